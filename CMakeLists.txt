@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.22)
+project(gpuforensics VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Sealed evidence and a root cause for failed multi-node GPU jobs")
+
+option(GPUFORENSICS_WERROR "Treat compiler warnings as errors" OFF)
+option(GPUFORENSICS_TESTS "Build the tests" ON)
+set(GPUFORENSICS_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
+include(cmake/compiler.cmake)
+include(cmake/dependencies.cmake)
+add_subdirectory(lib)
+add_subdirectory(cli)
+add_subdirectory(packaging)
+if(GPUFORENSICS_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,215 @@
+#include "base/yaml.hpp"
+
+#include <fmt/core.h>
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/limits.hpp"
+#include "base/text.hpp"
+
+namespace gpuforensics::base {
+namespace {
+
+void pack_number(std::string& out, std::size_t value) {
+  for (; value >= 0x80; value >>= 7) out += static_cast<char>((value & 0x7f) | 0x80);
+  out += static_cast<char>(value);
+}
+
+std::size_t unpack_number(std::string_view& packed) {
+  std::size_t value = 0;
+  for (int shift = 0;; shift += 7) {
+    const auto byte = static_cast<unsigned char>(packed.at(0));
+    packed.remove_prefix(1);
+    value |= std::size_t{byte & 0x7fU} << shift;
+    if (byte < 0x80) return value;
+  }
+}
+
+std::string unpack_text(std::string_view& packed) {
+  const std::size_t size = unpack_number(packed);
+  std::string text(packed.substr(0, size));
+  packed.remove_prefix(text.size());
+  return text;
+}
+
+}  // namespace
+
+/// Copies yaml-cpp's graph into a tree. Aliases can make the tree far larger than the text, hence the budget.
+class Yaml::Builder {
+ public:
+  Builder(const std::string& file, std::size_t text_size)
+      : file_(std::make_shared<const std::string>(file)), budget_(16 * mib + 64 * text_size) {}
+
+  Yaml build(const YAML::Node& node, std::uint64_t depth) {
+    Yaml out;
+    out.file_ = file_;
+    out.line_ = static_cast<std::size_t>(std::max(node.Mark().line, 0)) + 1;
+    if (depth > Limits{}.nesting) {
+      throw out.error(fmt::format("values are nested more than {} deep", Limits{}.nesting),
+                      "Flatten the file.");
+    }
+    if (node.IsScalar()) {
+      out.kind_ = Kind::scalar;
+      out.text_ = node.Scalar();
+    } else if (node.IsSequence()) {
+      out.kind_ = Kind::list;
+      for (const YAML::Node& item : node) out.children_.push_back(build(item, depth + 1));
+    } else if (node.IsMap()) {
+      out.kind_ = Kind::map;
+      add_members(node, depth + 1, out);
+    }
+    spent_ += sizeof(Yaml) + out.text_.size();
+    if (spent_ > budget_) throw out.error("aliases expand to too much data", "Write the values out.");
+    return out;
+  }
+
+ private:
+  void add_members(const YAML::Node& node, std::uint64_t depth, Yaml& map) {
+    std::set<std::string> seen;
+    for (const auto& member : node) {
+      const Yaml key = build(member.first, depth);
+      if (!seen.insert(key.text()).second) {
+        throw key.error(fmt::format("the key '{}' appears twice", key.text()), "Keep one of them.");
+      }
+      Yaml value = build(member.second, depth);
+      value.key_ = key.text();
+      value.line_ = key.line_;
+      map.children_.push_back(std::move(value));
+    }
+  }
+
+  std::shared_ptr<const std::string> file_;
+  std::size_t budget_;
+  std::size_t spent_ = 0;
+};
+
+Yaml Yaml::parse(std::string_view text, const std::string& file) {
+  // yaml-cpp queues every open bracket before it looks at the depth. Quoted ones count too, hence the slack.
+  std::uint64_t open = 0;
+  for (const char c : text) {
+    if (c == ']' || c == '}') open -= open > 0 ? 1 : 0;
+    if ((c == '[' || c == '{') && ++open > 1024 * Limits{}.nesting)
+      throw Error(file, "its YAML is nested too deeply", "Check that the file is what its name says.");
+  }
+  try {
+    return Builder(file, text.size()).build(YAML::Load(decode_saved_text(text)), 0);
+  } catch (const YAML::Exception& failure) {
+    throw Error(fmt::format("{}:{}", file, std::max(failure.mark.line, 0) + 1),
+                "not valid YAML: " + failure.msg,
+                "Check the indentation (spaces, not tabs) and the quotes at or just before that line.");
+  }
+}
+
+std::string Yaml::pack() const {
+  std::string out;
+  pack_number(out, static_cast<std::size_t>(kind_));
+  pack_number(out, line_);
+  for (const std::string* part : {&key_, &text_}) {
+    pack_number(out, part->size());
+    out += *part;
+  }
+  pack_number(out, children_.size());
+  for (const Yaml& child : children_) out += child.pack();
+  return out;
+}
+
+Yaml Yaml::unpack(std::string_view packed, const std::string& file) {
+  return unpack_node(packed, std::make_shared<const std::string>(file));
+}
+
+Yaml Yaml::unpack_node(std::string_view& packed, const std::shared_ptr<const std::string>& file) {
+  Yaml out;
+  out.file_ = file;
+  out.kind_ = static_cast<Kind>(unpack_number(packed));
+  out.line_ = unpack_number(packed);
+  out.key_ = unpack_text(packed);
+  out.text_ = unpack_text(packed);
+  out.children_.resize(unpack_number(packed));
+  for (Yaml& child : out.children_) child = unpack_node(packed, file);
+  return out;
+}
+
+const std::string& Yaml::text() const {
+  if (!is_scalar()) throw wrong_kind("a single value");
+  return text_;
+}
+
+std::int64_t Yaml::integer() const {
+  if (const auto value = parse_int(text())) return *value;
+  throw wrong_kind("a whole number");
+}
+
+double Yaml::number() const {
+  if (const auto value = parse_double(text())) return *value;
+  throw wrong_kind("a number");
+}
+
+bool Yaml::boolean() const {
+  const std::string word = lower(text());
+  if (word == "true" || word == "yes" || word == "on") return true;
+  if (word == "false" || word == "no" || word == "off") return false;
+  throw wrong_kind("true or false");
+}
+
+std::vector<std::string> Yaml::texts() const {
+  if (is_scalar()) return {text_};
+  std::vector<std::string> out;
+  for (const Yaml& item : items()) out.push_back(item.text());
+  return out;
+}
+
+const std::vector<Yaml>& Yaml::items() const {
+  if (!is_list() && !is_null()) throw wrong_kind("a list");
+  return children_;
+}
+
+const std::vector<Yaml>& Yaml::members() const {
+  if (!is_map() && !is_null()) throw wrong_kind("a map of 'key: value' pairs");
+  return children_;
+}
+
+const Yaml* Yaml::find(std::string_view key) const {
+  for (const Yaml& member : members()) {
+    if (member.key_ == key) return &member;
+  }
+  return nullptr;
+}
+
+const Yaml& Yaml::at(std::string_view key) const {
+  if (const Yaml* member = find(key)) return *member;
+  throw error(fmt::format("'{}' is missing", key), "Add it to the entry that starts on that line.");
+}
+
+std::string Yaml::text_or(std::string_view key, std::string_view fallback) const {
+  const Yaml* member = find(key);
+  return member != nullptr && !member->is_null() ? member->text() : std::string(fallback);
+}
+
+void Yaml::allow_keys(std::initializer_list<std::string_view> keys) const {
+  for (const Yaml& member : members()) {
+    if (std::find(keys.begin(), keys.end(), member.key_) != keys.end()) continue;
+    const std::vector<std::string> known(keys.begin(), keys.end());
+    const auto guess = closest(member.key_, known);
+    throw member.error(fmt::format("unknown key '{}'", member.key_),
+                       guess ? fmt::format("Did you mean '{}'?", *guess) : "Use " + join(known, ", ") + ".");
+  }
+}
+
+std::string Yaml::place() const { return file_ ? fmt::format("{}:{}", *file_, line_) : ""; }
+
+Error Yaml::error(std::string cause, std::string remedy) const {
+  return {place(), std::move(cause), std::move(remedy)};
+}
+
+Error Yaml::wrong_kind(std::string_view wanted) const {
+  const std::string found = is_scalar() ? "'" + shorten(text_, 60) + "'"
+                            : is_list() ? "a list"
+                            : is_map()  ? "a map"
+                                        : "empty";
+  return error(fmt::format("{} is {}", key_.empty() ? "the value" : "'" + key_ + "'", found),
+               fmt::format("Make it {}.", wanted));
+}
+
+}  // namespace gpuforensics::base

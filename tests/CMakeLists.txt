@@ -1,0 +1,47 @@
+find_package(doctest REQUIRED)
+include("${PROJECT_SOURCE_DIR}/cmake/testbed.cmake")
+
+# Test code is not worth optimising: it would double the time of a cold build.
+add_compile_options(-O0)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support})
+target_include_directories(test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(test_support PUBLIC gpuforensics_base doctest::doctest)
+target_compile_definitions(test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
+  "SOURCE_ROOT=\"${PROJECT_SOURCE_DIR}\";BUILD_ROOT=\"${PROJECT_BINARY_DIR}\"")
+
+# One program a folder: unit/NAME tests lib/NAME, and e2e/NAME runs the binary as a user would.
+foreach(kind unit e2e)
+  file(GLOB folders CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/${kind}" ${kind}/*)
+  foreach(folder ${folders})
+    file(GLOB sources CONFIGURE_DEPENDS ${kind}/${folder}/*.cpp)
+    if(NOT sources)
+      continue()
+    endif()
+    add_executable(${kind}_${folder} ${sources})
+    target_link_libraries(${kind}_${folder} PRIVATE test_support)
+    if(TARGET gpuforensics_${folder} AND kind STREQUAL "unit")
+      target_link_libraries(${kind}_${folder} PRIVATE gpuforensics_${folder})
+    else()
+      target_link_libraries(${kind}_${folder} PRIVATE gpuforensics_lib)
+    endif()
+    if(kind STREQUAL "e2e")
+      add_dependencies(${kind}_${folder} gpuforensics)
+    endif()
+    add_test(NAME ${kind}_${folder} COMMAND ${kind}_${folder})
+    set_tests_properties(${kind}_${folder} PROPERTIES TIMEOUT 900)
+  endforeach()
+endforeach()
+
+# Suites with a build of their own.
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite ${suites})
+  get_filename_component(folder "${suite}" DIRECTORY)
+  add_subdirectory("${folder}")
+endforeach()
+
+# Its stand-in for Loki is an HTTP server.
+target_link_libraries(e2e_live PRIVATE PkgConfig::cpp-httplib)
