@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/time.hpp"
+#include "bundle/decompressor.hpp"
+#include "bundle/staging.hpp"
+#include "bundle/writer.hpp"
+
+namespace gpuforensics::bundle {
+
+/// What a bundle's name asks for: zstd or gzip for a tar, and none for a folder. Throws for a name that
+/// promises any other container.
+Codec codec_for_name(const std::string& path);
+
+/// Where a bundle's files go, one after the other.
+class Container {
+ public:
+  Container() = default;
+  Container(const Container&) = delete;
+  Container& operator=(const Container&) = delete;
+  virtual ~Container() = default;
+
+  /// Exactly `size` bytes follow, through `write` or through one `write_spooled`.
+  virtual void begin_file(const std::string& path, std::uint64_t size, std::optional<base::Time> mtime) = 0;
+  virtual void write(std::string_view bytes) = 0;
+  /// `fd` holds the content in this container's own codec.
+  virtual void write_spooled(int fd) = 0;
+  virtual void end_file() = 0;
+  virtual void finish() = 0;
+};
+
+std::unique_ptr<Container> make_container(const WriteOptions& options, const Staging& staging);
+
+}  // namespace gpuforensics::bundle
