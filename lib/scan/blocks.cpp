@@ -1,0 +1,69 @@
+#include "scan/blocks.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "scan/records.hpp"
+
+namespace gpuforensics::scan {
+namespace {
+
+/// Where a full buffer can be cut, or 0. A container runtime's fragments stay with the rest of their line.
+std::size_t cut_point(std::string_view text) {
+  const std::size_t last_line_end = text.rfind('\n') + 1;
+  if (last_line_end == 0) return text.rfind('\r') + 1;
+  for (std::size_t end = last_line_end; end > 1;) {
+    const std::size_t start = text.rfind('\n', end - 2) + 1;
+    if (!is_fragment(text.substr(start, end - 1 - start))) return end;
+    end = start;
+  }
+  return last_line_end;
+}
+
+}  // namespace
+
+Block::Block(std::string_view text)
+    : bytes_(std::make_unique_for_overwrite<char[]>(text.size())), size_(text.size()) {
+  text.copy(bytes_.get(), size_);
+}
+
+std::optional<Block> BlockReader::next() {
+  for (std::size_t capacity = carried_.size() + block_size_; !at_end(); capacity *= 2) {
+    Block block;
+    block.bytes_ = std::make_unique_for_overwrite<char[]>(capacity);
+    block.size_ = carried_.copy(block.data(), capacity);
+    if (!drained_) block.size_ += source_.fill(block.data() + block.size_, capacity - block.size_);
+    drained_ = block.size_ < capacity;
+
+    std::size_t cut = drained_ ? block.size_ : cut_point(block.text());
+    if (cut == 0 && block.size_ >= longest_line_) cut = block.size_;
+    carried_ = block.text().substr(cut);
+    block.size_ = cut;
+    if (cut > 0) return block;
+  }
+  return std::nullopt;
+}
+
+std::uint64_t count_line_feeds(std::string_view text) {
+  // A byte-wide counter for each lane, emptied before it can overflow. Compilers make this three vector
+  // instructions for sixteen bytes, which std::count does not reach.
+  using Lanes = signed char __attribute__((vector_size(16)));
+  constexpr std::size_t lanes = sizeof(Lanes);
+  std::uint64_t total = 0;
+  constexpr std::size_t worth_the_setup = 512;
+  while (text.size() >= worth_the_setup) {
+    const std::size_t rounds = std::min<std::size_t>(text.size() / (4 * lanes), 31);
+    Lanes counts{};
+    for (std::size_t round = 0; round < rounds; ++round) {
+      Lanes bytes[4];
+      std::memcpy(bytes, text.data() + round * sizeof bytes, sizeof bytes);
+      counts -= (bytes[0] == '\n') + (bytes[1] == '\n') + (bytes[2] == '\n') + (bytes[3] == '\n');
+    }
+    for (std::size_t lane = 0; lane < lanes; ++lane) total += static_cast<std::uint8_t>(counts[lane]);
+    text.remove_prefix(rounds * 4 * lanes);
+  }
+  for (std::size_t at = 0; (at = text.find('\n', at)) != std::string_view::npos; ++at) ++total;
+  return total;
+}
+
+}  // namespace gpuforensics::scan

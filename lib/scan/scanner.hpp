@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gpuforensics::scan {
+
+struct Literal {
+  std::string text;  // not empty
+  bool caseless = false;
+
+  auto operator<=>(const Literal&) const = default;
+};
+
+/// A few regular expressions without assertions, which match in any case.
+struct Shapes {
+  std::vector<const char*> expressions;
+};
+
+/// Finds any of many literals, or of a few shapes, in one pass. Any number of threads may scan at once.
+class Scanner {
+ public:
+  explicit Scanner(const std::vector<Literal>& literals);
+  explicit Scanner(const Shapes& shapes);
+  ~Scanner();
+  Scanner(const Scanner&) = delete;
+  Scanner& operator=(const Scanner&) = delete;
+
+  /// Calls `on_hit(index of what was found, offset just past it)` in order of offset, for text under 4 GiB.
+  /// `on_hit` returns false to stop, and so then does this.
+  template <typename OnHit>
+  bool scan(std::string_view text, OnHit on_hit) const {
+    return scan_with(text, &on_hit, [](void* context, std::size_t literal, std::size_t end) -> bool {
+      return (*static_cast<OnHit*>(context))(literal, end);
+    });
+  }
+
+ private:
+  using Callback = bool (*)(void* context, std::size_t literal, std::size_t end);
+  struct Engine;
+
+  bool scan_with(std::string_view text, void* context, Callback callback) const;
+
+  std::unique_ptr<Engine> engine_;
+};
+
+}  // namespace gpuforensics::scan
