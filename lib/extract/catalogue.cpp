@@ -1,0 +1,128 @@
+#include "extract/catalogue.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/collections.hpp"
+#include "base/text.hpp"
+
+namespace gpuforensics::extract {
+namespace {
+
+template <typename Enum>
+Enum parse_choice(const base::Yaml& yaml, const std::vector<std::string>& names) {
+  const auto found = std::find(names.begin(), names.end(), yaml.text());
+  if (found == names.end()) {
+    throw yaml.error(fmt::format("'{}' cannot be '{}'", yaml.key(), yaml.text()),
+                     "Use " + base::join(names, ", ") + ".");
+  }
+  return static_cast<Enum>(found - names.begin());
+}
+
+bool flag_in(const base::Yaml& entry, std::string_view key) {
+  const base::Yaml* value = entry.find(key);
+  return value != nullptr && value->boolean();
+}
+
+Kind parse_kind(const base::Yaml& entry) {
+  Kind kind{.id = entry.at("id").text(), .role = parse_role(entry.at("role")), .place = entry.place()};
+  if (const base::Yaml* on = entry.find("on")) kind.on_node = parse_choice<int>(*on, {"job", "node"}) == 1;
+  kind.says = kind.role == Role::fact ? entry.text_or("says") : entry.at("says").text();
+  for (const char* key :
+       {"cause", "weight", "confidence", "remedy", "fatal", "persists", "state", "class", "suspects"}) {
+    if (const base::Yaml* value = entry.find(key)) kind.defaults.set(key, base::join(value->texts(), " "));
+  }
+  if (const base::Yaml* weight = entry.find("weight")) weight->integer();
+  if (const base::Yaml* confidence = entry.find("confidence"))
+    parse_choice<int>(*confidence, {"low", "medium", "high"});
+  if (const base::Yaml* fields = entry.find("fields")) {
+    for (const base::Yaml& field : fields->members()) kind.defaults.set(field.key(), field.text());
+  }
+  return kind;
+}
+
+void parse_expressions(const base::Yaml* yaml, std::deque<Expression>& expressions) {
+  if (yaml == nullptr) return;
+  if (yaml->is_scalar()) {
+    expressions.emplace_back(yaml->text(), yaml->place());
+    return;
+  }
+  for (const base::Yaml& item : yaml->items()) expressions.emplace_back(item.text(), item.place());
+}
+
+std::unique_ptr<Pattern> parse_pattern(const base::Yaml& entry, const std::string& file_artifact) {
+  entry.allow_keys({"id",           "role",           "on",
+                    "says",         "cause",          "weight",
+                    "confidence",   "remedy",         "fatal",
+                    "persists",     "state",          "class",
+                    "suspects",     "fields",         "artifact",
+                    "match",        "fallback",       "followed_by",
+                    "within_lines", "requires",       "varies",
+                    "speaker",      "marks",          "per_host",
+                    "routine",      "whole_line",     "introduces_traceback",
+                    "examples",     "counterexamples"});
+  auto pattern = std::make_unique<Pattern>();
+  pattern->kind = parse_kind(entry);
+  pattern->artifact =
+      entry.text_or("artifact", file_artifact.empty() && !pattern->kind.on_node ? "job_log" : file_artifact);
+  if (pattern->artifact.empty()) pattern->artifact = "node_log";
+  parse_expressions(entry.find("match"), pattern->expressions);
+  parse_expressions(entry.find("followed_by"), pattern->followed_by);
+  const base::Yaml* within = entry.find("within_lines");
+  pattern->within_lines =
+      within != nullptr ? static_cast<std::uint64_t>(std::clamp<std::int64_t>(within->integer(), 0, 100)) : 3;
+  pattern->required_field = entry.text_or("requires");
+  if (const base::Yaml* varies = entry.find("varies")) pattern->varying_fields = varies->texts();
+  if (const base::Yaml* speaker = entry.find("speaker")) {
+    pattern->speaker = parse_choice<Pattern::Speaker>(*speaker, {"process", "launcher", "scheduler"});
+  }
+  if (const base::Yaml* marks = entry.find("marks")) {
+    pattern->mark =
+        parse_choice<Pattern::Mark>(*marks, {"nothing", "launch", "start", "progress", "end", "restart"});
+  }
+  if (const base::Yaml* fallback = entry.find("fallback"))
+    pattern->fallback = static_cast<int>(fallback->integer());
+  pattern->per_host = flag_in(entry, "per_host");
+  pattern->routine = flag_in(entry, "routine") || pattern->mark == Pattern::Mark::progress;
+  pattern->whole_line = flag_in(entry, "whole_line");
+  pattern->introduces_traceback = flag_in(entry, "introduces_traceback");
+  pattern->source = entry;
+  return pattern;
+}
+
+}  // namespace
+
+std::string_view name_of(Role role) {
+  return std::array{"fact", "notice", "symptom", "fault"}.at(static_cast<std::size_t>(role));
+}
+
+Role parse_role(const base::Yaml& yaml) {
+  return parse_choice<Role>(yaml, {"fact", "notice", "symptom", "fault"});
+}
+
+void Catalogue::add(const base::Yaml& file) {
+  const base::Yaml* kinds = file.find("kinds");
+  if (kinds == nullptr) return;
+  const std::size_t first_new = patterns_.size();
+  for (const base::Yaml& entry : kinds->items()) {
+    std::unique_ptr<Pattern> pattern = parse_pattern(entry, file.text_or("artifact"));
+    const auto [slot, is_new] = index_.try_emplace(pattern->kind.id, patterns_.size());
+    if (is_new) {
+      patterns_.push_back(std::move(pattern));
+    } else if (slot->second >= first_new) {
+      throw entry.error(fmt::format("the id '{}' is used twice in this file", slot->first),
+                        "Rename one of them.");
+    } else {
+      patterns_[slot->second] = std::move(pattern);
+    }
+  }
+}
+
+const Pattern* Catalogue::find(std::string_view id) const {
+  const std::size_t* index = base::lookup(index_, id);
+  return index != nullptr ? patterns_[*index].get() : nullptr;
+}
+
+}  // namespace gpuforensics::extract

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "base/threads.hpp"
+#include "bundle/artifact.hpp"
+#include "extract/catalogue.hpp"
+#include "extract/findings.hpp"
+#include "extract/matcher.hpp"
+#include "extract/reader.hpp"
+
+namespace gpuforensics::extract {
+
+/// Turns one artifact at a time into Findings. Any number of threads may use it at once.
+class Extractor {
+ public:
+  /// `catalogue` must outlive it.
+  Extractor(const Catalogue& catalogue, Readers readers)
+      : readers_(std::move(readers)), matcher_(catalogue, readers_.sections) {}
+
+  /// Spreads a large log's blocks over whichever of the pool's threads are idle.
+  Findings extract(const bundle::Artifact& artifact, bundle::ByteSource& source, const base::Limits& limits,
+                   base::ThreadPool& pool) const;
+
+  const Matcher& matcher() const { return matcher_; }
+
+ private:
+  void read_log(bundle::ByteSource& source, const base::Limits& limits, base::ThreadPool& pool,
+                Findings& findings) const;
+
+  Readers readers_;
+  Matcher matcher_;
+};
+
+}  // namespace gpuforensics::extract

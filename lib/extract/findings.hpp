@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "bundle/artifact.hpp"
+#include "extract/event.hpp"
+#include "extract/job_facts.hpp"
+#include "extract/log_summary.hpp"
+#include "extract/node_facts.hpp"
+
+namespace gpuforensics::extract {
+
+/// All that one artifact says.
+struct Findings {
+  bundle::Artifact artifact;
+  /// What it was recognised as, such as "job_log", "kernel_log" or "nvidia_smi". One file can be several.
+  std::set<std::string> types;
+  std::vector<Event> events;
+  /// By the host that the text names. Most tools name none, and use "".
+  std::map<std::string, NodeFacts> nodes;
+  JobFacts job;
+  LogSummary log;
+  /// Why some of it could not be understood, as clauses. Each becomes a gap.
+  std::vector<std::string> problems;
+};
+
+}  // namespace gpuforensics::extract

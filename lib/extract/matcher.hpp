@@ -1,0 +1,100 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "extract/catalogue.hpp"
+#include "extract/reader.hpp"
+#include "scan/blocks.hpp"
+#include "scan/line.hpp"
+#include "scan/scanner.hpp"
+
+namespace gpuforensics::extract {
+
+struct Match {
+  const Pattern* pattern = nullptr;
+  Captured captured;
+};
+
+/// A message with what matched it: any number of facts, and at most one abnormal kind.
+struct Message {
+  scan::Line line;
+  std::vector<Match> matches;
+};
+
+/// What the stateless pass found in one block. All views point into `block`.
+struct ScannedBlock {
+  struct HitLine {
+    std::size_t begin = 0;
+    std::size_t end = 0;      // at its line feed
+    std::uint64_t index = 0;  // line feeds before it in the block
+    std::vector<Message> messages;
+  };
+  struct Trace {
+    std::string_view process;  // "host:pid"
+    std::string_view comm;
+    std::uint64_t count = 0;
+    std::string_view last;
+  };
+  struct SectionAnchor {
+    std::size_t reader = 0;
+    std::size_t first = 0;
+    std::size_t last = 0;
+  };
+
+  scan::Block block;
+  std::uint64_t line_feeds = 0;
+  std::vector<HitLine> hits;
+  std::vector<Trace> traces;
+  std::vector<SectionAnchor> anchors;
+};
+
+/// The patterns, prepared for scanning. A literal prefilter picks the lines that RE2 then sees.
+class Matcher {
+ public:
+  /// Both arguments must outlive it.
+  Matcher(const Catalogue& catalogue, const std::vector<SectionReader>& sections);
+
+  /// Needs no state, so blocks can be scanned on any thread in any order.
+  ScannedBlock scan(scan::Block block) const;
+
+  /// Adds the routine patterns' matches. Those fit most lines of a log, so only chosen lines are tried.
+  void match_routine(Message& message) const;
+  bool may_hold_routine(std::string_view text) const;
+
+  /// What `scan` finds on a line, without the prefilter. It is the reference that tests compare with.
+  std::vector<Message> match_slowly(std::string_view line) const;
+
+  const Catalogue& catalogue() const { return catalogue_; }
+
+ private:
+  struct Candidate {
+    const Pattern* pattern;
+    const Expression* expression;
+  };
+  /// What a hit on one literal means.
+  struct Trigger {
+    std::vector<std::uint32_t> candidates;
+    std::vector<std::size_t> sections;
+    bool is_record_marker = false;
+    bool is_trace = false;
+    bool wants_line = false;
+  };
+  struct Prefilter {
+    std::vector<Trigger> triggers;
+    std::unique_ptr<scan::Scanner> literals;
+  };
+
+  bool scan_into(ScannedBlock& scanned, bool records_decoded) const;
+  void match(Message& message, const std::vector<std::uint32_t>& candidates) const;
+  std::vector<Message> match_line(std::string_view line, std::vector<std::uint32_t>& candidates) const;
+
+  const Catalogue& catalogue_;
+  std::vector<Candidate> candidates_;  // best first
+  Prefilter rare_;
+  Prefilter routine_;
+};
+
+}  // namespace gpuforensics::extract

@@ -1,0 +1,162 @@
+# What dumps, scheduler documents and test results show.
+kinds:
+  - id: nccl_tests.wrong_values
+    role: fault
+    weight: 55
+    says: "nccl-tests received {wrong}[ on {host}]"
+  - id: nccl_tests.result
+    role: fact
+    says: "nccl-tests finished with a peak bus bandwidth of {peak_bus_gbps} GB/s"
+  - id: nccl_tests.partial_result
+    role: fact
+    says: "nccl-tests reached a bus bandwidth of {peak_bus_gbps} GB/s in a run that did not pass"
+
+  - id: dump.flight_recorder
+    role: fact
+    says: "{who} left a Flight Recorder dump"
+  - id: dump.ras_report
+    role: fact
+    says: "NCCL's RAS client reported on the job[ of {world_size} ranks]"
+  - id: dump.rank_absent
+    role: fault
+    cause: rank_stalled
+    weight: 46
+    confidence: medium
+    says: "{absent}[ on {host}] never joined {operation}[ number {sequence}] in {group}, where {waiters} waited[ ({basis})]"
+  - id: dump.process_lost
+    role: fault
+    cause: rank_stalled
+    weight: 46
+    confidence: medium
+    says: "NCCL's RAS network found {absent}[ on {host}] {state}"
+  - id: dump.mismatch
+    role: fault
+    cause: collective_mismatch
+    weight: 62
+    confidence: high
+    says: "{odd_ranks} called {odd_call}[ at {site}] where {usual_ranks} called {usual_call}, in[ collective {sequence} of] {group}"
+  - id: dump.deadlock
+    role: fault
+    cause: collective_mismatch
+    weight: 60
+    confidence: medium
+    says: "{odd_ranks} entered {operation}[ at {site}] in {group} while {usual_ranks} waited in {usual_group}, so each waits for the other"
+  - id: dump.waiting
+    role: symptom
+    says: "{waiters} waited for others[ in {operation}][ number {sequence}][ of {group}]"
+  - id: dump.ras_lag
+    role: notice
+    says: "{absent}[ on {host}] lagged in {operation} in one RAS report, which matters only if a second report shows the same counts"
+
+  - id: torchrun.error_file
+    role: fact
+    says: "{who} left an error file[: {message}]"
+
+  - id: sacct.out_of_memory
+    role: fault
+    cause: host_oom
+    weight: 62
+    confidence: high
+    says: "Slurm recorded that[ step {step} of] job {job} ran out of host memory[ on {host}]"
+  - id: sacct.failed_node
+    role: fault
+    cause: node_lost
+    weight: 70
+    confidence: high
+    says: "Slurm recorded that {host} failed under job {job}"
+  - id: sinfo.node_lost
+    role: fault
+    on: node
+    cause: node_lost
+    weight: 68
+    confidence: high
+    says: "Slurm marked {host} as down: {reason}"
+  - id: sinfo.node_drained
+    role: notice
+    on: node
+    says: "Slurm has taken {host} out of service: {reason}"
+
+  - id: kubernetes.oom_killed
+    role: fault
+    cause: host_oom
+    weight: 66
+    confidence: high
+    says: "a container[ of pod {pod}][ on {host}] was killed for running out of host memory"
+  - id: kubernetes.evicted_for_memory
+    role: fault
+    cause: host_oom
+    weight: 66
+    confidence: high
+    says: "Kubernetes evicted pod {pod} because its node[, {host},] ran low on memory"
+  - id: kubernetes.evicted_for_disk
+    role: fault
+    cause: storage
+    weight: 66
+    confidence: high
+    says: "Kubernetes evicted pod {pod}[ from {host}] for lack of local storage[: {message}]"
+  - id: kubernetes.evicted
+    role: fault
+    cause: preempted
+    weight: 65
+    confidence: high
+    says: "Kubernetes evicted the job[ (pod {pod})][: {message}]"
+  - id: kubernetes.preempted
+    role: fault
+    cause: preempted
+    weight: 65
+    confidence: high
+    says: "Kubernetes preempted the job[ (pod {pod})][: {message}]"
+  - id: kubernetes.deadline
+    role: fault
+    cause: time_limit
+    weight: 65
+    confidence: high
+    says: "Kubernetes ended the job at its deadline[: {message}]"
+  - id: kubernetes.stopped
+    role: fault
+    cause: cancelled
+    weight: 65
+    confidence: high
+    says: "Kueue stopped the job ({reason})[: {message}]"
+  - id: kubernetes.pods_not_ready
+    role: fault
+    cause: rendezvous
+    weight: 47
+    confidence: high
+    says: "Kueue evicted the job because its pods were not all ready in time"
+  - id: kubernetes.not_started
+    role: fault
+    cause: rendezvous
+    weight: 58
+    confidence: high
+    says: "Kubernetes could not start a container[ of pod {pod}] ({reason})[: {message}]"
+  - id: kubernetes.pod_lost_node
+    role: fault
+    cause: node_lost
+    weight: 70
+    confidence: high
+    says: "Kubernetes lost a node of the job[: {host}][, which ran pod {pod}]"
+  - id: kubernetes.node_lost
+    role: fault
+    on: node
+    cause: node_lost
+    weight: 68
+    confidence: high
+    says: "{host} stopped reporting to Kubernetes"
+  - id: kubernetes.node_not_ready
+    role: fault
+    on: node
+    cause: node_lost
+    weight: 48
+    confidence: medium
+    says: "Kubernetes found {host} not ready[: {message}]"
+  - id: kubernetes.node_condition
+    role: notice
+    on: node
+    says: "Kubernetes reports {condition} on {host}[: {message}]"
+  - id: kubernetes.container_failed
+    role: symptom
+    says: "a container of pod {pod} failed[ with exit code {exit_code}]"
+  - id: kubernetes.job_failed
+    role: symptom
+    says: "Kubernetes gave up on the job[: {message}]"

@@ -1,0 +1,371 @@
+# What the readers of node tools and the node detectors report. docs/node-evidence.md explains the thresholds.
+kinds:
+  # GPU memory
+  - id: smi.remap_failed
+    role: fault
+    on: node
+    cause: gpu_memory
+    weight: 85
+    confidence: high
+    remedy: rma
+    says: "{device} failed to remap a faulty memory row"
+  - id: smi.memory_worn_out
+    role: fault
+    on: node
+    cause: gpu_memory
+    weight: 58
+    confidence: medium
+    remedy: rma
+    says: "{device} has had more uncorrectable memory errors than it can repair"
+  - id: smi.remap_pending
+    role: fault
+    on: node
+    cause: gpu_memory
+    weight: 80
+    confidence: high
+    remedy: reset
+    says: "{device} has faulty memory that stays in use until the GPU is reset"
+  - id: smi.ecc_uncorrectable
+    role: fault
+    on: node
+    cause: gpu_memory
+    weight: 58
+    confidence: medium
+    remedy: reset
+    says: "{device} has had {errors} since its driver was loaded"
+  - id: smi.remap_precaution
+    role: notice
+    on: node
+    says: "{device} will remap a memory row at its next reset, after corrected errors only"
+
+  # Clocks, heat and power
+  - id: smi.thermal_slowdown
+    role: fault
+    on: node
+    cause: gpu_thermal
+    weight: 38
+    confidence: high
+    fatal: false
+    says: "{device} is slowed by heat[, at {temperature} C][ and {clock} MHz][, as are all {gpus} GPUs there]"
+  - id: smi.power_brake
+    role: fault
+    on: node
+    cause: gpu_power
+    weight: 38
+    confidence: high
+    fatal: false
+    says: "{device} is slowed by the node's power brake[ to {clock} MHz][, as are all {gpus} GPUs there]"
+  - id: smi.hardware_slowdown
+    role: fault
+    on: node
+    cause: gpu_power
+    weight: 35
+    confidence: medium
+    fatal: false
+    says: "{device} is slowed by its hardware[ to {clock} MHz] with no sign of heat[, as are all {gpus} GPUs there]"
+  - id: smi.cool_slowdown
+    role: notice
+    on: node
+    says: "{device} reports a thermal slowdown, but is only at {temperature} C"
+  - id: smi.hot_gpu
+    role: fault
+    on: node
+    cause: gpu_thermal
+    weight: 36
+    confidence: medium
+    fatal: false
+    says: "{device} is at {temperature} C where its busy peers are at {peer_temperature} C[, and runs at {clock} MHz against their {peer_clock} MHz]"
+  - id: smi.warm_gpu
+    role: notice
+    on: node
+    says: "{device} is at {temperature} C where its busy peers are at {peer_temperature} C, but keeps up with them"
+  - id: smi.low_power_limit
+    role: fault
+    on: node
+    cause: gpu_power
+    weight: 36
+    confidence: medium
+    fatal: false
+    says: "{device} is limited to {limit} W where its peers have {peer_limit} W, and runs at {clock} MHz against their {peer_clock} MHz"
+  - id: smi.slow_gpu
+    role: fault
+    on: node
+    cause: gpu_straggler
+    weight: 35
+    confidence: medium
+    fatal: false
+    says: "{device} runs at {clock} MHz where its equally busy peers run at {peer_clock} MHz"
+
+  # GPUs that are gone or do not answer
+  - id: smi.gpu_lost
+    role: fault
+    on: node
+    cause: gpu_off_bus
+    weight: 88
+    confidence: high
+    says: "{device} is lost to its driver"
+  - id: pci.gpu_lost
+    role: fault
+    on: node
+    cause: gpu_off_bus
+    weight: 88
+    confidence: high
+    says: "{device} no longer answers on the PCI bus"
+  - id: pci.nic_lost
+    role: fault
+    on: node
+    cause: nic
+    weight: 70
+    confidence: high
+    says: "the network adapter at {address}[ on {host}] no longer answers on the PCI bus"
+  - id: pci.nvswitch_lost
+    role: fault
+    on: node
+    cause: nvswitch
+    weight: 85
+    confidence: high
+    says: "the NVSwitch at {address}[ on {host}] no longer answers on the PCI bus"
+  - id: smi.gpu_missing
+    role: fault
+    on: node
+    cause: gpu_off_bus
+    weight: 70
+    confidence: medium
+    says: "{device} is missing: the driver shows {seen} GPUs where {basis} {expected}"
+  - id: smi.fewer_gpus
+    role: notice
+    on: node
+    says: "the driver[ on {host}] shows {seen} of the {expected} GPUs that {basis}, which may be only the job's share"
+  - id: smi.unreadable
+    role: fault
+    on: node
+    cause: gpu_firmware
+    weight: 68
+    confidence: medium
+    says: "{device} answers nvidia-smi with errors in place of its readings"
+  - id: smi.sensor_error
+    role: notice
+    on: node
+    says: "{device} has a fan or power sensor that cannot be read"
+  - id: smi.reset_required
+    role: fault
+    on: node
+    cause: gpu_firmware
+    weight: 66
+    confidence: medium
+    remedy: reset
+    says: "{device} cannot be used until it is recovered[ (the driver asks for: {action})]"
+  - id: probe.gpu_hung
+    role: fault
+    on: node
+    cause: gpu_firmware
+    weight: 55
+    confidence: medium
+    remedy: reboot
+    says: "nvidia-smi[ on {host}] hung[ for {waited}], as it does when a GPU has stopped answering"
+  - id: probe.slow
+    role: notice
+    on: node
+    says: "nvidia-smi[ on {host}] ran out of time, as it did on most nodes"
+
+  # PCIe, NVLink and the NVSwitch fabric
+  - id: pci.narrow_link
+    role: fault
+    on: node
+    cause: pcie
+    weight: 32
+    confidence: medium
+    remedy: reseat_card
+    fatal: false
+    says: "{device} has a PCIe link of width x{width} where it should have x{expected}"
+  - id: pci.narrow_adapter
+    role: fault
+    on: node
+    cause: pcie
+    weight: 31
+    confidence: medium
+    remedy: reseat_card
+    fatal: false
+    says: "the network adapter at {pci}[ on {host}] has a PCIe link of width x{width} where it should have x{expected}"
+  - id: smi.nvlink_inactive
+    role: fault
+    on: node
+    cause: nvlink
+    weight: 70
+    confidence: high
+    says: "{device} has only {up} of its {expected} NVLinks up"
+  - id: smi.nvlinks_all_inactive
+    role: fault
+    on: node
+    cause: nvlink
+    weight: 48
+    confidence: medium
+    says: "no GPU[ on {host}] has an NVLink up"
+  - id: smi.nvlink_errors_growing
+    role: fault
+    on: node
+    cause: nvlink_signal_integrity
+    weight: 55
+    confidence: medium
+    says: "{device} counted {rise} NVLink errors between two samples[, most on link {link}]"
+  - id: smi.nvlink_errors
+    role: notice
+    on: node
+    says: "{device} has counted {errors} NVLink errors since its last reset[, most on link {link}]; a second sample would show whether they still rise"
+  - id: smi.fabric_unregistered
+    role: fault
+    on: node
+    cause: fabric_manager
+    weight: 72
+    confidence: high
+    says: "Fabric Manager has not brought {device} into the NVLink fabric ({state})[, nor any of the {gpus} GPUs there]"
+  - id: smi.fabric_unhealthy
+    role: fault
+    on: node
+    cause: nvlink
+    weight: 55
+    confidence: medium
+    says: "{device} reports its NVLink fabric as {state}[, as do all {gpus} GPUs there]"
+
+  # DCGM. The rules read the cause from the test and its message.
+  - id: dcgm.failed
+    role: fault
+    on: node
+    weight: 70
+    confidence: high
+    says: "{device} failed DCGM's[ {test}] check[: {message}]"
+  - id: dcgm.warned
+    role: notice
+    on: node
+    says: "DCGM's[ {test}] check warned about {device}[: {message}]"
+  - id: dcgm.not_run
+    role: notice
+    on: node
+    says: "DCGM could not run its diagnostic[ on {host}]: {message}"
+  - id: dcgm.last_xid
+    role: notice
+    on: node
+    says: "the last Xid that DCGM saw on {device} was {code}, at an unknown time"
+
+  # A node's network ports
+  - id: port.down
+    role: fault
+    on: node
+    cause: link_down
+    weight: 78
+    confidence: high
+    says: "{adapter} is down[ ({physical_state})]"
+  - id: port.not_activated
+    role: fault
+    on: node
+    cause: link_down
+    weight: 70
+    confidence: medium
+    says: "{adapter} has a link, but no subnet manager has made it active"
+  - id: port.flapped
+    role: fault
+    on: node
+    cause: link_flap
+    weight: 78
+    confidence: high
+    says: "{adapter} lost its link and came back (its count of lost links rose by {rise})"
+  - id: port.errors_growing
+    role: fault
+    on: node
+    cause: link_degraded
+    weight: 62
+    confidence: high
+    says: "{adapter} is up, but counted {rise} {counter} between two samples"
+  - id: port.bad_signal
+    role: fault
+    on: node
+    cause: link_degraded
+    weight: 62
+    confidence: high
+    says: "{adapter} has a bad signal[, with a bit error rate of {error_rate} after correction]"
+  - id: port.slow
+    role: fault
+    on: node
+    cause: link_degraded
+    weight: 35
+    confidence: medium
+    fatal: false
+    says: "{adapter} runs at {rate} Gb/s where its peers run at {expected} Gb/s"
+  - id: port.unused_down
+    role: notice
+    on: node
+    fields: {alone: false}
+    says: "{adapter} is down, and nothing shows that it is in use"
+  - id: port.unused_errors
+    role: notice
+    on: node
+    says: "{adapter}, which the job did not use, counted {rise} {counter} between two samples"
+  - id: port.old_errors
+    role: notice
+    on: node
+    says: "{adapter} has counted {total} {counter} since it was started; a second sample would show whether they still rise"
+
+  # The switches' view. A detector keeps what concerns the job's own links.
+  - {id: switch.link_down, role: notice, on: node, says: "UFM logged: {message}"}
+  - {id: switch.link_up, role: notice, on: node, says: "UFM logged: {message}"}
+  - {id: switch.link_errors, role: notice, on: node, says: "the fabric reports a link with errors: {message}"}
+  - {id: switch.link_slow, role: notice, on: node, says: "the fabric reports a slow link: {message}"}
+  - id: fabric.link_down
+    role: fault
+    on: node
+    cause: link_down
+    weight: 68
+    confidence: high
+    says: "a link[ to {host}] went down and stayed down ({message})"
+  - id: fabric.link_flapped
+    role: fault
+    on: node
+    cause: link_flap
+    weight: 68
+    confidence: high
+    says: "a link[ to {host}] went down and came back ({message})"
+  - id: fabric.link_degraded
+    role: fault
+    on: node
+    cause: link_degraded
+    weight: 48
+    confidence: medium
+    says: "a link[ to {host}] is degraded ({message})"
+  - id: fabric.other_link
+    role: notice
+    on: node
+    says: "{message}, on a link that is not known to carry this job"
+
+  # Versions
+  - id: version.nccl_drift
+    role: fault
+    on: node
+    cause: version_drift
+    weight: 62
+    confidence: medium
+    says: "{component} is {version} on {odd_hosts} but {usual} on {usual_hosts}"
+  - id: version.drift
+    role: fault
+    on: node
+    cause: version_drift
+    weight: 40
+    confidence: medium
+    says: "the {component} version is {version} on {odd_hosts} but {usual} on {usual_hosts}"
+  - id: version.differs
+    role: notice
+    on: node
+    says: "the {component} version is {version} on {odd_hosts} but {usual} on {usual_hosts}"
+  - id: version.fabric_manager_mismatch
+    role: fault
+    on: node
+    cause: fabric_manager
+    weight: 58
+    confidence: medium
+    says: "Fabric Manager[ on {host}] is {version}, and cannot work with the loaded driver, {driver}"
+  - id: version.nvml_mismatch
+    role: fault
+    on: node
+    cause: driver_mismatch
+    weight: 58
+    confidence: medium
+    says: "the driver's libraries[ on {host}] are {version}, but the loaded kernel module is {driver}"

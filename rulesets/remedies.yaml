@@ -1,0 +1,133 @@
+# The steps of each repair, cheapest first. A command is shown only if every {field} outside [brackets] is
+# known. {gpu_id} is a UUID or a PCI address, because a GPU's index changes inside a cgroup.
+remedies:
+  drain:
+    - kind: drain
+      needs: exclude
+      summary: Keep new jobs off the node.
+      command: scontrol update nodename={exclude} state=drain reason=gpuforensics:{sub_domain}
+      kubernetes: kubectl cordon {host}
+  drain_slow_node:
+    - kind: drain
+      needs: exclude
+      summary: >-
+        Keep new jobs off the node. The job still runs, but every rank at its slowest GPU's or link's pace:
+        stopping it costs the work since the last checkpoint, so stop it just after the next one.
+      command: scontrol update nodename={exclude} state=drain reason=gpuforensics:{sub_domain}
+      kubernetes: kubectl cordon {host}
+  resubmit_elsewhere:
+    - kind: resubmit
+      needs: exclude
+      summary: Resubmit the job without that node.
+      command: sbatch --exclude={exclude} JOB_SCRIPT
+      kubernetes: "-"
+  undecided:
+    - {kind: wait, summary: Drain nothing on this evidence.}
+
+  reset:
+    - kind: reset
+      summary: Once nothing runs on it, reset the GPU. If the fault returns, replace it.
+      command: ssh {host} sudo nvidia-smi --gpu-reset -i {gpu_id}
+  reboot:
+    - {kind: reboot, summary: Reboot the node., command: "ssh {host} sudo systemctl reboot"}
+  power_cycle:
+    - kind: power_cycle
+      summary: >-
+        Save the driver's report, then power-cycle the node from its BMC: a reset cannot reach a GPU that is
+        gone. If it happens again, reseat or replace the GPU.
+      command: ssh {host} 'sudo nvidia-bug-report.sh; sudo ipmitool chassis power cycle'
+  rma:
+    - kind: rma
+      summary: Have the GPU[ with serial number {serial}] replaced, since it cannot repair itself. The vendor will want this report.
+      command: ssh {host} sudo nvidia-bug-report.sh
+  cooling:
+    - kind: fix
+      summary: Check the GPU's airflow or coolant, and its heat sink.
+      command: ssh {host} nvidia-smi -q -d TEMPERATURE,PERFORMANCE -i {gpu_id}
+  power_supply:
+    - kind: fix
+      summary: Check the node's power supplies, cables and limits.
+      command: ssh {host} 'sudo ipmitool sel elist | tail; nvidia-smi -q -d POWER,PERFORMANCE'
+  reseat_card:
+    - {kind: reseat, summary: "Power the node off, and reseat the card[ at {pci}] with its riser and power cables."}
+  service_host:
+    - {kind: fix, summary: "Find the faulty DIMM or CPU in the BMC's log, and have it replaced.", command: "ssh {host} sudo ipmitool sel elist"}
+  find_node:
+    - kind: investigate
+      summary: Find out why the node went away, from its BMC and its previous boot. Power-cycle it if it does not answer.
+      command: ssh {host} journalctl -k -b -1 -n 100
+  reset_fabric:
+    - kind: reset
+      summary: Once nothing runs on it, reset the node's GPUs and NVSwitches together. If the fault returns, have the board inspected.
+      command: ssh {host} 'sudo systemctl stop nvidia-fabricmanager; sudo nvidia-smi --gpu-reset; sudo systemctl start nvidia-fabricmanager'
+  reseat_nvlink:
+    - kind: reset
+      summary: Once nothing runs on it, reset the GPU so that its links train again.
+      command: ssh {host} sudo nvidia-smi --gpu-reset -i {gpu_id}
+    - {kind: reseat, summary: "Inspect and reseat the connectors or cable of NVLink[ {link}], and replace them if the errors return."}
+  reseat:
+    - kind: reseat
+      summary: Clean and reseat the cable[ of {nic}] at both ends, and replace it if that does not help.
+      command: ssh {host} sudo mlxlink -d {port_id} -m -c
+  restart_adapter:
+    - {kind: reboot, summary: "Reboot the node to restart the adapter's firmware. If it fails again, replace it.", command: "ssh {host} sudo systemctl reboot"}
+  find_port:
+    - kind: investigate
+      summary: Find the guilty port from the nodes' kernel logs and counters, and the switches'.
+      command: gpuforensics collect --nodes {suspect_hosts} --since 1d
+
+  match_driver:
+    - kind: fix
+      summary: Finish the driver's upgrade, and reboot so that the loaded module matches its libraries. In a container, match its CUDA to the driver.
+      command: ssh {host} sudo systemctl reboot
+  restart_fabric_manager:
+    - kind: fix
+      summary: Install the Fabric Manager that has exactly the driver's version[ ({driver})], and start it.
+      command: ssh {host} 'cat /proc/driver/nvidia/version; sudo systemctl restart nvidia-fabricmanager'
+  align_versions:
+    - {kind: fix, summary: "Install the same version on every node. 'gpuforensics diff' on this evidence lists what differs."}
+  fix_environment:
+    - {kind: fix, summary: "Repair the job's environment or image, and check LD_LIBRARY_PATH for a library that shadows the right one. Then resubmit."}
+
+  fix_code:
+    - {kind: fix, summary: "Fix the error[ at {first_line}] and resubmit. The nodes are not at fault."}
+  use_less_gpu_memory:
+    - {kind: fix, summary: "Lower the batch size or sequence length, or shard or recompute more, and resubmit. The GPU is not at fault."}
+  use_less_memory:
+    - {kind: fix, summary: "Ask for more host memory, or use fewer loader workers and less offloading, and resubmit."}
+  debug_kernel:
+    - {kind: fix, summary: "Run again with CUDA_LAUNCH_BLOCKING=1 to find the kernel, fix it or its input, and resubmit. Suspect the GPU only if the fault follows it."}
+  fix_data:
+    - {kind: fix, summary: "Run with num_workers=0 to see the failing sample, fix it or the loader, and resubmit."}
+  fix_numerics:
+    - {kind: fix, summary: "Go back to a checkpoint from before it. Check the data and the learning rate, or use bf16, and resubmit."}
+  debug_crash:
+    - {kind: fix, summary: "Run again with PYTHONFAULTHANDLER=1 or a core file to find the library that crashes, fix it and resubmit."}
+  fix_collectives:
+    - {kind: fix, summary: "Make every rank call the same collectives with the same sizes, and resubmit. TORCH_DISTRIBUTED_DEBUG=DETAIL stops at the first difference."}
+  find_stall:
+    - kind: investigate
+      summary: Find what {who} was doing instead, in its last lines or, if it still runs, in its stack.
+      command: ssh {host} py-spy dump --nonblocking --pid {pid}
+    - {kind: fix, summary: "Fix that, or raise the timeout if the work is meant to take so long, and resubmit. If the same node stalls again, test it."}
+  fix_network:
+    - {kind: fix, summary: "Set NCCL_SOCKET_IFNAME and GLOO_SOCKET_IFNAME to a network that all nodes share, check NCCL_IB_HCA and NCCL_IB_GID_INDEX, open the firewall between the nodes, and resubmit."}
+  raise_shm:
+    - {kind: fix, summary: "Enlarge /dev/shm (docker --shm-size, or an emptyDir with medium Memory) and resubmit."}
+  raise_limit:
+    - {kind: fix, summary: "Raise the limit in the job's own environment, where 'ulimit -a' shows it, and resubmit."}
+  raise_memlock:
+    - {kind: fix, summary: "Lift the locked-memory limit ('ulimit -l unlimited', docker --ulimit memlock=-1, or LimitMEMLOCK for slurmd) and resubmit."}
+  fix_devices:
+    - {kind: fix, summary: "Start as many ranks on a node as it has GPUs, give each the one of its local rank, check CUDA_VISIBLE_DEVICES, and resubmit."}
+  fix_rendezvous:
+    - {kind: fix, summary: "Give every node the same reachable address, a free port and the same job size, and resubmit."}
+  fix_storage:
+    - {kind: fix, summary: "Check the file system's space, quota and servers, and resubmit once it is well. The GPUs are not at fault."}
+
+  raise_time_limit:
+    - {kind: resubmit, summary: "Resubmit from the last checkpoint, or with a longer limit."}
+  resubmit:
+    - {kind: resubmit, summary: "Resubmit from the last checkpoint. Nothing needs repair."}
+  ask_who_cancelled:
+    - {kind: resubmit, summary: "Nothing needs repair. If the cancellation was not meant, resubmit."}

@@ -1,0 +1,149 @@
+# Dismisses what cannot have reached this job, or did it no harm.
+rules:
+  - id: restraint.other-host
+    stage: filter
+    why: The job did not run on this host.
+    when: {on: node, in_job: false, role: {not: fact}}
+    then: dismiss
+    examples:
+      - files: {gpu09/dmesg.txt: 'NVRM: Xid (PCI:0000:3b:00): 79, GPU has fallen off the bus.'}
+        log: "Traceback (most recent call last):\nKeyError: 'lr'"
+        nodes: gpu[01-04]
+        expect: {sub_domain: exception}
+  - id: restraint.rebooted
+    stage: filter
+    why: The node has been restarted since, which clears the fault.
+    when: {on: node, is: trouble, phase: {not: during}, not: {any: [{is: state_now}, {remedy: rma}, {kind: kernel.panic, phase: no_job}]}}
+    given: {where: {reboot: true}, compatible: [host], order: after}
+    unless: {where: {state: node_fail, phase: during}, compatible: [host]}
+    then: dismiss
+    examples:
+      - kernel: |
+          May 18 08:05:00 gpu07 kernel: [402213.119402] NVRM: Xid (PCI:0000:90:1d): 79, GPU has fallen off the bus.
+          May 18 09:33:25 gpu07 kernel: [    0.000000] Linux version 6.5.0-41-generic (buildd@b7)
+        expect: {domain: none}
+  - id: restraint.never-reset
+    stage: filter
+    why: This fault is older than the job, but nothing has cleared it, and the job failed on that host as it would.
+    when: {is: node_fault, phase: before, persists: true, outlived: false, job_state: [failed, errors]}
+    given: {where: {any: [{class: device, cause: {not: cuda_fault}}, {class: device, job_stepped: false}]}, compatible: [host]}
+    unless: {where: {kind: kernel.driver_loaded}, compatible: [host], order: after}
+    then: {set: {phase: during, confidence: medium}}
+    examples:
+      - kernel: '[Mon Sep 15 19:15:05 2025] NVRM: Xid (PCI:0000:bb:00): 95, Uncontained: FBHUB. RST: Yes, D-RST: No'
+        log: '2025-09-16 14:27:05 RuntimeError: CUDA error: CUDA-capable device(s) is/are busy or unavailable'
+        expect: {sub_domain: gpu_memory, pci: '0000:bb:00.0'}
+  - id: restraint.other-zone
+    stage: filter
+    why: The job's GPU error and this fault are a whole number of hours apart, to the minute, so the logs are in different zones.
+    when: {is: gpu_fault, phase: [before, after], whole_hours_apart: true}
+    given: {where: {class: device}, compatible: [host]}
+    then: {set: {phase: during, outlived: false, confidence: medium, zone_differs: true}}
+    examples:
+      - kernel: '[Tue Mar  3 11:14:07 2026] NVRM: Xid (PCI:0000:3b:00): 79, GPU has fallen off the bus.'
+        log: '2026-03-03 02:14:09 [rank1]: RuntimeError: CUDA error: unspecified launch failure'
+        expect: {sub_domain: gpu_off_bus, confidence: medium}
+  - id: restraint.before-the-job
+    stage: filter
+    why: It happened before the job started, and the job did not fail in a way that it would explain.
+    when: {on: node, role: {not: fact}, phase: before, not: {is: state_now}}
+    then: dismiss
+    examples:
+      - kernel: '[Mon Sep 15 19:15:05 2025] NVRM: Xid (PCI:0000:bb:00): 95, Uncontained: FBHUB. RST: Yes, D-RST: No'
+        log: '2025-09-16 14:27:05 torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 1.16 GiB.'
+        expect: {sub_domain: cuda_oom}
+  - id: restraint.after-the-job
+    stage: filter
+    why: It happened after the job had ended.
+    when: {on: node, role: {not: fact}, phase: after, not: {is: state_now}, cause: {not: node_lost}}
+    then: dismiss
+    examples:
+      - kernel: '[Tue Sep 16 16:10:05 2025] NVRM: Xid (PCI:0000:bb:00): 79, GPU has fallen off the bus.'
+        log: '2025-09-16 14:27:05 torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 1.16 GiB.'
+        expect: {sub_domain: cuda_oom}
+  - id: restraint.lost-afterwards
+    stage: filter
+    why: The scheduler noticed this node's loss too long after the job had ended for it to be the cause.
+    when: {is: node_fault, cause: node_lost, lead_s: {at_most: -1800}}
+    then: dismiss
+    examples:
+      - kernel: '[Tue Sep 16 16:10:05 2025] Kernel panic - not syncing: Fatal exception in interrupt'
+        log: '2025-09-16 14:27:05 torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 1.16 GiB.'
+        expect: {sub_domain: cuda_oom, other_causes: 0}
+  - id: restraint.other-gpu
+    stage: filter
+    why: The job did not use this GPU.
+    when:
+      is: node_fault
+      cause: [gpu_memory, gpu_firmware, gpu_thermal, gpu_power, gpu_straggler, gpu_off_bus, cuda_fault]
+      device_in_job: false
+      job_process: {present: false}
+    unless: {where: {class: device, cause: {not: cuda_fault}}, compatible: [host]}
+    then: dismiss
+    examples:
+      - files: {gpu07/dmesg.txt: 'NVRM: Xid (PCI:0000:9b:00): 48, An uncorrectable double bit error (DBE) has been detected on GPU'}
+        log: |
+          gpu07:4121:4188 [0] NCCL INFO comm 0x55d0c0 rank 0 nranks 1 cudaDev 0 busId 3b000 - Init COMPLETE
+          [rank0]: torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 1.16 GiB.
+        expect: {sub_domain: cuda_oom, other_causes: 0}
+  - id: restraint.outlived
+    stage: filter
+    why: The job went on making steps after it.
+    when: {is: trouble, outlived: true, fatal: {not: false}, class: {not: [exit, wait, inferred]}, scheduler: {present: false}}
+    then: dismiss
+    examples:
+      - log: |
+          2026-03-04 10:00:00 step 1/100
+          2026-03-04 10:00:05 Traceback (most recent call last):
+          2026-03-04 10:00:05 TimeoutError: metrics upload timed out
+          2026-03-04 10:05:00 step 60/100
+        expect: {domain: none, terminal_state: running}
+  - id: restraint.completed
+    stage: filter
+    why: The job finished its work all the same.
+    when: {is: trouble, job_state: completed, fatal: {not: false}}
+    given: {where: {state: completed}, order: not_before}
+    then: dismiss
+    examples:
+      - log: |
+          Traceback (most recent call last):
+          ModuleNotFoundError: No module named 'apex'
+          training complete
+        expect: {domain: none, terminal_state: completed}
+  - id: restraint.teardown
+    stage: filter
+    why: The job had finished its work, and this is noise from shutting down.
+    when:
+      job_state: completed
+      is: trouble
+      any:
+        - {class: [peer_lost, abort, teardown, shutdown, crash, transport]}
+        - {kind: [python.lost_child, nccl.error, cpp.exception, progress.slowed]}
+        - {on: node, fatal: {not: false}}
+        - {recorded_complete: true, fatal: {not: false}}
+    then: dismiss
+    examples:
+      - log: |
+          training complete
+          gpu012:4121:4203 [3] misc/socket.cc:49 NCCL WARN socketProgress: Connection closed by remote peer gpu013<40112>
+        expect: {domain: none, terminal_state: completed}
+  - id: restraint.job-unharmed
+    stage: filter
+    why: The job shows no sign of trouble, and nothing says that this happened while it ran.
+    when: {is: node_fault, job_state: running, job_stepped: true, phase: unknown, not: {is: state_now}, fatal: {not: false}}
+    unless: {where: {state: hung}}
+    then: dismiss
+    examples:
+      - kernel: '[ 8123.456789] NVRM: Xid (PCI:0000:3b:00): 31, pid=4711, name=python3, MMU Fault'
+        log: '2026-03-04 10:00:00 step 1/100'
+        expect: {domain: none}
+  - id: restraint.missing-dump
+    stage: filter
+    why: A rank whose dump is simply absent is a gap, not a culprit.
+    when: {kind: dump.rank_absent, confidence: low}
+    then: {do: demote, set: {weight: 31, suspects: [rank_stalled, node_lost]}}
+    examples:
+      - files:
+          trace_0: '{"version":"2.10","pg_config":{"0":{"name":"0","desc":"default_pg","ranks":"[0, 1, 2]"}},"entries":[{"record_id":0,"pg_id":0,"process_group":["0","default_pg"],"collective_seq_id":1,"profiling_name":"nccl:all_reduce","state":"scheduled","retired":false}]}'
+          trace_1: '{"version":"2.10","pg_config":{"0":{"name":"0","desc":"default_pg","ranks":"[0, 1, 2]"}},"entries":[{"record_id":0,"pg_id":0,"process_group":["0","default_pg"],"collective_seq_id":1,"profiling_name":"nccl:all_reduce","state":"scheduled","retired":false}]}'
+        expect: {domain: ambiguous, rank: {present: false}}
