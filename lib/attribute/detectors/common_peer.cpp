@@ -1,0 +1,91 @@
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "attribute/detectors/log_detectors.hpp"
+#include "base/collections.hpp"
+#include "incident/wording.hpp"
+
+namespace gpuforensics::attribute::detectors {
+namespace {
+
+using Failures = std::vector<const incident::Event*>;
+
+/// Once one process has died, connections to its host fail for that reason, so only the first count.
+constexpr auto first_wave = std::chrono::seconds(20);
+
+Failures first_failures(const Scene& scene, std::string_view kind) {
+  Failures failures;
+  const incident::Event* earliest = nullptr;
+  for (const incident::Event* event : scene.events) {
+    const extract::Place& place = event->place;
+    if (class_of(*event) != kind || place.host.empty() || place.peer.empty() || place.peer == place.host ||
+        place.peer.starts_with("127."))
+      continue;
+    failures.push_back(event);
+    if (event->stamp && (earliest == nullptr || event->time.nominal < earliest->time.nominal))
+      earliest = event;
+  }
+  std::erase_if(failures, [&](const incident::Event* event) {
+    return earliest != nullptr && incident::before(earliest->time, event->time, first_wave);
+  });
+  return failures;
+}
+
+/// The port on `host` that the failures name: as the reporter's own, or through the peer's RoCE address.
+std::string port_on(const std::string& host, const Failures& failures, const Scene& scene) {
+  std::set<std::string> ports;
+  std::set<std::string_view> addresses;
+  for (const incident::Event* event : failures) {
+    if (event->place.host == host) ports.insert(event->place.nic);
+    if (event->place.peer == host) addresses.insert(event->fields.get("peer_gid"));
+  }
+  if (const extract::NodeFacts* facts = base::lookup(scene.incident.nodes, host)) {
+    for (const extract::Interface& interface : facts->interfaces) {
+      const auto is_named = [&](const std::string& address) { return addresses.contains(address); };
+      if (std::any_of(interface.addresses.begin(), interface.addresses.end(), is_named) && ports.empty())
+        ports.insert(interface.name);
+    }
+  }
+  ports.erase("");
+  return ports.size() == 1 ? *ports.begin() : "";
+}
+
+bool report_common_host(const Scene& scene, const Failures& failures, std::string kind, bool either_end,
+                        Events& found) {
+  if (failures.empty()) return false;
+  for (const std::string& host : {failures.front()->place.peer, failures.front()->place.host}) {
+    std::set<std::string> far_ends;
+    bool is_named_by_others = false;
+    const bool is_common = std::all_of(failures.begin(), failures.end(), [&](const incident::Event* event) {
+      far_ends.insert(event->place.peer == host ? event->place.host : event->place.peer);
+      is_named_by_others |= event->place.peer == host;
+      return event->place.peer == host || (either_end && event->place.host == host);
+    });
+    // One connection has two ends, and the only host whose log is here is at one end of everything.
+    const bool others_were_heard =
+        is_named_by_others || std::all_of(far_ends.begin(), far_ends.end(), [&](const std::string& end) {
+          return std::any_of(scene.attempt->ranks.begin(), scene.attempt->ranks.end(), [&](const auto& rank) {
+            return rank.second.has_log && rank.second.place.host == end;
+          });
+        });
+    if (!is_common || far_ends.size() < 2 || !others_were_heard) continue;
+    incident::Event& event = found.emplace_back(derived_from(*failures.front(), std::move(kind)));
+    event.place = {.host = host, .nic = port_on(host, failures, scene)};
+    event.fields.set("others", incident::name_hosts({far_ends.begin(), far_ends.end()}));
+    for (std::size_t i = 1; i < std::min<std::size_t>(failures.size(), 4); ++i)
+      event.support.push_back(failures[i]->citation);
+    return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+void detect_common_peer(const Scene& scene, Events& found) {
+  if (!report_common_host(scene, first_failures(scene, "transport"), "peers.unreachable", true, found)) {
+    report_common_host(scene, first_failures(scene, "peer_lost"), "peers.left_first", false, found);
+  }
+}
+
+}  // namespace gpuforensics::attribute::detectors

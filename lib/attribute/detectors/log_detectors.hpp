@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string_view>
+
+#include "attribute/detectors/detector.hpp"
+
+namespace gpuforensics::attribute::detectors {
+
+/// All of those below. They find nothing where there is only node evidence.
+void detect_log_faults(const Scene& scene, Events& found);
+
+/// How the scheduler's record says the attempt ended, and a last step that was the job's final one.
+void detect_endings(const Scene& scene, Events& found);
+/// A step counter that froze with no watchdog yet, or that slowed. True if the job is stalled.
+bool detect_lost_progress(const Scene& scene, Events& found);
+/// The rank that the others wait for.
+void detect_absent_ranks(const Scene& scene, bool is_stalled, Events& found);
+/// A communicator that never formed, and who is missing from it.
+void detect_unfinished_init(const Scene& scene, Events& found);
+/// Ranks that entered one collective with different arguments.
+void detect_odd_collective(const Scene& scene, Events& found);
+/// The host at one end of every failed connection.
+void detect_common_peer(const Scene& scene, Events& found);
+
+inline std::string_view class_of(const incident::Event& event) {
+  return event.meaning != nullptr ? event.meaning->defaults.get("class") : std::string_view();
+}
+
+/// An event of `kind` that rests on `basis`, with its line and time but no place or fields.
+incident::Event derived_from(const incident::Event& basis, std::string kind);
+
+}  // namespace gpuforensics::attribute::detectors

@@ -1,0 +1,146 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "attribute/detectors/log_detectors.hpp"
+#include "base/collections.hpp"
+
+namespace gpuforensics::attribute::detectors {
+namespace {
+
+using extract::TerminalState;
+using incident::Moment;
+
+constexpr double slowdown_worth_naming = 1.3;
+
+incident::Event at_last_step(const incident::Attempt& attempt, std::string kind) {
+  incident::Event event;
+  event.kind = std::move(kind);
+  event.citation = attempt.last_step;
+  event.last_line = attempt.last_step.line;
+  event.time = attempt.steps.back().time;
+  event.fields.set("step", std::to_string(attempt.steps.back().step));
+  return event;
+}
+
+/// Seconds a step, in order: as the lines state it, or else from their stamps.
+std::vector<double> step_times(const std::vector<incident::Step>& steps) {
+  std::vector<double> times;
+  for (std::size_t i = 1; i < steps.size(); ++i) {
+    const incident::Step& earlier = steps[i - 1];
+    const incident::Step& step = steps[i];
+    if (step.total != steps.back().total || step.step <= earlier.step || step.total == 0) continue;
+    if (step.seconds) {
+      times.push_back(*step.seconds);
+    } else if (step.time.nominal && earlier.time.nominal &&
+               *step.time.nominal - *earlier.time.nominal >= std::chrono::seconds(1)) {
+      times.push_back(base::to_seconds(*step.time.nominal - *earlier.time.nominal) /
+                      static_cast<double>(step.step - earlier.step));
+    }
+  }
+  return times;
+}
+
+void detect_slowdown(const incident::Attempt& attempt, Events& found) {
+  const std::vector<double> times = step_times(attempt.steps);
+  const auto part = std::max<std::ptrdiff_t>(3, std::ssize(times) / 4);
+  if (std::ssize(times) < 2 * part) return;
+  const double usual = base::median(std::vector(times.begin(), times.begin() + part));
+  // Every recent step must be slow: a checkpoint or an evaluation slows one or two.
+  const double least_recent = *std::min_element(times.end() - part, times.end());
+  if (usual <= 0 || least_recent < slowdown_worth_naming * usual) return;
+  const double recent = base::median(std::vector(times.end() - part, times.end()));
+  incident::Event& event = found.emplace_back(at_last_step(attempt, "progress.slowed"));
+  event.fields.set("usual_s", fmt::format("{:.3g}", usual));
+  event.fields.set("recent_s", fmt::format("{:.3g}", recent));
+}
+
+/// The latest time at which the job is known to have still been there.
+Moment last_seen_alive(const Scene& scene, bool& gpus_busy) {
+  Moment latest = scene.attempt->end;
+  const auto note = [&](const Moment& moment) {
+    if (moment.nominal && moment.frame == latest.frame && moment.nominal > latest.nominal) latest = moment;
+  };
+  for (const incident::Event* event : scene.events) {
+    gpus_busy |= event->kind == "probe.gpus_busy";
+    if (event->kind == "probe.gpus_busy" || event->kind == "probe.stack_still") note(event->time);
+  }
+  for (const auto& [host, facts] : scene.incident.nodes) {
+    const bool is_jobs = !incident::is_named_host(host) || scene.attempt->hosts.empty() ||
+                         base::has(scene.attempt->hosts, host);
+    for (const extract::Gpu& gpu : facts.gpus) {
+      if (!is_jobs || gpu.readings.number("utilization").value_or(0) < 95) continue;
+      gpus_busy = true;
+      note(incident::moment_of(scene.incident, host, gpu.source.stamp));
+    }
+    for (const extract::ClockReading& clock : facts.clocks) {
+      if (clock.read_at && scene.attempt->state == TerminalState::running)
+        note(incident::moment_of(scene.incident, host, base::Stamp::at(*clock.read_at)));
+    }
+  }
+  return latest;
+}
+
+/// How long the job usually goes between two progress lines.
+base::Duration usual_silence(const std::vector<incident::Step>& steps) {
+  base::Duration longest = base::from_seconds(steps.back().seconds.value_or(0));
+  if (steps.size() > 1 && steps.back().time.nominal && steps[steps.size() - 2].time.nominal) {
+    longest = std::max(longest, *steps.back().time.nominal - *steps[steps.size() - 2].time.nominal);
+  }
+  return longest;
+}
+
+}  // namespace
+
+void detect_endings(const Scene& scene, Events& found) {
+  const incident::Attempt& attempt = *scene.attempt;
+  if (attempt.record &&
+      (attempt.state == TerminalState::failed || attempt.state >= TerminalState::cancelled)) {
+    static const std::map<TerminalState, const char*> kinds{
+        {TerminalState::failed, "record.failed"},
+        {TerminalState::cancelled, "record.cancelled"},
+        {TerminalState::preempted, "record.preempted"},
+        {TerminalState::timeout, "record.time_limit"},
+        {TerminalState::node_fail, "record.node_failure"}};
+    incident::Event& event = found.emplace_back();
+    event.kind = kinds.at(attempt.state);
+    event.citation = attempt.record->citation;
+    event.time = incident::moment_of(scene.incident, "", attempt.record->end);
+    event.fields.set("exit_code", std::string(attempt.record->details.get("exit_code")));
+    if (attempt.state == TerminalState::node_fail && attempt.hosts.size() == 1)
+      event.place.host = attempt.hosts.front();
+  }
+  if (attempt.steps.empty()) return;
+  // An evaluation's bar also reaches its total, but that is smaller than the training's.
+  const incident::Step& last = attempt.steps.back();
+  const bool is_longest = std::all_of(attempt.steps.begin(), attempt.steps.end(),
+                                      [&](const incident::Step& step) { return step.total <= last.total; });
+  if (last.step > 0 && last.total == last.step && is_longest)
+    found.push_back(at_last_step(attempt, "progress.finished"));
+}
+
+bool detect_lost_progress(const Scene& scene, Events& found) {
+  const incident::Attempt& attempt = *scene.attempt;
+  if (attempt.steps.empty()) return false;
+  detect_slowdown(attempt, found);
+  const incident::Step& last = attempt.steps.back();
+  const bool has_ended =
+      std::any_of(scene.events.begin(), scene.events.end(), [](const incident::Event* event) {
+        return class_of(*event) == "exit" || class_of(*event) == "wait" ||
+               (event->meaning != nullptr && event->meaning->defaults.get("state") == "completed");
+      });
+  const bool is_server = last.total == 0;
+  if (has_ended || is_server || last.total == last.step || attempt.state == TerminalState::completed)
+    return false;
+  bool gpus_busy = false;
+  const Moment alive = last_seen_alive(scene, gpus_busy);
+  const base::Duration patience = std::max<base::Duration>(
+      std::chrono::minutes(gpus_busy ? 2 : 10), (gpus_busy ? 5 : 20) * usual_silence(attempt.steps));
+  if (!incident::before(last.time, alive, patience)) return false;
+  incident::Event& event = found.emplace_back(at_last_step(attempt, "progress.stalled"));
+  event.fields.set("silence", base::format_duration(*alive.nominal - *last.time.nominal));
+  if (gpus_busy) event.fields.set("gpus_busy", "its GPUs stayed fully busy");
+  return true;
+}
+
+}  // namespace gpuforensics::attribute::detectors

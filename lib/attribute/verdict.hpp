@@ -1,0 +1,142 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "incident/incident.hpp"
+
+namespace gpuforensics::attribute {
+
+using extract::TerminalState;
+
+enum class Confidence { low, medium, high };
+enum class Retry { unknown, no, yes };
+
+/// A cause, a candidate, a group of symptoms or a piece of dismissed evidence.
+struct Finding {
+  std::string summary;
+  std::string kind;        // of its first event
+  std::string domain;      // empty where it points to none
+  std::string sub_domain;  // likewise
+  extract::Place place;
+  std::string gpu_serial;
+  /// The rule or pattern that put it where it is, and why.
+  std::string rule;
+  std::string reason;
+  /// For a candidate: what would tell it from the others.
+  std::string decided_by;
+  incident::Moment time;
+  std::string time_raw;
+  std::vector<extract::Citation> evidence;
+  std::uint64_t omitted = 0;  // lines of evidence beyond those listed
+  std::uint64_t count = 0;
+  std::vector<std::string> hosts;
+  std::vector<base::Rank> ranks;
+  /// Its first event's fields, with what the rules decoded.
+  extract::Fields details;
+};
+
+struct Coverage {
+  std::string type;
+  std::uint64_t files = 0;
+  std::vector<std::string> hosts;
+  std::vector<base::Rank> ranks;
+};
+
+struct Gap {
+  std::string what;
+  std::string why;
+  std::string command;  // or the setting that gets it
+  std::vector<std::string> hosts;
+  std::vector<base::Rank> ranks;
+};
+
+struct Action {
+  /// drain, reset, power_cycle, reboot, rma, reseat, fix, resubmit, investigate, wait or verify.
+  std::string kind;
+  std::string summary;
+  std::string command;  // safe to paste into a shell; may be empty
+};
+
+/// Attempts other than the verdict's that ended the same way.
+struct AttemptGroup {
+  std::vector<int> attempts;
+  TerminalState state = TerminalState::unknown;
+  std::string domain;
+  std::string sub_domain;
+  std::string summary;
+  std::string host;                       // the one blamed, if any
+  std::vector<std::string> common_hosts;  // those that all of these attempts ran on
+};
+
+/// A rule that fired, for --explain.
+struct Firing {
+  std::string stage;
+  std::string rule;
+  std::string why;
+  std::string change;
+  std::uint64_t count = 0;
+  extract::Citation first;
+};
+
+struct Workload {
+  std::string id;
+  std::string cluster;
+  std::string scheduler;
+  std::vector<std::string> hosts;
+  std::optional<int> ranks;
+  std::optional<base::Time> start;
+  std::optional<base::Time> end;
+  int attempt = 0;  // 0 if there is only node evidence
+  int attempts = 0;
+};
+
+struct Verdict {
+  Workload workload;
+  TerminalState terminal_state = TerminalState::unknown;
+  TerminalState final_state = TerminalState::unknown;
+  std::string domain;
+  std::string sub_domain;  // empty under "ambiguous" and "none"
+  std::optional<bool> hardware_implicated;
+  Confidence confidence = Confidence::low;
+  Retry retry = Retry::unknown;
+  std::vector<std::string> exclude_hosts;
+  std::string summary;
+
+  /// All of its members are empty where nothing is blamed.
+  Finding root_cause;
+  std::vector<Finding> other_causes;
+  std::vector<Finding> candidates;
+  std::vector<Finding> symptoms;
+  std::vector<Finding> interesting;
+  /// Entries beyond those listed.
+  struct {
+    std::uint64_t other_causes = 0;
+    std::uint64_t symptoms = 0;
+    std::uint64_t interesting = 0;
+    std::uint64_t gaps = 0;
+  } omitted;
+
+  std::vector<AttemptGroup> other_attempts;
+  bool latest_failure_differs = false;
+  std::vector<Coverage> coverage;
+  std::vector<Gap> gaps;
+  std::vector<Action> actions;
+  std::vector<Firing> explanation;
+
+  /// The input was corrupt, truncated or cut short, so the verdict rests on a part of it.
+  bool partial = false;
+  /// Every input was a sanitized bundle, so names are aliases.
+  bool sanitized = false;
+  std::string bundle_id;  // where the input was one bundle
+  std::string ruleset_version;
+  std::string ruleset_sha256;
+};
+
+std::string_view name_of(TerminalState state);
+std::string_view name_of(Confidence confidence);
+std::string_view name_of(Retry retry);
+
+}  // namespace gpuforensics::attribute

@@ -1,0 +1,31 @@
+#include "incident/evidence.hpp"
+
+#include <utility>
+
+#include "base/collections.hpp"
+
+namespace gpuforensics::incident {
+
+Evidence evidence_from(extract::Findings findings, const extract::Catalogue& catalogue) {
+  using Speaker = extract::Pattern::Speaker;
+  Evidence evidence;
+  for (extract::Event& extracted : findings.events) {
+    const extract::Pattern* pattern = catalogue.find(extracted.kind);
+    Event& event = evidence.events.emplace_back();
+    static_cast<extract::Event&>(event) = std::move(extracted);
+    if (pattern == nullptr) continue;
+    event.meaning = &pattern->kind;
+    evidence.is_job |= !pattern->kind.on_node && pattern->expressions.empty();
+    evidence.is_shared |= pattern->speaker != Speaker::process;
+    evidence.has_scheduler_lines |= pattern->speaker == Speaker::scheduler;
+  }
+  base::release(findings.events);
+  // A shell prompt names a host, but is no evidence by itself.
+  findings.types.erase("terminal");
+  evidence.is_job |= findings.types.contains("job_log");
+  if (!evidence.is_job) std::erase_if(evidence.events, [](const Event& event) { return !is_on_node(event); });
+  evidence.findings = std::move(findings);
+  return evidence;
+}
+
+}  // namespace gpuforensics::incident

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "extract/catalogue.hpp"
+#include "incident/incident.hpp"
+
+// The working state of the join. Only this folder uses it.
+namespace gpuforensics::incident {
+
+/// One artifact's findings, and what the join has worked out about it so far.
+struct Evidence {
+  extract::Findings findings;  // without its events
+  std::deque<Event> events;
+  /// The host of whatever in it names none.
+  std::string host;
+  /// It holds a job's output or dumps.
+  bool is_job = false;
+  /// A launcher or scheduler wrote in it, so it is not one process's own.
+  bool is_shared = false;
+  bool has_scheduler_lines = false;
+  /// The first of the frames that its boots use.
+  std::uint32_t first_frame = 0;
+  /// Parallel to `findings.log.voices` and `findings.log.traces`, counted from 1.
+  std::vector<int> voice_attempts;
+  std::vector<int> trace_attempts;
+
+  const std::string& name() const { return findings.artifact.name; }
+};
+
+using Evidences = std::deque<Evidence>;
+
+/// Gives each event its meaning.
+Evidence evidence_from(extract::Findings findings, const extract::Catalogue& catalogue);
+
+/// A map that forgets a key once it has been given two different values.
+template <typename Key, typename Value>
+class Unambiguous {
+ public:
+  void add(const Key& key, const Value& value) {
+    const auto [entry, is_new] = entries_.try_emplace(key, value);
+    if (!is_new && entry->second != value) entry->second.reset();
+  }
+
+  std::optional<Value> find(const Key& key) const {
+    const auto entry = entries_.find(key);
+    return entry == entries_.end() ? std::nullopt : entry->second;
+  }
+
+  const std::map<Key, std::optional<Value>>& entries() const { return entries_; }
+
+ private:
+  std::map<Key, std::optional<Value>> entries_;
+};
+
+/// Calls `visit` on the place of every event, voice and trace.
+template <typename Visit>
+void for_each_place(Evidence& evidence, Visit visit) {
+  for (Event& event : evidence.events) visit(event.place);
+  for (extract::Voice& voice : evidence.findings.log.voices) visit(voice.place);
+  for (extract::CollectiveTrace& trace : evidence.findings.log.traces) visit(trace.place);
+}
+
+inline bool is_on_node(const Event& event) { return event.meaning != nullptr && event.meaning->on_node; }
+
+inline extract::Role role_of(const Event& event) {
+  return event.meaning != nullptr ? event.meaning->role : extract::Role::notice;
+}
+
+}  // namespace gpuforensics::incident

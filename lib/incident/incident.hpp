@@ -1,0 +1,134 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "bundle/input.hpp"
+#include "extract/findings.hpp"
+#include "extract/kind.hpp"
+#include "incident/moment.hpp"
+#include "telemetry/report.hpp"
+
+namespace gpuforensics::incident {
+
+using extract::TerminalState;
+
+/// An event, placed in the incident: its place is completed, and its stamp is related to the others.
+struct Event : extract::Event {
+  /// Null for a detector's event, whose kind the rule engine looks up.
+  const extract::Kind* meaning = nullptr;
+  Moment time;
+  Moment last_time;
+  /// Counted from 1. Empty for a node's events, which belong to whichever attempt they can have reached.
+  std::optional<int> attempt;
+  /// The ranks that it stands for, where that is more than `place.rank`.
+  std::vector<base::Rank> ranks;
+};
+
+/// A progress line on the incident's clock.
+struct Step {
+  Moment time;
+  std::int64_t step = 0;
+  std::optional<std::int64_t> total;
+  std::optional<double> seconds;
+  std::uint64_t line = 0;
+};
+
+/// One global rank in one attempt: rank -> host -> pid -> GPU -> PCI address -> NIC.
+struct RankInfo {
+  extract::Place place;
+  /// It wrote at least one line of the evidence. A rank that did not is a gap.
+  bool has_log = false;
+  /// Where its lines are, or the merged log that would hold them if it had written any.
+  std::string file;
+  /// A file of its own stops in the middle of a line that is no progress bar.
+  bool log_is_cut = false;
+  extract::Citation last_line;
+  Moment last_seen;
+  std::vector<Step> steps;
+  std::string transport;  // what NCCL chose: "IB", "Socket", …
+};
+
+struct Attempt {
+  int number = 1;
+  /// How the scheduler or the launcher says it ended. The verdict refines it.
+  TerminalState state = TerminalState::unknown;
+  Moment start;
+  Moment end;
+  std::vector<std::string> hosts;  // sorted
+  /// The scheduler or the operator listed the hosts, so any other host is outside the job.
+  bool hosts_complete = false;
+  std::optional<int> world_size;
+  std::map<base::Rank, RankInfo> ranks;
+  /// Progress of the job as a whole, from the writer that reports most of it.
+  std::vector<Step> steps;
+  extract::Citation last_step;
+  std::vector<extract::CollectiveTrace> traces;
+  std::optional<extract::SchedulerRecord> record;
+  /// The artifacts that hold its logs and dumps.
+  std::set<std::string> files;
+};
+
+/// How one host's stamps were related to UTC.
+struct Clock {
+  std::string host;  // "" for stamps whose host is unknown
+  std::string zone;  // for stamps that state none
+  std::string zone_basis;
+  base::Duration offset{};  // added to every stamp
+  base::Duration uncertainty{};
+  std::string offset_basis;
+  /// The zone was given or shown by the evidence, not assumed.
+  bool zone_known = false;
+  /// The offset was given, measured or inferred, not assumed.
+  bool offset_known = false;
+};
+
+/// One artifact, and what it covers.
+struct File {
+  std::string name;
+  std::set<std::string> types;
+  std::vector<std::string> hosts;
+  std::vector<base::Rank> ranks;
+  Moment first;
+  Moment last;
+  std::uint64_t lines = 0;
+  std::vector<std::string> problems;
+};
+
+/// All the evidence, joined. It holds no conclusions.
+struct Incident {
+  std::string job;
+  /// Empty if there is only node evidence.
+  std::vector<Attempt> attempts;
+  /// In order of file and line. Facts that were used up in the joining are not among them. A deque grows
+  /// into the memory that the join's earlier steps gave up, where a vector would need as much again.
+  std::deque<Event> events;
+  /// By short host name. Evidence whose host is unknown is under "", or under "?FOLDER" where several
+  /// folders hold such evidence: see `is_named_host`.
+  std::map<std::string, extract::NodeFacts> nodes;
+  extract::JobFacts job_facts;
+  /// Address or alias -> host.
+  std::map<std::string, std::string> addresses;
+  /// By host. The first, for "", stands for every host that has none of its own.
+  std::vector<Clock> clocks;
+  std::vector<File> files;  // by name
+  /// The time series, downsampled. Its events are also among `events`.
+  telemetry::Report telemetry;
+  bundle::InputReport input;
+  /// The flags, over those that the bundles keep.
+  bundle::Overrides overrides;
+};
+
+inline bool is_named_host(std::string_view key) { return !key.empty() && key.front() != '?'; }
+
+/// When the trouble that an event reports began: a timeout's stall began at its stamp less its duration.
+Moment onset_of(const Event& event);
+
+/// When a fact about `host` was read.
+Moment moment_of(const Incident& incident, const std::string& host, const base::Stamp& stamp);
+
+}  // namespace gpuforensics::incident
