@@ -1,0 +1,21 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "assess/survey.hpp"
+
+namespace gpuforensics::assess {
+
+/// Something that a check can test, as named values. docs/triage.md lists them.
+struct Subject {
+  std::string host;
+  std::string device;
+  extract::Readings fields;
+};
+
+/// By kind: gpu, port, interface, node and job. Every wanted host has a node, whatever is known of it.
+std::map<std::string, std::vector<Subject>> subjects_of(const Survey& survey);
+
+}  // namespace gpuforensics::assess
