@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/json_fwd.hpp"
+#include "base/time.hpp"
+#include "fleet/journal.hpp"
+
+namespace gpuforensics::fleet {
+
+/// Host names in natural order, so that neighbours in a rack stay together.
+using Group = std::vector<std::string>;
+Group as_group(std::vector<std::string> hosts);
+
+/// What a search is about. With the outcomes so far, it decides the next test.
+struct SearchSpec {
+  Group nodes;
+  /// Tested apart from the others first.
+  Group first_suspects;
+  /// Nodes outside `nodes` that can stand beside a suspect.
+  Group known_good;
+  /// A group passes only after this many clean runs.
+  std::uint64_t repeat = 1;
+};
+
+struct TestRun {
+  Group nodes;
+  std::string purpose;
+  bool failed = false;
+  std::string reason;  // why it failed, as a clause
+  std::optional<base::Time> time;
+  // These are empty for an outcome that was entered by hand.
+  std::optional<base::Duration> duration;
+  std::optional<int> exit_status;
+  std::optional<double> measured;
+};
+
+base::Json to_json(const TestRun& run);
+
+/// The record of one search, as docs/isolate.md describes it. One process at a time has it open.
+class Ledger {
+ public:
+  /// Throws if the file is no ledger, or is in use.
+  explicit Ledger(const std::string& path);
+
+  /// Starts the search or changes its settings. `test` says what is run and what fails it, and is empty
+  /// when runs are made by hand. Throws if runs are recorded for other nodes or for another test.
+  void begin(const SearchSpec& spec, const std::string& test);
+  void add(const TestRun& run);
+  /// Notes the result for whoever reads the file. The runs alone decide it.
+  void conclude(const std::string& finding, const Group& suspects, const std::string& conclusion);
+
+  const SearchSpec& spec() const { return spec_; }
+  const std::vector<TestRun>& runs() const { return runs_; }
+
+ private:
+  Journal journal_;
+  std::optional<FileLock> lock_;
+  SearchSpec spec_;
+  std::string test_;
+  std::vector<TestRun> runs_;
+  bool concluded_ = false;
+};
+
+}  // namespace gpuforensics::fleet
