@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <utility>
+
+#include "base/error.hpp"
+
+namespace gpuforensics::serve {
+
+enum class Status {
+  bad_request = 400,
+  unauthorized = 401,
+  forbidden = 403,
+  not_found = 404,
+  method_not_allowed = 405,
+  request_timeout = 408,
+  too_large = 413,
+  unprocessable = 422,
+  internal_error = 500,
+  busy = 503,
+  analysis_timeout = 504,
+};
+
+/// An Error with the HTTP status that it is answered with.
+class Refusal : public base::Error {
+ public:
+  Refusal(Status status, std::string cause, std::string remedy)
+      : base::Error("", std::move(cause), std::move(remedy)), status_(status) {}
+  Status status() const { return status_; }
+
+ private:
+  Status status_;
+};
+
+}  // namespace gpuforensics::serve

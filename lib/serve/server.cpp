@@ -1,0 +1,278 @@
+#include "serve/server.hpp"
+
+#include <fmt/core.h>
+#include <httplib.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <future>
+#include <map>
+#include <mutex>
+
+#include "attribute/ruleset.hpp"
+#include "attribute/verdict_json.hpp"
+#include "base/collections.hpp"
+#include "base/json.hpp"
+#include "base/resources.hpp"
+#include "base/text.hpp"
+#include "base/version.hpp"
+#include "render/rules_views.hpp"
+#include "serve/access.hpp"
+#include "serve/refusal.hpp"
+#include "serve/upload.hpp"
+
+namespace gpuforensics::serve {
+namespace {
+
+using httplib::Request;
+using httplib::Response;
+
+constexpr const char* attribute_path = "/v1/attribute";
+constexpr const char* json_type = "application/json";
+/// Threads beyond --max-clients, which keep the health check and refusals prompt.
+constexpr std::size_t spare_threads = 16;
+constexpr std::chrono::seconds longest_silence{10};
+
+/// Places of which only so many can be held at once.
+class Places {
+ public:
+  explicit Places(std::uint64_t count) : free_(count) {}
+
+  /// Gives the place back when it is destroyed. Throws if none came free by `deadline`.
+  std::shared_ptr<void> hold(Deadline deadline) {
+    std::unique_lock lock(mutex_);
+    if (!freed_.wait_until(lock, deadline, [&] { return free_ > 0; }))
+      throw Refusal(Status::busy, "the server is busy", "Try again in a moment.");
+    --free_;
+    return {this, [](Places* places) { places->release(); }};
+  }
+
+ private:
+  void release() {
+    const std::lock_guard lock(mutex_);
+    ++free_;
+    freed_.notify_one();
+  }
+
+  std::mutex mutex_;
+  std::condition_variable freed_;
+  std::uint64_t free_;
+};
+
+struct Service {
+  const Options& options;
+  std::shared_ptr<const attribute::Ruleset> ruleset;
+  Places clients{options.clients};
+  Places analyses{options.threads};
+  /// The answer to each GET, by path.
+  std::map<std::string, std::string> documents;
+};
+
+std::map<std::string, std::string> fixed_documents(const attribute::Ruleset& ruleset) {
+  std::map<std::string, std::string> documents{
+      {"/healthz",
+       base::dump_json({{"status", "ok"}, {"version", base::version()}, {"ruleset", ruleset.version}})},
+      {"/v1/rules", base::dump_json(render::rules_json(ruleset))},
+      {"/openapi.json", std::string(base::resource_text("schemas/openapi.json"))}};
+  for (const std::string& name : base::resource_names("schemas/")) {
+    if (name.ends_with(".schema.json")) documents['/' + name] = base::resource_text(name);
+  }
+  return documents;
+}
+
+void send_refusal(const Refusal& refusal, Response& response) {
+  response.status = static_cast<int>(refusal.status());
+  if (refusal.status() == Status::unauthorized) response.set_header("WWW-Authenticate", "Bearer");
+  if (refusal.status() == Status::busy) response.set_header("Retry-After", "1");
+  response.set_content(
+      base::dump_json(
+          {{"schema", "gpuforensics.error/1"}, {"error", refusal.what()}, {"remedy", refusal.remedy()}}),
+      json_type);
+}
+
+/// Runs `answer`, and turns whatever it throws into a response.
+void respond(Response& response, const std::function<void()>& answer) {
+  try {
+    answer();
+  } catch (const Refusal& refusal) {
+    send_refusal(refusal, response);
+  } catch (const std::exception& error) {
+    send_refusal({Status::internal_error, error.what(), "Tell whoever runs this server."}, response);
+  }
+}
+
+void require_access(const Options& options, const Request& request) {
+  if (options.token.empty() && !names_loopback(request.get_header_value("Host"))) {
+    throw Refusal(Status::forbidden, "without a token, the server answers only to a loopback name",
+                  "Use localhost, or start it with --token-file.");
+  }
+  if (!options.token.empty() && !bears_token(request.get_header_value("Authorization"), options.token)) {
+    throw Refusal(Status::unauthorized, "the token is missing or wrong",
+                  "Send the header 'Authorization: Bearer TOKEN'.");
+  }
+}
+
+void send_document(const Service& service, const Request& request, Response& response) {
+  if (request.path != "/healthz") require_access(service.options, request);
+  const std::string* document = base::lookup(service.documents, request.path);
+  if (document == nullptr && request.path != attribute_path)
+    throw Refusal(Status::not_found, "there is no such path", "See /openapi.json.");
+  if (document == nullptr || (request.method != "GET" && request.method != "HEAD")) {
+    response.set_header("Allow", document == nullptr ? "POST" : "GET, HEAD");
+    throw Refusal(Status::method_not_allowed, "this path does not take that method", "See /openapi.json.");
+  }
+  response.status = 200;
+  response.set_content(*document, json_type);
+}
+
+bundle::Overrides overrides_of(const Request& request) {
+  for (const auto& parameter : request.params) {
+    if (!base::has(base::words("job attempt nodes tz explain"), parameter.first)) {
+      throw Refusal(Status::bad_request,
+                    fmt::format("'{}' is not a parameter", base::shorten(parameter.first, 60)),
+                    "Use job, attempt, nodes, tz or explain.");
+    }
+  }
+  return {.job = request.get_param_value("job"),
+          .attempt = request.get_param_value("attempt"),
+          .nodes = request.get_param_value("nodes"),
+          .tz = request.get_param_value("tz")};
+}
+
+Refusal body_too_large(const Options& options) {
+  return {Status::too_large, "the body is larger than " + base::format_size(options.body_bytes),
+          "Send less, or raise the server's --max-body."};
+}
+
+/// Hands the body, or a form's one part, to `take` until `deadline`.
+bool read_body(const Request& request, const httplib::ContentReader& reader, Deadline deadline,
+               const std::function<bool(std::string_view)>& take) {
+  const auto receive = [&](const char* bytes, std::size_t size) {
+    return std::chrono::steady_clock::now() < deadline && take({bytes, size});
+  };
+  if (!request.is_multipart_form_data()) return reader(receive);
+  int parts = 0;
+  return reader([&](const httplib::MultipartFormData& /*part*/) { return ++parts == 1; }, receive);
+}
+
+void receive_upload(const Options& options, const Request& request, const httplib::ContentReader& reader,
+                    Deadline deadline, Upload& upload) {
+  std::uint64_t size = 0;
+  auto heard = std::chrono::steady_clock::now();
+  const bool is_whole = read_body(request, reader, deadline, [&](std::string_view bytes) {
+    size += bytes.size();
+    if (size > options.body_bytes) return false;
+    upload.append(bytes);
+    heard = std::chrono::steady_clock::now();
+    return true;
+  });
+  if (size > options.body_bytes) throw body_too_large(options);
+  if (!is_whole && std::chrono::steady_clock::now() >= std::min(deadline, heard + longest_silence)) {
+    throw Refusal(Status::request_timeout, "the body came too slowly",
+                  "Send it again, or raise the server's --timeout.");
+  }
+  if (!is_whole || size == 0)
+    throw Refusal(Status::bad_request, "the body is empty, cut short, or a form of several parts",
+                  "Send one bundle, or a list of observations as application/json.");
+}
+
+/// A client that is still sending would see a reset connection instead of its refusal.
+void discard_body(const Request& request, const httplib::ContentReader& reader) {
+  read_body(request, reader, std::chrono::steady_clock::now() + std::chrono::seconds(2),
+            [](std::string_view /*bytes*/) { return true; });
+}
+
+void send_verdict(Service& service, const Request& request, const httplib::ContentReader& reader,
+                  Response& response) {
+  const Options& options = service.options;
+  const Deadline start = std::chrono::steady_clock::now();
+  const Deadline deadline = start + options.timeout;
+  bundle::Overrides overrides;
+  std::shared_ptr<void> client;
+  try {
+    require_access(options, request);
+    overrides = overrides_of(request);
+    if (static_cast<std::uint64_t>(base::parse_int(request.get_header_value("Content-Length")).value_or(0)) >
+        options.body_bytes)
+      throw body_too_large(options);
+    client = service.clients.hold(start);
+  } catch (const Refusal&) {
+    discard_body(request, reader);
+    throw;
+  }
+  Upload upload;
+  receive_upload(options, request, reader, deadline, upload);
+  const std::shared_ptr<void> analysis = service.analyses.hold(deadline);
+  const bool is_observations = base::lower(request.get_header_value("Content-Type")).starts_with(json_type);
+  const attribute::Verdict verdict =
+      upload.judge(is_observations, overrides, service.ruleset, options.limits, deadline);
+  response.status = 200;
+  response.set_content(
+      base::dump_json(attribute::to_json(verdict, request.get_param_value("explain") == "true")), json_type);
+}
+
+void add_routes(Service& service, httplib::Server& server) {
+  // Everything but an upload is answered here, before any body is read into memory.
+  server.set_pre_routing_handler([&service](const Request& request, Response& response) {
+    if (request.method == "POST" && request.path == attribute_path)
+      return httplib::Server::HandlerResponse::Unhandled;
+    respond(response, [&] { send_document(service, request, response); });
+    return httplib::Server::HandlerResponse::Handled;
+  });
+  server.Post(attribute_path,
+              [&service](const Request& request, Response& response, const httplib::ContentReader& reader) {
+                respond(response, [&] { send_verdict(service, request, reader, response); });
+              });
+}
+
+/// Returns the port.
+int bind_server(const Options& options, httplib::Server& server) {
+  const auto listener = std::make_shared<int>(-1);
+  // The library's own options would let a second server share the port, and its backlog is five.
+  server.set_socket_options([listener](int socket) {
+    const int yes = 1;
+    setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
+    *listener = socket;
+  });
+  const int port = options.port == 0                                 ? server.bind_to_any_port(options.host)
+                   : server.bind_to_port(options.host, options.port) ? options.port
+                                                                     : -1;
+  if (port < 0) {
+    throw base::Error(
+        fmt::format("{}:{}", options.host, options.port), "cannot listen there",
+        "Check that the address is this machine's and the port is free, or give another with --listen.");
+  }
+  listen(*listener, SOMAXCONN);
+  return port;
+}
+
+}  // namespace
+
+void run_server(const Options& options, std::shared_ptr<const attribute::Ruleset> ruleset,
+                const std::function<void(const std::string& url)>& on_ready,
+                const std::function<bool()>& should_stop) {
+  require_safe(options);
+  Service service{.options = options, .ruleset = std::move(ruleset)};
+  service.documents = fixed_documents(*service.ruleset);
+  httplib::Server server;
+  server.new_task_queue = [&options] { return new httplib::ThreadPool(options.clients + spare_threads); };
+  server.set_keep_alive_max_count(1);
+  server.set_read_timeout(std::min<base::Duration>(options.timeout, longest_silence));
+  add_routes(service, server);
+  const int port = bind_server(options, server);
+  on_ready(fmt::format(fmt::runtime(base::contains(options.host, ":") ? "http://[{}]:{}" : "http://{}:{}"),
+                       options.host, port));
+
+  std::future<bool> listening =
+      std::async(std::launch::async, [&server] { return server.listen_after_bind(); });
+  while (listening.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready) {
+    if (!should_stop() || !server.is_running()) continue;
+    server.stop();
+    listening.wait();
+  }
+  if (!listening.get())
+    throw base::Error("", "the server could no longer accept connections", "Start it again.");
+}
+
+}  // namespace gpuforensics::serve
