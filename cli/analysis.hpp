@@ -1,0 +1,15 @@
+#pragma once
+
+#include <functional>
+
+#include "attribute/analysis.hpp"
+#include "cli/input_flags.hpp"
+
+namespace gpuforensics::cli {
+
+/// Analyses the flags' INPUT, showing progress and warning of damage on stderr. `wrap` can put a consumer of
+/// its own before the analysis.
+attribute::Analysis analyse(const InputFlags& flags,
+                            const std::function<bundle::Consumer(bundle::Consumer)>& wrap = {});
+
+}  // namespace gpuforensics::cli

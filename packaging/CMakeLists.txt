@@ -1,0 +1,47 @@
+include(GNUInstallDirs)
+
+# The program writes its own man pages and completions. The formats' pages are those in docs/.
+set(share "${PROJECT_BINARY_DIR}/share")
+set(manuals "${share}/man/man1/gpuforensics.1")
+add_custom_command(OUTPUT ${manuals} COMMAND gpuforensics manuals "${share}" DEPENDS gpuforensics
+                   COMMENT "Writing man pages and completions")
+find_program(LOWDOWN lowdown)
+function(add_format_page name document summary)
+  set(page "${share}/man/man5/${name}.5")
+  add_custom_command(OUTPUT "${page}" DEPENDS "${PROJECT_SOURCE_DIR}/docs/${document}" format-page VERBATIM
+                     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/format-page" "${PROJECT_SOURCE_DIR}/docs/${document}"
+                             "${page}" "${summary}")
+  set(manuals ${manuals} "${page}" PARENT_SCOPE)
+endfunction()
+if(LOWDOWN)
+  add_format_page(gpuforensics-bundle bundle-format.md "the format of an evidence bundle")
+  add_format_page(gpuforensics-rules rules.md "the format of rule files")
+else()
+  message(WARNING "lowdown is not installed, so the man pages of the bundle and rule formats are left out.")
+endif()
+add_custom_target(manuals ALL DEPENDS ${manuals})
+
+install(TARGETS gpuforensics)
+install(DIRECTORY "${share}/" DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}")
+install(DIRECTORY ../schemas ../examples DESTINATION "${CMAKE_INSTALL_DATADIR}/gpuforensics" USE_SOURCE_PERMISSIONS)
+install(DIRECTORY ../docs DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+install(FILES ../README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}" OPTIONAL)
+install(FILES ../LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}" RENAME copyright)
+
+if(NOT GPUFORENSICS_SANITIZE)
+  add_executable(launcher EXCLUDE_FROM_ALL launcher.cpp)
+  target_link_options(launcher PRIVATE -static -s)
+endif()
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The gpuforensics contributors")
+set(CPACK_PACKAGE_DESCRIPTION
+    "Collects the logs of a failed job into a hashed bundle, redacts it,\nand names the root cause offline.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION admin)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS tzdata)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS openssh-client)
+set(CPACK_PRE_BUILD_SCRIPTS "${CMAKE_CURRENT_SOURCE_DIR}/debian-layout.cmake")
+include(CPack)
