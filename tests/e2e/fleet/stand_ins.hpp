@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "support/support.hpp"
+
+namespace gpuforensics::test {
+
+/// A scratch folder in which scripts run, with stand-ins for Slurm, kubectl and ssh ahead of the real ones.
+/// The cluster has nodes n1 to n20. `verdict HOST [JOB]` prints a fresh verdict on a GPU of that node.
+struct StandInCluster {
+  TempDir folder;
+
+  base::ProcessResult run(const std::string& script) const {
+    return run_shell("PATH=" + base::shell_quote(source_path("tests/e2e/fleet/bin")) + ":$PATH\n" +
+                         "export CLUSTER=$PWD\n" + script,
+                     folder.path());
+  }
+  /// Requires every command of it to succeed, and returns what they printed.
+  std::string output(const std::string& script) const {
+    const base::ProcessResult result = run("set -eo pipefail\n" + script);
+    REQUIRE_MESSAGE(result.status == 0, script, "\n", result.out, result.err);
+    return result.out;
+  }
+};
+
+}  // namespace gpuforensics::test
