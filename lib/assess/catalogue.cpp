@@ -21,16 +21,6 @@ const std::string& one_of(const Yaml& yaml, const std::vector<std::string>& choi
                    "Use one of: " + base::join(choices, ", ") + ".");
 }
 
-std::vector<std::string> texts_or_none(const Yaml& entry, std::string_view key) {
-  const Yaml* value = entry.find(key);
-  return value != nullptr ? value->texts() : std::vector<std::string>();
-}
-
-bool flag_or(const Yaml& entry, std::string_view key, bool fallback) {
-  const Yaml* value = entry.find(key);
-  return value != nullptr ? value->boolean() : fallback;
-}
-
 std::optional<attribute::Condition> condition_or_none(const Yaml& entry, std::string_view key) {
   const Yaml* value = entry.find(key);
   return value != nullptr ? std::optional(attribute::Condition::parse(*value)) : std::nullopt;
@@ -62,8 +52,8 @@ CheckEntry parse_check(const Yaml& entry, const Catalogue& catalogue) {
                    one_of(entry.at("question"), headings),
                    entry.at("title").text(),
                    condition_or_none(entry, "skip_node"),
-                   flag_or(entry, "anywhere", false),
-                   texts_or_none(entry, "needs")};
+                   entry.boolean_or("anywhere", false),
+                   entry.texts_or_none("needs")};
   if (const Yaml* each = entry.find("each")) {
     check.each = one_of(*each, {"gpu", "port", "interface", "node", "job"});
     check.reads = entry.at("reads").texts();
@@ -75,10 +65,10 @@ CheckEntry parse_check(const Yaml& entry, const Catalogue& catalogue) {
   if (const Yaml* tests = entry.find("tests")) {
     for (const Yaml& test : tests->items()) check.tests.push_back(parse_test(test));
   }
-  check.fail_on = texts_or_none(entry, "fail_on");
-  check.warn_on = texts_or_none(entry, "warn_on");
+  check.fail_on = entry.texts_or_none("fail_on");
+  check.warn_on = entry.texts_or_none("warn_on");
   check.blamed = condition_or_none(entry, "blamed");
-  check.same = texts_or_none(entry, "same");
+  check.same = entry.texts_or_none("same");
   if (const Yaml* status = entry.find("if_different")) {
     check.if_different = one_of(*status, {"fail", "warn"}) == "warn" ? Health::warn : Health::fail;
   }
@@ -92,14 +82,14 @@ NeedEntry parse_need(const Yaml& entry) {
                     "command", "needs_new_run"});
   return {entry.at("id").text(),
           entry.at("what").text(),
-          flag_or(entry, "mandatory", true),
+          entry.boolean_or("mandatory", true),
           one_of(entry.at("measure"), measure_names()),
-          texts_or_none(entry, "any_of"),
-          flag_or(entry, "anywhere", false),
-          flag_or(entry, "multi_node", false),
+          entry.texts_or_none("any_of"),
+          entry.boolean_or("anywhere", false),
+          entry.boolean_or("multi_node", false),
           entry.at("remedy").text(),
           entry.text_or("command"),
-          flag_or(entry, "needs_new_run", false)};
+          entry.boolean_or("needs_new_run", false)};
 }
 
 template <typename Entry>
@@ -167,7 +157,7 @@ void add_catalogue_file(const Yaml& file, Catalogue& catalogue) {
   add_decisions(list("decisions"), catalogue.decisions);
   if (const Yaml* bound = file.find("time_bound")) catalogue.time_bound = duration_of(*bound);
   if (const Yaml* lead_in = file.find("lead_in")) catalogue.lead_in = duration_of(*lead_in);
-  base::append(catalogue.drift_ignores, texts_or_none(file, "drift_ignores"));
+  base::append(catalogue.drift_ignores, file.texts_or_none("drift_ignores"));
 }
 
 }  // namespace

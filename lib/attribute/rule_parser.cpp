@@ -18,23 +18,13 @@ std::size_t choice_of(const base::Yaml& yaml, const std::vector<std::string>& na
   return static_cast<std::size_t>(found - names.begin());
 }
 
-std::vector<std::string> texts_in(const base::Yaml& map, std::string_view key) {
-  const base::Yaml* value = map.find(key);
-  return value != nullptr ? value->texts() : std::vector<std::string>{};
-}
-
-bool is_set_in(const base::Yaml& map, std::string_view key) {
-  const base::Yaml* value = map.find(key);
-  return value != nullptr && value->boolean();
-}
-
 Relation parse_relation(const base::Yaml& yaml, const Condition::Macros& macros) {
   yaml.allow_keys({"where", "same", "compatible", "different", "order", "within", "stronger"});
   Relation relation{.where = Condition::parse(yaml.at("where"), macros),
-                    .same = texts_in(yaml, "same"),
-                    .compatible = texts_in(yaml, "compatible"),
-                    .different = texts_in(yaml, "different"),
-                    .stronger = is_set_in(yaml, "stronger")};
+                    .same = yaml.texts_or_none("same"),
+                    .compatible = yaml.texts_or_none("compatible"),
+                    .different = yaml.texts_or_none("different"),
+                    .stronger = yaml.boolean_or("stronger", false)};
   if (const base::Yaml* order = yaml.find("order")) {
     relation.order = static_cast<Relation::Order>(
         choice_of(*order, {"any", "before", "not_after", "after", "not_before"}));
@@ -74,7 +64,7 @@ Effect parse_effect(const base::Yaml& yaml) {
   }
   if (const base::Yaml* outcome = yaml.find("do"))
     effect.outcome = static_cast<Effect::Outcome>(choice_of(*outcome, outcomes));
-  effect.locates = is_set_in(yaml, "locates");
+  effect.locates = yaml.boolean_or("locates", false);
   return effect;
 }
 
@@ -132,7 +122,7 @@ Cause parse_cause(const base::Yaml& entry) {
   Cause cause{.domain = entry.at("domain").text(),
               .title = entry.at("title").text(),
               .retry = static_cast<Retry>(choice_of(entry.at("retry"), {"unknown", "no", "yes"})),
-              .excludes_host = is_set_in(entry, "excludes_host"),
+              .excludes_host = entry.boolean_or("excludes_host", false),
               .device = entry.text_or("device"),
               .remedy = entry.at("remedy").text()};
   if (entry.at("hardware").text() != "unknown") cause.hardware = entry.at("hardware").boolean();

@@ -34,7 +34,7 @@ void add_rules(const base::Yaml& file, const Condition::Macros& macros, std::vec
       throw entry.error(fmt::format("the id '{}' is used twice in this file", id), "Rename one of them.");
     const auto earlier =
         std::find_if(rules.begin(), rules.end(), [&](const Rule& rule) { return rule.id == id; });
-    if (const base::Yaml* disabled = entry.find("disabled"); disabled != nullptr && disabled->boolean()) {
+    if (entry.boolean_or("disabled", false)) {
       if (earlier == rules.end())
         throw entry.error(fmt::format("there is no rule '{}' to disable", id),
                           "See 'gpuforensics rules list'.");

@@ -187,6 +187,16 @@ std::string Yaml::text_or(std::string_view key, std::string_view fallback) const
   return member != nullptr && !member->is_null() ? member->text() : std::string(fallback);
 }
 
+bool Yaml::boolean_or(std::string_view key, bool fallback) const {
+  const Yaml* member = find(key);
+  return member != nullptr ? member->boolean() : fallback;
+}
+
+std::vector<std::string> Yaml::texts_or_none(std::string_view key) const {
+  const Yaml* member = find(key);
+  return member != nullptr ? member->texts() : std::vector<std::string>();
+}
+
 void Yaml::allow_keys(std::initializer_list<std::string_view> keys) const {
   for (const Yaml& member : members()) {
     if (std::find(keys.begin(), keys.end(), member.key_) != keys.end()) continue;

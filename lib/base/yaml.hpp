@@ -43,6 +43,8 @@ class Yaml {
   const Yaml* find(std::string_view key) const;
   const Yaml& at(std::string_view key) const;
   std::string text_or(std::string_view key, std::string_view fallback = {}) const;
+  bool boolean_or(std::string_view key, bool fallback) const;
+  std::vector<std::string> texts_or_none(std::string_view key) const;
   /// Throws for any other key, and suggests the nearest.
   void allow_keys(std::initializer_list<std::string_view> keys) const;
 

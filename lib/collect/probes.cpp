@@ -26,9 +26,6 @@ Phase phase_of(const base::Yaml& entry) {
 Probe read_probe(const base::Yaml& entry) {
   entry.allow_keys(
       {"id", "what", "file", "phase", "needs", "optional", "root", "twice", "one_file", "timeout", "run"});
-  const auto is_set = [&](std::string_view key) {
-    return entry.find(key) != nullptr && entry.at(key).boolean();
-  };
   Probe probe;
   probe.id = entry.at("id").text();
   probe.what = entry.text_or("what", "the output of " + probe.id);
@@ -39,9 +36,9 @@ Probe read_probe(const base::Yaml& entry) {
   }
   probe.phase = phase_of(entry);
   probe.needs = entry.text_or("needs");
-  probe.optional = is_set("optional");
-  probe.root = is_set("root");
-  probe.one_file = is_set("one_file");
+  probe.optional = entry.boolean_or("optional", false);
+  probe.root = entry.boolean_or("root", false);
+  probe.one_file = entry.boolean_or("one_file", false);
   if (const base::Yaml* twice = entry.find("twice")) probe.twice = positive_duration(*twice);
   if (const base::Yaml* timeout = entry.find("timeout")) probe.timeout = positive_duration(*timeout);
   probe.run = base::trim(entry.at("run").text());

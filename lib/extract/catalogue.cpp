@@ -21,11 +21,6 @@ Enum parse_choice(const base::Yaml& yaml, const std::vector<std::string>& names)
   return static_cast<Enum>(found - names.begin());
 }
 
-bool flag_in(const base::Yaml& entry, std::string_view key) {
-  const base::Yaml* value = entry.find(key);
-  return value != nullptr && value->boolean();
-}
-
 Kind parse_kind(const base::Yaml& entry) {
   Kind kind{.id = entry.at("id").text(), .role = parse_role(entry.at("role")), .place = entry.place()};
   if (const base::Yaml* on = entry.find("on")) kind.on_node = parse_choice<int>(*on, {"job", "node"}) == 1;
@@ -84,10 +79,10 @@ std::unique_ptr<Pattern> parse_pattern(const base::Yaml& entry, const std::strin
   }
   if (const base::Yaml* fallback = entry.find("fallback"))
     pattern->fallback = static_cast<int>(fallback->integer());
-  pattern->per_host = flag_in(entry, "per_host");
-  pattern->routine = flag_in(entry, "routine") || pattern->mark == Pattern::Mark::progress;
-  pattern->whole_line = flag_in(entry, "whole_line");
-  pattern->introduces_traceback = flag_in(entry, "introduces_traceback");
+  pattern->per_host = entry.boolean_or("per_host", false);
+  pattern->routine = entry.boolean_or("routine", false) || pattern->mark == Pattern::Mark::progress;
+  pattern->whole_line = entry.boolean_or("whole_line", false);
+  pattern->introduces_traceback = entry.boolean_or("introduces_traceback", false);
   pattern->source = entry;
   return pattern;
 }

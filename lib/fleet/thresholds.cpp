@@ -21,10 +21,7 @@ std::string suite_command(const base::Yaml& section) {
   return std::string(base::trim(section.text_or("run")));
 }
 
-bool allows_warnings(const base::Yaml& section) {
-  const base::Yaml* allowed = section.find("allow_warnings");
-  return allowed == nullptr || allowed->boolean();
-}
+bool allows_warnings(const base::Yaml& section) { return section.boolean_or("allow_warnings", true); }
 
 Thresholds::Triage parse_triage_section(const base::Yaml& yaml) {
   yaml.allow_keys({"questions", "skip", "allow_warnings"});

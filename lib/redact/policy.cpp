@@ -41,11 +41,6 @@ Check parse_check(const Yaml& rule) {
   return parse_choice<Check>(rule.find("check"), {"any", "text", "random", "numbered"});
 }
 
-bool is_set(const Yaml& rule, std::string_view key) {
-  const Yaml* value = rule.find(key);
-  return value != nullptr && value->boolean();
-}
-
 /// A list stands for any of its items.
 Regex parse_regex(const Yaml& node, const std::string& before = {}, const std::string& after = {}) {
   return Regex(before + "(?:" + base::join(node.texts(), "|") + ")" + after, node.place());
@@ -69,9 +64,9 @@ Pattern parse_pattern(const Yaml& node) {
   node.allow_keys({"id", "anchors", "match", "any_case", "check", "starts_word"});
   Pattern pattern{.id = node.at("id").text(),
                   .anchors = parse_anchors(node.at("anchors")),
-                  .any_case = is_set(node, "any_case"),
+                  .any_case = node.boolean_or("any_case", false),
                   .check = parse_check(node),
-                  .starts_word = is_set(node, "starts_word")};
+                  .starts_word = node.boolean_or("starts_word", false)};
   pattern.regex = parse_regex(node.at("match"), pattern.any_case ? "(?i)" : "");
   const std::vector<std::string> names = pattern.regex.group_names();
   for (std::size_t number = 1; number < names.size(); ++number) {
@@ -89,8 +84,9 @@ Pattern parse_pattern(const Yaml& node) {
 
 KeyRule parse_key_rule(const Yaml& node) {
   node.allow_keys({"key", "anchors", "class", "check", "owner"});
-  KeyRule rule{
-      .key = parse_regex(node.at("key")), .check = parse_check(node), .is_owner = is_set(node, "owner")};
+  KeyRule rule{.key = parse_regex(node.at("key")),
+               .check = parse_check(node),
+               .is_owner = node.boolean_or("owner", false)};
   const Yaml& what = node.at("class");
   if (what.text() != "harmless") rule.what = parse_class(what.text(), what.place());
   return rule;
@@ -110,8 +106,7 @@ FileType parse_file_type(const Yaml& node) {
 Example parse_example(const Yaml& node) {
   if (node.is_scalar()) return {node.text(), {}};
   node.allow_keys({"text", "hides"});
-  const Yaml* hides = node.find("hides");
-  return {node.at("text").text(), hides != nullptr ? hides->texts() : std::vector<std::string>{}};
+  return {node.at("text").text(), node.texts_or_none("hides")};
 }
 
 /// A later file's rules come first, so that a site's own win.
