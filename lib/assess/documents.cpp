@@ -8,19 +8,13 @@
 namespace gpuforensics::assess {
 namespace {
 
+using base::array_of;
 using base::Json;
 using base::or_null;
 
 Json source_json(const extract::Citation& source) {
   return source.file.empty() ? Json()
                              : Json{{"file", source.file}, {"line", source.line}, {"text", source.text}};
-}
-
-template <typename Item, typename Convert>
-Json list_json(const std::vector<Item>& items, Convert convert) {
-  Json list = Json::array();
-  for (const Item& item : items) list.push_back(convert(item));
-  return list;
 }
 
 Json observation_json(const Observation& seen) {
@@ -39,7 +33,7 @@ Json check_json(const Check& check) {
           {"value", or_null(check.value)},
           {"host", or_null(first.host)},
           {"source", source_json(first.source)},
-          {"observations", list_json(check.observations, observation_json)},
+          {"observations", array_of(check.observations, observation_json)},
           {"omitted", check.omitted},
           {"missing_hosts", check.missing_hosts},
           {"collect", or_null(check.collect)},
@@ -64,7 +58,7 @@ Json matrix_question_json(const MatrixQuestion& question) {
           {"status", name_of(question.status)},
           {"passes_when", question.passes_when},
           {"answer", or_null(question.answer)},
-          {"needs", list_json(question.needs, need_json)}};
+          {"needs", array_of(question.needs, need_json)}};
 }
 
 Json difference_json(const Difference& difference) {
@@ -114,18 +108,18 @@ Json to_json(const Triage& triage) {
     return Json{{"id", question.id},
                 {"title", question.title},
                 {"status", name_of(question.status)},
-                {"checks", list_json(question.checks, check_json)}};
+                {"checks", array_of(question.checks, check_json)}};
   };
   return {{"schema", "gpuforensics.triage/1"},
           {"hosts", triage.hosts},
-          {"questions", list_json(triage.questions, question_json)}};
+          {"questions", array_of(triage.questions, question_json)}};
 }
 
 Json to_json(const Matrix& matrix) {
   return {{"schema", "gpuforensics.matrix/1"},
           {"decision", name_of(matrix.decision)},
           {"decision_reason", matrix.decision_reason},
-          {"questions", list_json(matrix.questions, matrix_question_json)}};
+          {"questions", array_of(matrix.questions, matrix_question_json)}};
 }
 
 Json to_json(const Drift& drift) {
@@ -137,10 +131,10 @@ Json to_json(const Drift& drift) {
           {"hosts", drift.hosts},
           {"drift", !drift.differences.empty()},
           {"inconclusive", or_null(drift.inconclusive)},
-          {"differences", list_json(drift.differences, difference_json)},
-          {"not_collected", list_json(drift.not_collected, not_collected_json)},
-          {"unchanged", list_json(drift.unchanged, unchanged_json)},
-          {"new_messages", drift.messages_compared ? list_json(drift.new_messages, message_json) : Json()},
+          {"differences", array_of(drift.differences, difference_json)},
+          {"not_collected", array_of(drift.not_collected, not_collected_json)},
+          {"unchanged", array_of(drift.unchanged, unchanged_json)},
+          {"new_messages", drift.messages_compared ? array_of(drift.new_messages, message_json) : Json()},
           {"omitted_messages", drift.omitted_messages}};
 }
 

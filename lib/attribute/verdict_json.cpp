@@ -17,8 +17,6 @@ using base::or_null;
 
 constexpr const char* verdict_schema = "gpuforensics.verdict/1";
 
-Json write(const std::optional<base::Time>& time) { return time ? Json(base::format_time(*time)) : Json(); }
-
 Json write(const extract::Citation& citation) {
   return {{"file", citation.file}, {"line", citation.line}, {"text", citation.text}};
 }
@@ -61,9 +59,7 @@ Json write(const Finding& finding);
 
 template <typename T>
 Json write(const std::vector<T>& values) {
-  Json list = Json::array();
-  for (const T& value : values) list.push_back(write(value));
-  return list;
+  return base::array_of(values, [](const T& value) { return write(value); });
 }
 
 Json write(const Finding& finding) {
@@ -90,7 +86,7 @@ Json write(const Finding& finding) {
           {"sub_domain", or_null(finding.sub_domain)},
           {"summary", or_null(finding.summary)},
           {"decided_by", or_null(finding.decided_by)},
-          {"time", write(finding.time.utc())},
+          {"time", base::time_or_null(finding.time.utc())},
           {"time_raw", or_null(finding.time_raw)},
           {"time_uncertainty_s", uncertainty},
           {"count", finding.count},
@@ -219,8 +215,8 @@ Json to_json(const Verdict& verdict, bool with_explanation) {
                  {{"id", or_null(workload.id)},
                   {"hosts", workload.hosts.size()},
                   {"ranks", or_null(workload.ranks)},
-                  {"start", write(workload.start)},
-                  {"end", write(workload.end)},
+                  {"start", base::time_or_null(workload.start)},
+                  {"end", base::time_or_null(workload.end)},
                   {"attempt", workload.attempt > 0 ? Json(workload.attempt) : Json()},
                   {"attempts", workload.attempts},
                   {"scheduler", or_null(workload.scheduler)},

@@ -5,9 +5,11 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/json_fwd.hpp"
 #include "base/limits.hpp"
+#include "base/time.hpp"
 
 namespace gpuforensics::base {
 
@@ -34,5 +36,13 @@ Json or_null(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
 }
 inline Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+inline Json time_or_null(std::optional<Time> time) { return time ? Json(format_time(*time)) : Json(); }
+
+template <typename Item, typename Convert>
+Json array_of(const std::vector<Item>& items, Convert convert) {
+  Json array = Json::array();
+  for (const Item& item : items) array.push_back(convert(item));
+  return array;
+}
 
 }  // namespace gpuforensics::base

@@ -15,7 +15,7 @@ base::Json document_about(const char* schema, const std::string& path, const Bun
   json["id"] = base::or_null(info.id);
   json["kind"] = info.sanitized ? "sanitized" : "raw";
   json["partial"] = info.partial;
-  json["created"] = info.created ? base::Json(base::format_time(*info.created)) : base::Json();
+  json["created"] = base::time_or_null(info.created);
   json["parent"] = base::or_null(info.parent);
   json["other_parents"] = info.other_parents;
   return json;

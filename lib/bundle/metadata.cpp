@@ -84,7 +84,7 @@ std::string format_header(const BundleInfo& info) {
   header["schema"] = fmt::format("{}{}", header_schema, format_version);
   header["format_version"] = format_version;
   header["kind"] = info.sanitized ? "sanitized" : "raw";
-  header["created"] = info.created ? base::Json(base::format_time(*info.created)) : base::Json();
+  header["created"] = base::time_or_null(info.created);
   header["software"] = fmt::format("gpuforensics {}", base::version());
   header["parent"] = base::or_null(info.parent);
   if (!info.other_parents.empty()) header["other_parents"] = info.other_parents;

@@ -8,20 +8,13 @@
 namespace gpuforensics::telemetry {
 namespace {
 
+using base::array_of;
 using base::Json;
+using base::time_or_null;
 
 /// The last digits of a sum can differ between machines.
 Json rounded(double value) {
   return std::isfinite(value) ? Json(std::round(value * 1e4) / 1e4 + 0.0) : Json();
-}
-
-Json time_json(std::optional<base::Time> time) { return time ? Json(base::format_time(*time)) : Json(); }
-
-template <typename Item, typename Convert>
-Json array_of(const std::vector<Item>& items, Convert convert) {
-  Json array = Json::array();
-  for (const Item& item : items) array.push_back(convert(item));
-  return array;
 }
 
 Json device_json(const GpuId& id) {
@@ -77,13 +70,13 @@ Json event_json(const Event& event) {
     if (id.index) indices.push_back(*id.index);
   }
   Json json{{"kind", kind_of(event)},
-            {"time", time_json(event.time)},
+            {"time", time_or_null(event.time)},
             {"host", base::or_null(event.host)},
             {"gpus", indices},
             {"devices", array_of(event.gpus, device_json)},
-            {"last_healthy", time_json(event.last_healthy)},
-            {"last_seen", time_json(event.last_seen)},
-            {"recovery", time_json(event.recovery)},
+            {"last_healthy", time_or_null(event.last_healthy)},
+            {"last_seen", time_or_null(event.last_seen)},
+            {"recovery", time_or_null(event.recovery)},
             {"summary", event.summary}};
   json.update(std::visit([](const auto& detail) { return detail_json(detail); }, event.detail));
   json["evidence"] = array_of(event.evidence, [](const extract::Citation& citation) {
@@ -115,8 +108,8 @@ Json series_json(const NodePlot& node) {
 Json node_json(const NodePlot& node, bool with_series) {
   Json json{{"host", base::or_null(node.host)},
             {"files", node.files},
-            {"start", time_json(node.start)},
-            {"end", time_json(node.end)},
+            {"start", time_or_null(node.start)},
+            {"end", time_or_null(node.end)},
             {"interval_s", base::to_seconds(node.interval)},
             {"samples", node.samples},
             {"devices", array_of(node.gpus, [](const GpuPlot& gpu) { return device_json(gpu.id); })},
@@ -147,10 +140,10 @@ Json trial_json(const Trial& trial) {
 
 Json match_json(const IncidentMatch& match) {
   return {{"host", match.incident.host},
-          {"listed", time_json(match.incident.time)},
+          {"listed", time_or_null(match.incident.time)},
           {"whole_day", match.incident.whole_day},
           {"description", base::or_null(match.incident.description)},
-          {"onset", time_json(match.onset)}};
+          {"onset", time_or_null(match.onset)}};
 }
 
 }  // namespace
