@@ -24,13 +24,6 @@ Option::Setter time_limit_value(base::Duration& target) {
   };
 }
 
-void add_live_section(std::vector<Option>& options, const std::string& section, std::vector<Option> added) {
-  for (Option& option : added) {
-    option.section = section;
-    options.push_back(std::move(option));
-  }
-}
-
 }  // namespace
 
 void LiveFlags::add_to(std::vector<Option>& options) {
@@ -41,7 +34,7 @@ void LiveFlags::add_to(std::vector<Option>& options) {
   const auto size = [&](std::uint64_t Config::*member) {
     return over_config(changes, [member](Config& c) { return size_value(c.*member); });
   };
-  add_live_section(
+  add_section(
       options, "From a live cluster (as are --job and --nodes, without INPUT)",
       {{"--k8s", "NAMESPACE/NAME", "A Kubernetes Job, JobSet, PyTorchJob or Kueue Workload", &kubernetes},
        {"--selector", "LABELS", "Kubernetes pods by label; --k8s then names only the namespace", &selector},
@@ -61,7 +54,7 @@ void LiveFlags::add_to(std::vector<Option>& options) {
        {"--config", "FILE", "The site's settings (default: from /etc and ~/.config)", &config},
        {"--dry-run", "", "Ask the scheduler, print every other command, and write nothing", &dry_run},
        {"--print-env", "", "Print the settings that make the next failure diagnosable", &print_env}});
-  add_live_section(
+  add_section(
       options, "Limits of a live collection",
       {{"--deadline", "DURATION", "Seal what has arrived after this long", time_limit_value(deadline)},
        {"--connect-timeout", "DURATION", "For one login (default 15s)", limit(&Config::connect_timeout)},

@@ -10,13 +10,6 @@
 namespace gpuforensics::cli {
 namespace {
 
-void add_section(std::vector<Option>& options, const std::string& section, std::vector<Option> added) {
-  for (Option& option : added) {
-    option.section = section;
-    options.push_back(std::move(option));
-  }
-}
-
 std::string absolute_time(const std::string& flag, const std::string& text) {
   if (text.empty() || base::parse_time(text)) return text;
   if (text == "now") return base::format_time(base::now());

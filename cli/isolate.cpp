@@ -4,7 +4,6 @@
 #include <array>
 #include <memory>
 
-#include "base/collections.hpp"
 #include "base/hostlist.hpp"
 #include "base/json.hpp"
 #include "cli/commands.hpp"
@@ -31,12 +30,6 @@ struct IsolateFlags {
 
 Option::Setter isolate_bound(std::optional<double>& target) {
   return [&target](const std::string& text) { number_value(target.emplace())(text); };
-}
-
-void add_isolate_section(std::vector<Option>& options, const std::string& section,
-                         std::vector<Option> added) {
-  for (Option& option : added) option.section = section;
-  base::append(options, std::move(added));
 }
 
 void choose_isolate_test(IsolateFlags& flags) {
@@ -98,7 +91,7 @@ std::vector<Option> isolate_options(IsolateFlags& flags) {
        count_value(request.max_runs)},
       {"--keep-output", "DIR", "Save what each run prints", &request.output_folder},
       json_option(flags.json)};
-  add_isolate_section(
+  add_section(
       options, "The test",
       {{"--run", "COMMAND", "A shell command with {nodes}, a comma-separated list, and {count}",
         &request.test.command},
@@ -121,7 +114,7 @@ std::vector<Option> isolate_options(IsolateFlags& flags) {
        {"--launcher-args", "TEXT", "More arguments for a preset's srun, mpirun or kubectl",
         &flags.preset.arguments},
        {"--image", "IMAGE", "The container image for the kubernetes preset", &flags.preset.image}});
-  add_isolate_section(
+  add_section(
       options, "What fails a run, besides an exit status or wrong values",
       {{"--timeout", "DURATION", "Longer than this (default 30m)", duration_value(request.test.timeout)},
        {"--at-least,--min-busbw", "NUMBER", "A lower figure than this", isolate_bound(request.test.at_least)},

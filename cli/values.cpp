@@ -52,4 +52,11 @@ Option::Setter duration_value(base::Duration& target) {
 
 Option json_option(bool& target) { return {"--json", "", "Print one JSON document", &target}; }
 
+void add_section(std::vector<Option>& options, const std::string& section, std::vector<Option> added) {
+  for (Option& option : added) {
+    option.section = section;
+    options.push_back(std::move(option));
+  }
+}
+
 }  // namespace gpuforensics::cli

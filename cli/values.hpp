@@ -17,4 +17,7 @@ Option::Setter duration_value(base::Duration& target);
 
 Option json_option(bool& target);
 
+/// Appends options that help lists under one heading.
+void add_section(std::vector<Option>& options, const std::string& section, std::vector<Option> added);
+
 }  // namespace gpuforensics::cli

@@ -30,10 +30,6 @@ bool ends_with_any(std::string_view text, Words endings) {
   return std::any_of(endings.begin(), endings.end(), [text](auto ending) { return text.ends_with(ending); });
 }
 
-bool contains_any(std::string_view text, Words parts) {
-  return std::any_of(parts.begin(), parts.end(), [text](auto part) { return base::contains(text, part); });
-}
-
 bool is_all_nul(std::string_view bytes) { return bytes.find_first_not_of('\0') == std::string_view::npos; }
 
 /// NULs do not count, since holes and UTF-16 are full of them. A tenth of random bytes are controls.
@@ -53,7 +49,7 @@ Nature nature_by_name(std::string_view name) {
   if (ends_with_any(leaf, {".pt", ".pth", ".ckpt", ".safetensors", ".distcp", ".gguf", ".onnx", ".nemo"})) {
     return checkpoint;
   }
-  if (leaf.ends_with(".bin") && contains_any(leaf, {"model", "optimizer"})) return checkpoint;
+  if (leaf.ends_with(".bin") && base::contains_any(leaf, {"model", "optimizer"})) return checkpoint;
   if (ends_with_any(leaf, {".parquet", ".arrow", ".npy", ".npz", ".tfrecord", ".h5", ".mds"})) return dataset;
   std::string_view rest = leaf;
   const bool is_core = leaf == "core" || leaf == "vmcore" || leaf.ends_with(".core") ||
@@ -107,7 +103,8 @@ bool is_pickle(std::string_view head) {
 }
 
 Nature nature_of_pickle(std::string_view head, bool large) {
-  if (contains_any(head, {"pg_config", "pg_status", "profiling_name", "collective_seq_id", "record_id"})) {
+  if (base::contains_any(head,
+                         {"pg_config", "pg_status", "profiling_name", "collective_seq_id", "record_id"})) {
     return {};  // a Flight Recorder dump
   }
   if (base::contains(head, "_rebuild_tensor")) return checkpoint;
@@ -118,22 +115,23 @@ Nature nature_of_pickle(std::string_view head, bool large) {
 bool is_json_dataset(std::string_view head) {
   head = base::trim(head);
   return (head.starts_with('{') || head.starts_with('[')) &&
-         contains_any(head,
-                      {"\"text\":", "\"prompt\":", "\"messages\":", "\"conversations\":", "\"input_ids\":",
-                       "\"instruction\":", "\"question\":", "\"completion\":", "\"chosen\":"}) &&
-         !contains_any(head, {"\"level\":", "\"levelname\":", "\"severity\":", "\"log\":", "\"msg\":",
-                              "\"message\":", "\"MESSAGE\":", "\"rank\":", "\"host\":", "\"hostname\":"});
+         base::contains_any(
+             head, {"\"text\":", "\"prompt\":", "\"messages\":", "\"conversations\":", "\"input_ids\":",
+                    "\"instruction\":", "\"question\":", "\"completion\":", "\"chosen\":"}) &&
+         !base::contains_any(
+             head, {"\"level\":", "\"levelname\":", "\"severity\":", "\"log\":", "\"msg\":", "\"message\":",
+                    "\"MESSAGE\":", "\"rank\":", "\"host\":", "\"hostname\":"});
 }
 
 /// Plain text that only its place shows to be a corpus.
 bool is_text_dataset(std::string_view name) {
   const std::string path = "/" + base::lower(name);
-  return contains_any(path, {"/datasets/", "/dataset/", "corpus"}) &&
+  return base::contains_any(path, {"/datasets/", "/dataset/", "corpus"}) &&
          ends_with_any(path, {".txt", ".jsonl", ".json", ".csv", ".tsv"}) && !base::contains(path, "log");
 }
 
 bool is_named_like_log(std::string_view name) {
-  return contains_any(base_name(name), {"log", ".out", ".err", ".txt", "messages", "std"});
+  return base::contains_any(base_name(name), {"log", ".out", ".err", ".txt", "messages", "std"});
 }
 
 Nature nature_of(const Sample& file, bool large) {

@@ -72,14 +72,9 @@ void add_kubectl_route(const std::vector<std::string>* container, const Config& 
   routes.push_back(std::move(route));
 }
 
-bool mentions_any(std::string_view text, std::initializer_list<std::string_view> phrases) {
-  return std::any_of(phrases.begin(), phrases.end(),
-                     [&](std::string_view phrase) { return base::contains(text, phrase); });
-}
-
 bool is_refusal(std::string_view errors) {
-  return mentions_any(errors, {"Permission denied", "Host key verification failed", "Access denied",
-                               "Too many authentication failures"});
+  return base::contains_any(errors, {"Permission denied", "Host key verification failed", "Access denied",
+                                     "Too many authentication failures"});
 }
 
 /// As a jump host does when too many log in at once.

@@ -44,11 +44,6 @@ bool starts_with_any(std::string_view text, std::initializer_list<std::string_vi
                      [&](std::string_view prefix) { return text.starts_with(prefix); });
 }
 
-bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts) {
-  return std::any_of(parts.begin(), parts.end(),
-                     [&](std::string_view part) { return base::contains(text, part); });
-}
-
 }  // namespace
 
 Measure measure_of(std::string_view metric, std::string_view sensor) {
@@ -61,7 +56,7 @@ Measure measure_of(std::string_view metric, std::string_view sensor) {
                                 "fan.", "pcie.link.", "ecc.errors.", "remapped_rows."})) {
     return Measure::gpu_other;
   }
-  if (base::contains(name, "temp") && contains_any(name + base::lower(sensor), {"inlet", "ambient"})) {
+  if (base::contains(name, "temp") && base::contains_any(name + base::lower(sensor), {"inlet", "ambient"})) {
     return Measure::inlet_temperature;
   }
   return starts_with_any(name, {"scrape_", "ipmi_", "redfish_", "probe_", "alerts", "slurm_", "kube_"})
@@ -70,7 +65,7 @@ Measure measure_of(std::string_view metric, std::string_view sensor) {
 }
 
 bool is_vital(std::string_view metric) {
-  return !contains_any(base::lower(metric), {"_prof_", "dcgm_exp_", "_util", "utilization"});
+  return !base::contains_any(base::lower(metric), {"_prof_", "dcgm_exp_", "_util", "utilization"});
 }
 
 LabelMeaning meaning_of_label(std::string_view name) {

@@ -8,8 +8,6 @@ namespace {
 
 using extract::Reading;
 
-double value_of(const Reading* reading) { return base::parse_double(reading->value).value_or(0); }
-
 bool share_a_clock(const std::vector<const Reading*>& readings) {
   const auto kind = readings.front()->source.stamp.kind;
   return kind != base::Stamp::Kind::none &&
@@ -86,6 +84,8 @@ std::vector<PortView> view_ports(const std::string& host, const std::vector<extr
 
 }  // namespace
 
+double number_in(const Reading* reading) { return base::parse_double(reading->value).value_or(0); }
+
 void History::add(const extract::Readings& readings) {
   for (const auto& [name, reading] : readings.values) readings_[name].push_back(&reading);
 }
@@ -100,7 +100,7 @@ void History::sort() {
       if (by_time && a->source.stamp.value != b->source.stamp.value)
         return a->source.stamp.value < b->source.stamp.value;
       if (by_line) return a->source.citation.line < b->source.citation.line;
-      return std::pair(value_of(a), a->value) < std::pair(value_of(b), b->value);
+      return std::pair(number_in(a), a->value) < std::pair(number_in(b), b->value);
     });
   }
 }
@@ -140,8 +140,8 @@ std::optional<Growth> History::growth(std::string_view name) const {
   const auto& readings = all(name);
   if (readings.size() < 2) return std::nullopt;
   std::size_t first = readings.size() - 1;
-  while (first > 0 && value_of(readings[first - 1]) <= value_of(readings[first])) --first;
-  return Growth{value_of(readings.back()) - value_of(readings[first]), readings[first], readings.back()};
+  while (first > 0 && number_in(readings[first - 1]) <= number_in(readings[first])) --first;
+  return Growth{number_in(readings.back()) - number_in(readings[first]), readings[first], readings.back()};
 }
 
 const extract::GpuCount* NodeView::gpu_count() const {

@@ -10,6 +10,9 @@
 
 namespace gpuforensics::attribute::detectors {
 
+/// Zero for a reading that is not a number.
+double number_in(const extract::Reading* reading);
+
 /// How much a counter rose between two readings.
 struct Growth {
   double amount = 0;

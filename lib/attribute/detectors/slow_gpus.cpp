@@ -24,8 +24,6 @@ struct BusyGpu {
   const extract::Reading* temperature = nullptr;
 };
 
-double number_in(const extract::Reading* reading) { return base::parse_double(reading->value).value_or(0); }
-
 bool is_busy(const extract::Readings& sample) {
   if (const auto utilization = sample.number("utilization")) return *utilization >= busy_percent;
   return sample.text("idle") == "no" && sample.text("performance_state") == "p0";
