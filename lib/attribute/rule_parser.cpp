@@ -2,21 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "base/text.hpp"
 
 namespace gpuforensics::attribute {
 namespace {
-
-std::size_t choice_of(const base::Yaml& yaml, const std::vector<std::string>& names) {
-  const auto found = std::find(names.begin(), names.end(), yaml.text());
-  if (found == names.end()) {
-    throw yaml.error(fmt::format("'{}' cannot be '{}'", yaml.key(), yaml.text()),
-                     "Use " + base::join(names, ", ") + ".");
-  }
-  return static_cast<std::size_t>(found - names.begin());
-}
 
 Relation parse_relation(const base::Yaml& yaml, const Condition::Macros& macros) {
   yaml.allow_keys({"where", "same", "compatible", "different", "order", "within", "stronger"});
@@ -26,8 +15,8 @@ Relation parse_relation(const base::Yaml& yaml, const Condition::Macros& macros)
                     .different = yaml.texts_or_none("different"),
                     .stronger = yaml.boolean_or("stronger", false)};
   if (const base::Yaml* order = yaml.find("order")) {
-    relation.order = static_cast<Relation::Order>(
-        choice_of(*order, {"any", "before", "not_after", "after", "not_before"}));
+    relation.order =
+        static_cast<Relation::Order>(order->choice({"any", "before", "not_after", "after", "not_before"}));
   }
   if (const base::Yaml* within = yaml.find("within")) {
     relation.within = base::parse_duration(within->text());
@@ -41,7 +30,7 @@ Effect parse_effect(const base::Yaml& yaml) {
   const std::vector<std::string> outcomes{"keep", "dismiss", "demote", "merge", "promote"};
   Effect effect;
   if (yaml.is_scalar()) {
-    effect.outcome = static_cast<Effect::Outcome>(choice_of(yaml, outcomes));
+    effect.outcome = static_cast<Effect::Outcome>(yaml.choice(outcomes));
     return effect;
   }
   yaml.allow_keys({"bits", "lookup", "set", "do", "locates"});
@@ -63,7 +52,7 @@ Effect parse_effect(const base::Yaml& yaml) {
     }
   }
   if (const base::Yaml* outcome = yaml.find("do"))
-    effect.outcome = static_cast<Effect::Outcome>(choice_of(*outcome, outcomes));
+    effect.outcome = static_cast<Effect::Outcome>(outcome->choice(outcomes));
   effect.locates = yaml.boolean_or("locates", false);
   return effect;
 }
@@ -80,7 +69,7 @@ Rule parse_rule(const base::Yaml& entry, const Condition::Macros& macros) {
   entry.allow_keys({"id", "why", "stage", "when", "given", "unless", "then", "examples", "disabled"});
   Rule rule{.id = entry.at("id").text(),
             .why = std::string(base::trim(entry.at("why").text())),
-            .stage = static_cast<Stage>(choice_of(entry.at("stage"), {"early", "filter", "refine"})),
+            .stage = static_cast<Stage>(entry.at("stage").choice({"early", "filter", "refine"})),
             .when = Condition::parse(entry.at("when"), macros),
             .effect = parse_effect(entry.at("then")),
             .source = entry};
@@ -118,10 +107,10 @@ void parse_table(const base::Yaml& entry, Table& table) {
 Cause parse_cause(const base::Yaml& entry) {
   entry.allow_keys(
       {"domain", "title", "hardware", "retry", "excludes_host", "device", "remedy", "check", "proof"});
-  choice_of(entry.at("domain"), {"hardware", "fabric", "software", "job", "infrastructure", "scheduler"});
+  entry.at("domain").choice({"hardware", "fabric", "software", "job", "infrastructure", "scheduler"});
   Cause cause{.domain = entry.at("domain").text(),
               .title = entry.at("title").text(),
-              .retry = static_cast<Retry>(choice_of(entry.at("retry"), {"unknown", "no", "yes"})),
+              .retry = static_cast<Retry>(entry.at("retry").choice({"unknown", "no", "yes"})),
               .excludes_host = entry.boolean_or("excludes_host", false),
               .device = entry.text_or("device"),
               .remedy = entry.at("remedy").text()};

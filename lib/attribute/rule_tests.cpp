@@ -99,9 +99,7 @@ std::string check_incident(const base::Yaml& example, const Rule& rule,
   }
   const bool fired = std::any_of(verdict.explanation.begin(), verdict.explanation.end(),
                                  [&](const Firing& f) { return f.rule == rule.id; });
-  const base::Yaml* fires = example.find("fires");
-  if (fired != (fires == nullptr || fires->boolean()))
-    return fired ? "the rule fired" : "the rule did not fire";
+  if (fired != example.boolean_or("fires", true)) return fired ? "the rule fired" : "the rule did not fire";
   return unmet(example, [&](std::string_view name) { return verdict_field(verdict, name); });
 }
 

@@ -160,6 +160,13 @@ std::vector<std::string> Yaml::texts() const {
   return out;
 }
 
+std::size_t Yaml::choice(const std::vector<std::string>& names) const {
+  const auto found = std::find(names.begin(), names.end(), text());
+  if (found == names.end())
+    throw error(fmt::format("'{}' cannot be '{}'", key(), text()), "Use " + join(names, ", ") + ".");
+  return static_cast<std::size_t>(found - names.begin());
+}
+
 const std::vector<Yaml>& Yaml::items() const {
   if (!is_list() && !is_null()) throw wrong_kind("a list");
   return children_;

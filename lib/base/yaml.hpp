@@ -33,6 +33,8 @@ class Yaml {
   bool boolean() const;
   /// A list of scalars, or one scalar as a list of one.
   std::vector<std::string> texts() const;
+  /// The position of this text among `names`, which follow the order of an enumeration. Throws for any other.
+  std::size_t choice(const std::vector<std::string>& names) const;
 
   /// A list's items. Null counts as empty.
   const std::vector<Yaml>& items() const;

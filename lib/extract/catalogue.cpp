@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <array>
 
 #include "base/collections.hpp"
@@ -11,27 +10,16 @@
 namespace gpuforensics::extract {
 namespace {
 
-template <typename Enum>
-Enum parse_choice(const base::Yaml& yaml, const std::vector<std::string>& names) {
-  const auto found = std::find(names.begin(), names.end(), yaml.text());
-  if (found == names.end()) {
-    throw yaml.error(fmt::format("'{}' cannot be '{}'", yaml.key(), yaml.text()),
-                     "Use " + base::join(names, ", ") + ".");
-  }
-  return static_cast<Enum>(found - names.begin());
-}
-
 Kind parse_kind(const base::Yaml& entry) {
   Kind kind{.id = entry.at("id").text(), .role = parse_role(entry.at("role")), .place = entry.place()};
-  if (const base::Yaml* on = entry.find("on")) kind.on_node = parse_choice<int>(*on, {"job", "node"}) == 1;
+  if (const base::Yaml* on = entry.find("on")) kind.on_node = on->choice({"job", "node"}) == 1;
   kind.says = kind.role == Role::fact ? entry.text_or("says") : entry.at("says").text();
   for (const char* key :
        {"cause", "weight", "confidence", "remedy", "fatal", "persists", "state", "class", "suspects"}) {
     if (const base::Yaml* value = entry.find(key)) kind.defaults.set(key, base::join(value->texts(), " "));
   }
   if (const base::Yaml* weight = entry.find("weight")) weight->integer();
-  if (const base::Yaml* confidence = entry.find("confidence"))
-    parse_choice<int>(*confidence, {"low", "medium", "high"});
+  if (const base::Yaml* confidence = entry.find("confidence")) confidence->choice({"low", "medium", "high"});
   if (const base::Yaml* fields = entry.find("fields")) {
     for (const base::Yaml& field : fields->members()) kind.defaults.set(field.key(), field.text());
   }
@@ -71,11 +59,11 @@ std::unique_ptr<Pattern> parse_pattern(const base::Yaml& entry, const std::strin
   pattern->required_field = entry.text_or("requires");
   if (const base::Yaml* varies = entry.find("varies")) pattern->varying_fields = varies->texts();
   if (const base::Yaml* speaker = entry.find("speaker")) {
-    pattern->speaker = parse_choice<Pattern::Speaker>(*speaker, {"process", "launcher", "scheduler"});
+    pattern->speaker = static_cast<Pattern::Speaker>(speaker->choice({"process", "launcher", "scheduler"}));
   }
   if (const base::Yaml* marks = entry.find("marks")) {
-    pattern->mark =
-        parse_choice<Pattern::Mark>(*marks, {"nothing", "launch", "start", "progress", "end", "restart"});
+    pattern->mark = static_cast<Pattern::Mark>(
+        marks->choice({"nothing", "launch", "start", "progress", "end", "restart"}));
   }
   if (const base::Yaml* fallback = entry.find("fallback"))
     pattern->fallback = static_cast<int>(fallback->integer());
@@ -94,7 +82,7 @@ std::string_view name_of(Role role) {
 }
 
 Role parse_role(const base::Yaml& yaml) {
-  return parse_choice<Role>(yaml, {"fact", "notice", "symptom", "fault"});
+  return static_cast<Role>(yaml.choice({"fact", "notice", "symptom", "fault"}));
 }
 
 void Catalogue::add(const base::Yaml& file) {
