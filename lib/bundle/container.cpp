@@ -65,7 +65,7 @@ std::string tar_header(const std::string& path, std::uint64_t size, std::int64_t
 /// A sanitized bundle may be renamed before it is sent, and its first name must not travel inside it.
 std::string top_folder_for(const WriteOptions& options) {
   if (options.sanitized) return "gpuforensics-SANITIZED";
-  std::string_view name = base_name(options.path);
+  std::string_view name = base::base_name(options.path);
   for (const auto& [ending, codec] : container_endings) {
     if (base::lower(name).ends_with(ending)) name.remove_suffix(ending.size());
   }
@@ -150,7 +150,7 @@ class FolderContainer : public Container {
 }  // namespace
 
 Codec codec_for_name(const std::string& path) {
-  const std::string name = base::lower(base_name(path));
+  const std::string name = base::lower(base::base_name(path));
   for (const auto& [ending, codec] : container_endings) {
     if (name.ends_with(ending)) return codec;
   }

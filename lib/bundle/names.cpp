@@ -61,11 +61,9 @@ std::string safe_name(std::string_view path) {
   return short_digest(name) + "/" + components.back();
 }
 
-std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
-
 /// A folder that gives way to a file always gets the same name, so that its content stays together.
 std::string NameSet::variant(const std::string& name, bool is_file) {
-  const std::size_t leaf = name.size() - base_name(name).size();
+  const std::size_t leaf = name.size() - base::base_name(name).size();
   const std::size_t split = is_file ? std::min(name.find('.', leaf + 1), name.size()) : name.size();
   std::uint64_t folder_suffix = 0;
   std::uint64_t& suffix = is_file ? last_suffix_[name] : folder_suffix;

@@ -17,8 +17,6 @@ std::string tidy_path(std::string_view path);
 /// all read alike. What cannot stay becomes "_". A safe name is returned unchanged.
 std::string safe_name(std::string_view path);
 
-std::string_view base_name(std::string_view path);
-
 /// Hands out names that can all exist in one file tree.
 class NameSet {
  public:

@@ -55,16 +55,18 @@ std::vector<std::string> names_apart(const std::vector<TreeEntry>& roots) {
 bool is_code_folder(const TreeEntry& folder) {
   constexpr std::array<std::string_view, 6> names = {".git",          ".hg",           "__pycache__",
                                                      "site-packages", "dist-packages", "node_modules"};
-  return base::has(names, base_name(folder.relative)) || examine(folder.path + "/pyvenv.cfg").error == 0;
+  return base::has(names, base::base_name(folder.relative)) ||
+         examine(folder.path + "/pyvenv.cfg").error == 0;
 }
 
 bool is_named_like_bundle(std::string_view name) {
-  return base::contains(base_name(name), ".tar") || name.ends_with(".tgz") || name.ends_with(".tzst");
+  return base::contains(base::base_name(name), ".tar") || name.ends_with(".tgz") || name.ends_with(".tzst");
 }
 
 std::string stream_name(const std::string& path) {
   if (path == "-" || path == "/dev/stdin") return "stdin";
-  return path.starts_with("/dev/fd/") || path.starts_with("/proc/") ? "pipe" : std::string(base_name(path));
+  return path.starts_with("/dev/fd/") || path.starts_with("/proc/") ? "pipe"
+                                                                    : std::string(base::base_name(path));
 }
 
 class Planner {
@@ -152,7 +154,7 @@ class Planner {
     }
     // What was named is read in its own right.
     if (named_.contains(entry.identity) || excluded_.contains(entry.identity)) return false;
-    if (base_name(name).starts_with('.') && name.ends_with(unfinished_suffix)) return false;
+    if (base::base_name(name).starts_with('.') && name.ends_with(unfinished_suffix)) return false;
     if (!is_folder && ++entries_ > input_.limits.files) throw too_many_files(entry.path, input_.limits);
 
     if (entry.kind == TreeEntry::Kind::link) {
@@ -186,9 +188,9 @@ class Planner {
   /// The same name may be another node's file, unless it is also in the same place or of the same age.
   bool is_loose_file(const Artifact& bundled) const {
     return std::any_of(plan_.files.begin(), plan_.files.end(), [&](const PlannedItem& file) {
-      return base_name(file.name).size() == base_name(bundled.name).size() &&
+      return base::base_name(file.name).size() == base::base_name(bundled.name).size() &&
              (safe_name(file.name) == bundled.name ||
-              (safe_name(base_name(file.name)) == base_name(bundled.name) &&
+              (safe_name(base::base_name(file.name)) == base::base_name(bundled.name) &&
                examine(file.path).mtime == bundled.mtime));
     });
   }

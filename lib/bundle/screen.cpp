@@ -1,19 +1,15 @@
 #include "bundle/screen.hpp"
 
 #include <algorithm>
-#include <initializer_list>
 #include <string>
 
 #include "base/cursor.hpp"
 #include "base/text.hpp"
 #include "bundle/archive_reader.hpp"
 #include "bundle/decompressor.hpp"
-#include "bundle/names.hpp"
 
 namespace gpuforensics::bundle {
 namespace {
-
-using Words = std::initializer_list<std::string_view>;
 
 /// What a file that is not evidence is, completing "it is …". Empty for evidence.
 using Nature = std::string_view;
@@ -25,10 +21,6 @@ constexpr Nature large_binary = "a large binary file";
 
 /// Enough to judge text by. The rest of a long head only serves to look through compression.
 constexpr std::size_t judged_bytes = 16 * base::kib;
-
-bool ends_with_any(std::string_view text, Words endings) {
-  return std::any_of(endings.begin(), endings.end(), [text](auto ending) { return text.ends_with(ending); });
-}
 
 bool is_all_nul(std::string_view bytes) { return bytes.find_first_not_of('\0') == std::string_view::npos; }
 
@@ -45,12 +37,14 @@ bool looks_binary(std::string_view bytes) {
 }
 
 Nature nature_by_name(std::string_view name) {
-  const std::string leaf = base::lower(base_name(name));
-  if (ends_with_any(leaf, {".pt", ".pth", ".ckpt", ".safetensors", ".distcp", ".gguf", ".onnx", ".nemo"})) {
+  const std::string leaf = base::lower(base::base_name(name));
+  if (base::ends_with_any(leaf,
+                          {".pt", ".pth", ".ckpt", ".safetensors", ".distcp", ".gguf", ".onnx", ".nemo"})) {
     return checkpoint;
   }
   if (leaf.ends_with(".bin") && base::contains_any(leaf, {"model", "optimizer"})) return checkpoint;
-  if (ends_with_any(leaf, {".parquet", ".arrow", ".npy", ".npz", ".tfrecord", ".h5", ".mds"})) return dataset;
+  if (base::ends_with_any(leaf, {".parquet", ".arrow", ".npy", ".npz", ".tfrecord", ".h5", ".mds"}))
+    return dataset;
   std::string_view rest = leaf;
   const bool is_core = leaf == "core" || leaf == "vmcore" || leaf.ends_with(".core") ||
                        (base::take(rest, "core.") && base::take_number(rest) && rest.empty());
@@ -90,10 +84,11 @@ Nature nature_of_archive(std::string_view head, bool large) {
     if (!entry) break;
     const std::string path = base::lower(entry->path);
     if (i == 0 && head.starts_with("PK")) {
-      if (ends_with_any(path, {"/data.pkl", "/.format_version", "/data/0"})) return checkpoint;
+      if (base::ends_with_any(path, {"/data.pkl", "/.format_version", "/data/0"})) return checkpoint;
       if (path.ends_with(".npy")) return dataset;
     }
-    if (ends_with_any(path, {".jpg", ".jpeg", ".webp", ".cls", ".wav", ".flac", ".mp3", ".mp4"})) ++media;
+    if (base::ends_with_any(path, {".jpg", ".jpeg", ".webp", ".cls", ".wav", ".flac", ".mp3", ".mp4"}))
+      ++media;
   }
   return large && media > 1 ? dataset : Nature();
 }
@@ -127,11 +122,12 @@ bool is_json_dataset(std::string_view head) {
 bool is_text_dataset(std::string_view name) {
   const std::string path = "/" + base::lower(name);
   return base::contains_any(path, {"/datasets/", "/dataset/", "corpus"}) &&
-         ends_with_any(path, {".txt", ".jsonl", ".json", ".csv", ".tsv"}) && !base::contains(path, "log");
+         base::ends_with_any(path, {".txt", ".jsonl", ".json", ".csv", ".tsv"}) &&
+         !base::contains(path, "log");
 }
 
 bool is_named_like_log(std::string_view name) {
-  return base::contains_any(base_name(name), {"log", ".out", ".err", ".txt", "messages", "std"});
+  return base::contains_any(base::base_name(name), {"log", ".out", ".err", ".txt", "messages", "std"});
 }
 
 Nature nature_of(const Sample& file, bool large) {

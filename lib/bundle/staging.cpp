@@ -13,16 +13,16 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "bundle/bag_reader.hpp"
 #include "bundle/layout.hpp"
-#include "bundle/names.hpp"
 #include "bundle/tree.hpp"
 
 namespace gpuforensics::bundle {
 namespace {
 
 std::string hidden_name_beside(const std::string& path) {
-  return fmt::format("{}/.{}.{:08x}{}", folder_of(path), base_name(path).substr(0, 200),
+  return fmt::format("{}/.{}.{:08x}{}", folder_of(path), base::base_name(path).substr(0, 200),
                      std::random_device{}(), unfinished_suffix);
 }
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "base/collections.hpp"
 #include "base/hostlist.hpp"
@@ -25,10 +24,8 @@ struct ListedFile {
 
 bool is_network_file_system(std::string_view type) {
   // `stat` knows no name for some parallel file systems.
-  constexpr std::array<std::string_view, 15> prefixes{"nfs",   "lustre", "gpfs", "ceph",  "fuse",
-                                                      "fhgfs", "beegfs", "weka", "panfs", "smb",
-                                                      "cifs",  "afs",    "gfs",  "ocfs",  "UNKNOWN"};
-  return std::any_of(prefixes.begin(), prefixes.end(), [&](auto prefix) { return type.starts_with(prefix); });
+  return base::starts_with_any(type, {"nfs", "lustre", "gpfs", "ceph", "fuse", "fhgfs", "beegfs", "weka",
+                                      "panfs", "smb", "cifs", "afs", "gfs", "ocfs", "UNKNOWN"});
 }
 
 /// Lines are "machine BOOT_ID", "type FILE_SYSTEM" and "file DEVICE INODE SIZE MTIME UID PATH".
@@ -66,10 +63,9 @@ bool names_one_of(std::string_view path, const std::vector<std::string>& hosts) 
 }
 
 bool is_bulk_data(std::string_view path) {
-  constexpr std::array<std::string_view, 10> endings{".pt",  ".pth", ".ckpt",    ".safetensors", ".distcp",
-                                                     ".npy", ".bin", ".parquet", ".arrow",       ".nsys-rep"};
   return base::contains(path, ".tfevents.") ||
-         std::any_of(endings.begin(), endings.end(), [&](auto ending) { return path.ends_with(ending); });
+         base::ends_with_any(path, {".pt", ".pth", ".ckpt", ".safetensors", ".distcp", ".npy", ".bin",
+                                    ".parquet", ".arrow", ".nsys-rep"});
 }
 
 /// The owner matters also because a job chooses these paths, and root may be the one who reads them.

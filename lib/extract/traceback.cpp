@@ -1,10 +1,10 @@
 #include "extract/traceback.hpp"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "base/cursor.hpp"
+#include "base/text.hpp"
 
 namespace gpuforensics::extract {
 namespace {
@@ -36,9 +36,8 @@ std::optional<base::Rank> quoted_rank(std::string_view header) {
 bool is_exception_name(std::string_view name) {
   const std::string_view last = name.substr(name.rfind('.') + 1);
   if (last.empty() || !base::is_alpha(last.front())) return false;
-  static constexpr std::array<std::string_view, 8> endings{"rror",   "Exception", "Interrupt", "Exit",
-                                                           "imeout", "Iteration", "Failure",   "Empty"};
-  if (std::any_of(endings.begin(), endings.end(), [&](std::string_view end) { return last.ends_with(end); }))
+  if (base::ends_with_any(
+          last, {"rror", "Exception", "Interrupt", "Exit", "imeout", "Iteration", "Failure", "Empty"}))
     return true;
   const bool camel_case =
       base::is_upper(last.front()) && std::any_of(last.begin(), last.end(), base::is_lower);

@@ -28,8 +28,6 @@ Words shell_words(const std::string& command) {
   return words;
 }
 
-std::string_view program_name(std::string_view word) { return word.substr(word.rfind('/') + 1); }
-
 /// The launcher's own flags end at the program, which is the first bare word that is no flag's value.
 std::size_t end_of_flags(const Words& words, std::size_t launcher) {
   static const RE2 takes_no_value(
@@ -64,7 +62,7 @@ void replace_flags(Words& words, std::size_t launcher, const char* removed, cons
 
 std::optional<std::size_t> find_program(const Words& words, const Words& names) {
   for (std::size_t at = 0; at < words.size(); ++at) {
-    if (base::has(names, program_name(words[at]))) return at;
+    if (base::has(names, base::base_name(words[at]))) return at;
   }
   return std::nullopt;
 }

@@ -6,6 +6,7 @@
 
 #include "base/collections.hpp"
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "bundle/names.hpp"
 #include "bundle/records.hpp"
 #include "extract/job/pickle_ops.hpp"
@@ -22,7 +23,7 @@ base::Error changed_meanwhile(const std::string& name) {
 /// What was compressed is stored as text, and its name should say so.
 std::string without_compression_suffix(std::string name) {
   for (const std::string_view suffix : {".gz", ".zst", ".bz2", ".xz", ".lz4"}) {
-    if (name.ends_with(suffix) && bundle::base_name(name) != suffix) name.resize(name.size() - suffix.size());
+    if (name.ends_with(suffix) && base::base_name(name) != suffix) name.resize(name.size() - suffix.size());
   }
   return name;
 }

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 
 #include "base/cursor.hpp"
 #include "scan/wrappers.hpp"
@@ -61,12 +60,9 @@ bool take_mpi_tag(std::string_view& text, Line& line) {
 
 /// A "[Rank 3]" before these comes from PyTorch's process group, and counts within that group.
 bool is_process_group_message(std::string_view message) {
-  static constexpr std::array<std::string_view, 9> openings{
-      "Watchdog ", "NCCL ",        "Some NCCL", "To avoid ",        "Running collective",
-      "Found ",    "ProcessGroup", "Heartbeat", "Caught collective"};
-  message = base::trim(message);
-  return std::any_of(openings.begin(), openings.end(),
-                     [&](std::string_view word) { return message.starts_with(word); });
+  return base::starts_with_any(
+      base::trim(message), {"Watchdog ", "NCCL ", "Some NCCL", "To avoid ", "Running collective", "Found ",
+                            "ProcessGroup", "Heartbeat", "Caught collective"});
 }
 
 /// "[rank11]:", "[rank 11]" and "[Rank: 11/32]" give the global rank; torchrun's "[default3]:" the local one,
@@ -133,15 +129,13 @@ bool take_pod_tag(std::string_view& text, Line& line) {
 }
 
 bool names_a_device_or_file(std::string_view word) {
-  static constexpr std::array<std::string_view, 27> openings{
-      "mlx",   "nvidia", "nvme", "eth",  "enp",  "ens",    "eno",   "ibp",  "ib0",
-      "ib1",   "ata",    "usb",  "bond", "nfs",  "python", "slurm", "rank", "step",
-      "epoch", "iter",   "sha",  "fp16", "bf16", "x86",    "cuda",  "ext4", "docker0"};
   const std::string_view ending = word.substr(std::min(word.rfind('.'), word.size()));
   return (!ending.empty() &&
           base::contains(".py.sh.cc.cpp.cu.so.log.txt.out.err.json.yaml.", std::string(ending) + ".")) ||
-         std::any_of(openings.begin(), openings.end(),
-                     [&](std::string_view start) { return word.starts_with(start); });
+         base::starts_with_any(
+             word, {"mlx",   "nvidia", "nvme", "eth",  "enp",  "ens",    "eno",   "ibp",  "ib0",
+                    "ib1",   "ata",    "usb",  "bond", "nfs",  "python", "slurm", "rank", "step",
+                    "epoch", "iter",   "sha",  "fp16", "bf16", "x86",    "cuda",  "ext4", "docker0"});
 }
 
 /// Such as "urllib3.exceptions.ReadTimeoutError".

@@ -1,8 +1,6 @@
 #include "telemetry/metrics.hpp"
 
-#include <algorithm>
 #include <array>
-#include <initializer_list>
 #include <string>
 #include <utility>
 
@@ -39,11 +37,6 @@ constexpr std::array known_measures{
     NamedMeasure{"node_hwmon_temp_celsius", Measure::board_temperature},
 };
 
-bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes) {
-  return std::any_of(prefixes.begin(), prefixes.end(),
-                     [&](std::string_view prefix) { return text.starts_with(prefix); });
-}
-
 }  // namespace
 
 Measure measure_of(std::string_view metric, std::string_view sensor) {
@@ -52,14 +45,14 @@ Measure measure_of(std::string_view metric, std::string_view sensor) {
   for (const auto& [known, measure] : known_measures) {
     if (name == known) return measure;
   }
-  if (starts_with_any(written, {"dcgm_", "memory.", "utilization.", "clocks.", "temperature.", "power.",
-                                "fan.", "pcie.link.", "ecc.errors.", "remapped_rows."})) {
+  if (base::starts_with_any(written, {"dcgm_", "memory.", "utilization.", "clocks.", "temperature.", "power.",
+                                      "fan.", "pcie.link.", "ecc.errors.", "remapped_rows."})) {
     return Measure::gpu_other;
   }
   if (base::contains(name, "temp") && base::contains_any(name + base::lower(sensor), {"inlet", "ambient"})) {
     return Measure::inlet_temperature;
   }
-  return starts_with_any(name, {"scrape_", "ipmi_", "redfish_", "probe_", "alerts", "slurm_", "kube_"})
+  return base::starts_with_any(name, {"scrape_", "ipmi_", "redfish_", "probe_", "alerts", "slurm_", "kube_"})
              ? Measure::monitor_other
              : Measure::node_other;
 }

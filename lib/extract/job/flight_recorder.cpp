@@ -27,7 +27,7 @@ std::string site_of(const base::Json& frame) {
   const std::string file = base::json_text(frame, "filename");
   if (!file.ends_with(".py") || base::contains(file, "/torch/") || file.ends_with("/contextlib.py"))
     return {};
-  return base::shorten(file.substr(file.rfind('/') + 1), 80) + ":" + base::json_text(frame, "line");
+  return base::shorten(base::base_name(file), 80) + ":" + base::json_text(frame, "line");
 }
 
 bool in_every_group(const FlightDump& dump, base::Rank rank) {
@@ -149,7 +149,7 @@ void read_json_dump(const Document& document, Findings& findings) {
 
 /// A pickle that calls code from its start is claimed too, so that its refusal is reported.
 bool is_pickled_dump(std::string_view name, std::string_view head) {
-  const std::string_view file = name.substr(name.rfind('/') + 1);
+  const std::string_view file = base::base_name(name);
   return looks_like_pickle(head) &&
          (mentions_dump_keys(head) || base::contains(file, "trace") || base::contains(file, "dump"));
 }
