@@ -32,7 +32,7 @@ target_compile_options(gpuforensics_embedded PRIVATE -Wno-overlength-strings)
 set_target_properties(gpuforensics_embedded PROPERTIES UNITY_BUILD OFF)
 
 add_layer(base gpuforensics_embedded Threads::Threads fmt::fmt nlohmann_json::nlohmann_json OpenSSL::Crypto
-          PkgConfig::yaml-cpp PkgConfig::re2 ${CCTZ_LIBRARY})
+          PkgConfig::yaml-cpp PkgConfig::re2 tsl::robin_map ${CCTZ_LIBRARY})
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS
                             GPUFORENSICS_VERSION="${PROJECT_VERSION}")
 add_layer(bundle PkgConfig::libarchive PkgConfig::libzstd PkgConfig::zlib PkgConfig::liblzma BZip2::BZip2)

@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -25,3 +26,11 @@ struct PciAddress {
 };
 
 }  // namespace gpuforensics::base
+
+template <>
+struct std::hash<gpuforensics::base::PciAddress> {
+  std::size_t operator()(const gpuforensics::base::PciAddress& pci) const noexcept {
+    return std::uint64_t{pci.domain} << 24 | std::uint64_t{pci.bus} << 16 | std::uint64_t{pci.device} << 8 |
+           pci.function;
+  }
+};

@@ -129,8 +129,8 @@ void EventFolder::note_stamp(const base::Stamp& stamp) {
 }
 
 void EventFolder::start_afresh() {
-  by_key_.clear();
-  by_subject_.clear();
+  by_key_ = {};
+  by_subject_ = {};
   awaiting_stamp_.clear();
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstddef>
-#include <unordered_map>
 #include <vector>
 
+#include "base/hash_map.hpp"
 #include "extract/catalogue.hpp"
 #include "extract/event.hpp"
 
@@ -35,8 +35,8 @@ class EventFolder {
 
   std::vector<Event> events_;
   std::vector<Slot> slots_;  // parallel to `events_`
-  std::unordered_map<Key, std::size_t> by_key_;
-  std::unordered_map<Key, std::vector<std::size_t>> by_subject_;
+  base::HashMap<Key, std::size_t> by_key_;
+  base::HashMap<Key, std::vector<std::size_t>> by_subject_;
   std::vector<std::size_t> awaiting_stamp_;
 };
 

@@ -1,8 +1,10 @@
 #include "extract/log_reader.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "base/collections.hpp"
+#include "base/hash_map.hpp"
 #include "base/text.hpp"
 #include "extract/capture.hpp"
 
@@ -37,6 +39,11 @@ void remember(Citation& citation, std::uint64_t line, std::string_view text) {
 bool is_abnormal(const Match& match) { return match.pattern->kind.role != Role::fact; }
 
 }  // namespace
+
+std::size_t LogReader::PlaceHash::operator()(const Place& place) const {
+  return base::Hash{}(std::tuple(std::string_view(place.host), place.rank, place.local_rank, place.task,
+                                 place.pid, place.cuda_device));
+}
 
 void LogReader::read(std::vector<Message>& messages, std::uint64_t line) {
   for (Message& message : messages) read_message(message, line);
@@ -257,6 +264,19 @@ void LogReader::end_event(Speaker& speaker) {
   keep(pattern, std::move(done->event));
 }
 
+void LogReader::dismiss_speakers() {
+  std::vector<std::tuple<std::uint64_t, std::size_t, Speaker*>> waiting;
+  for (auto& [place, speaker] : speakers_) {
+    if (speaker.unfinished)
+      waiting.emplace_back(speaker.unfinished->event.citation.line, speaker.voice, &speaker);
+  }
+  std::sort(waiting.begin(), waiting.end());
+  for (const auto& [line, voice, speaker] : waiting) end_event(*speaker);
+  speakers_.clear();
+  pids_in_.clear();
+  last_traceback_ = nullptr;
+}
+
 void LogReader::keep(const Pattern& pattern, Event event) {
   if (!pattern.whole_line) findings_.types.insert(pattern.artifact);
   const std::uint64_t line = event.citation.line;
@@ -270,12 +290,7 @@ void LogReader::keep(const Pattern& pattern, Event event) {
 }
 
 void LogReader::restart_at(std::uint64_t line) {
-  for (auto& entry : speakers_) {
-    if (entry.second.unfinished) end_event(entry.second);
-  }
-  speakers_.clear();
-  pids_in_.clear();
-  last_traceback_ = nullptr;
+  dismiss_speakers();
   events_.start_afresh();
   restarts_.reset();
   findings_.log.restarts.push_back(line);
@@ -288,13 +303,12 @@ void LogReader::need(std::uint64_t line, std::uint64_t own_lines) {
 }
 
 void LogReader::finish() {
-  for (auto& entry : speakers_) {
-    if (entry.second.unfinished) end_event(entry.second);
-  }
-  speakers_.clear();
-  pids_in_.clear();
+  dismiss_speakers();
   base::append(findings_.events, events_.finish());
   std::erase_if(findings_.log.voices, [](const Voice& voice) { return voice.last.line == 0; });
+  // With a file for each rank, spare capacity adds up.
+  findings_.log.voices.shrink_to_fit();
+  findings_.log.anchors.shrink_to_fit();
   for (Voice& voice : findings_.log.voices) {
     voice.last = cite(findings_.artifact.name, voice.last.line, voice.last.text);
     if (!voice.steps.empty())

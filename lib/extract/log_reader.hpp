@@ -1,8 +1,8 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "extract/event_folder.hpp"
@@ -46,6 +46,9 @@ class LogReader {
     std::unique_ptr<Traceback> traceback;
     std::unique_ptr<Unfinished> unfinished;
   };
+  struct PlaceHash {
+    std::size_t operator()(const Place& place) const;
+  };
 
   void read_message(Message& message, std::uint64_t line);
   /// Drops what would make the number of writers grow with the log.
@@ -60,6 +63,8 @@ class LogReader {
   void begin_event(const Pattern& pattern, Event event, const Message& message, Speaker& speaker);
   void continue_event(Speaker& speaker, std::string_view message, std::uint64_t line);
   void end_event(Speaker& speaker);
+  /// Ends every unfinished event, and forgets who has spoken.
+  void dismiss_speakers();
   void keep(const Pattern& pattern, Event event);
   void restart_at(std::uint64_t line);
   void need(std::uint64_t line, std::uint64_t own_lines);
@@ -69,8 +74,8 @@ class LogReader {
   Findings& findings_;
   EventFolder events_;
   RestartDetector restarts_;
-  std::map<Place, Speaker> speakers_;
-  std::map<Place, std::uint64_t> pids_in_;
+  std::unordered_map<Place, Speaker, PlaceHash> speakers_;
+  std::unordered_map<Place, std::uint64_t, PlaceHash> pids_in_;
   Speaker* last_traceback_ = nullptr;
   Thinner anchors_;
   base::Stamp last_stamp_;

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/collections.hpp"
+#include "base/hash_map.hpp"
 #include "base/text.hpp"
 #include "incident/path_hints.hpp"
 #include "incident/records.hpp"
@@ -30,8 +31,8 @@ struct Run {
   bool has_fault = false;
   /// A launcher reported its end, so it is a whole attempt on its node even if it never came to life.
   bool has_launcher_end = false;
-  std::set<base::Rank> ranks;
-  std::set<std::string> hosts;
+  base::HashSet<base::Rank> ranks;
+  base::HashSet<std::string> hosts;
   std::optional<std::size_t> attempt;
 
   void note(const extract::Place& place) {
@@ -52,7 +53,7 @@ struct Run {
 using Runs = std::vector<Run>;
 
 template <typename T>
-bool intersect(const std::set<T>& many, const std::set<T>& few) {
+bool intersect(const base::HashSet<T>& many, const base::HashSet<T>& few) {
   return std::any_of(few.begin(), few.end(), [&](const T& value) { return many.contains(value); });
 }
 

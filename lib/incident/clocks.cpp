@@ -5,6 +5,7 @@
 
 #include "base/collections.hpp"
 #include "base/error.hpp"
+#include "base/hash_map.hpp"
 #include "base/text.hpp"
 #include "incident/calendar.hpp"
 #include "incident/simultaneity.hpp"
@@ -231,7 +232,7 @@ std::vector<Clock> Clocks::describe(const Evidences& evidences, const std::strin
   std::vector<std::string> hosts;
   for (const auto& entry : hosts_) hosts.push_back(entry.first);
   for (const Evidence& evidence : evidences) {
-    std::set<std::string_view> stamped;
+    base::HashSet<std::string_view> stamped;
     for (const Event& event : evidence.events) {
       if (event.time.nominal) stamped.insert(event.place.host);
     }

@@ -1,9 +1,8 @@
 #include "incident/devices.hpp"
 
-#include <set>
-
 #include "base/collections.hpp"
 #include "base/cursor.hpp"
+#include "incident/unambiguous.hpp"
 
 namespace gpuforensics::incident {
 namespace {
@@ -27,7 +26,7 @@ std::string adapter_in_list(std::string_view list, std::string_view index) {
 
 void find_adapters(const Evidences& evidences, Incident& incident) {
   // By attempt, host and, where each process lists its own, pid.
-  std::map<std::tuple<int, std::string, std::int64_t>, std::string_view> lists;
+  base::HashMap<std::tuple<int, std::string, std::int64_t>, std::string_view> lists;
   for (const Evidence& evidence : evidences) {
     for (const Event& event : evidence.events) {
       if (!event.attempt || !event.fields.has("adapters")) continue;
@@ -37,12 +36,10 @@ void find_adapters(const Evidences& evidences, Incident& incident) {
     }
   }
   const auto set_adapter = [&](const Event& event, bool by_channel) {
-    RankInfo* rank = event.attempt && event.place.rank
-                         ? base::lookup(incident.attempts[*event.attempt - 1].ranks, *event.place.rank)
-                         : nullptr;
-    if (rank == nullptr || !rank->place.nic.empty() ||
-        !event.fields.has(by_channel ? "net_device" : "adapters"))
+    if (!event.attempt || !event.place.rank || !event.fields.has(by_channel ? "net_device" : "adapters"))
       return;
+    RankInfo* rank = base::lookup(incident.attempts[*event.attempt - 1].ranks, *event.place.rank);
+    if (rank == nullptr || !rank->place.nic.empty()) return;
     const std::string_view* list =
         base::lookup(lists, std::tuple(*event.attempt, event.place.host, event.place.pid.value_or(0)));
     if (list == nullptr)
@@ -76,7 +73,7 @@ void complete_bus_numbers(const Evidences& evidences, Incident& incident) {
     for (const Event& event : evidence.events) {
       const auto bus = event.attempt && event.place.rank ? event.fields.number("bus") : std::nullopt;
       if (bus)
-        incident.attempts[*event.attempt - 1].ranks[*event.place.rank].place.pci =
+        incident.attempts[*event.attempt - 1].ranks.at(*event.place.rank).place.pci =
             by_bus.find({event.place.host, *bus});
     }
   }
@@ -87,7 +84,7 @@ struct RankIndex {
   Unambiguous<std::pair<std::string, std::int64_t>, base::Rank> by_pid;
   Unambiguous<std::pair<std::string, base::PciAddress>, base::Rank> by_pci;
   Unambiguous<std::pair<std::string, base::PciAddress>, int> gpu_by_pci;
-  std::set<std::pair<std::string, std::int64_t>> pids;
+  base::HashSet<std::pair<std::string, std::int64_t>> pids;
 
   RankIndex(const Evidences& evidences, const Incident& incident) {
     for (const Attempt& attempt : incident.attempts) {
@@ -158,7 +155,7 @@ void map_devices(Evidences& evidences, Incident& incident) {
     for (Event& event : evidence.events) {
       if (role_of(event) == extract::Role::fact) continue;
       if (event.attempt && event.place.rank && !event.place.pci) {
-        const Place& known = incident.attempts[*event.attempt - 1].ranks[*event.place.rank].place;
+        const Place& known = incident.attempts[*event.attempt - 1].ranks.at(*event.place.rank).place;
         event.place.pci = known.pci;
         if (!event.place.gpu) event.place.gpu = known.gpu;
       }

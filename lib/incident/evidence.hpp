@@ -1,8 +1,6 @@
 #pragma once
 
 #include <deque>
-#include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -36,26 +34,6 @@ using Evidences = std::deque<Evidence>;
 
 /// Gives each event its meaning.
 Evidence evidence_from(extract::Findings findings, const extract::Catalogue& catalogue);
-
-/// A map that forgets a key once it has been given two different values.
-template <typename Key, typename Value>
-class Unambiguous {
- public:
-  void add(const Key& key, const Value& value) {
-    const auto [entry, is_new] = entries_.try_emplace(key, value);
-    if (!is_new && entry->second != value) entry->second.reset();
-  }
-
-  std::optional<Value> find(const Key& key) const {
-    const auto entry = entries_.find(key);
-    return entry == entries_.end() ? std::nullopt : entry->second;
-  }
-
-  const std::map<Key, std::optional<Value>>& entries() const { return entries_; }
-
- private:
-  std::map<Key, std::optional<Value>> entries_;
-};
 
 /// Calls `visit` on the place of every event, voice and trace.
 template <typename Visit>

@@ -6,6 +6,7 @@
 #include "base/hostlist.hpp"
 #include "base/text.hpp"
 #include "incident/path_hints.hpp"
+#include "incident/unambiguous.hpp"
 
 namespace gpuforensics::incident {
 namespace {
@@ -79,10 +80,10 @@ void share_hosts_in_folders(Evidences& evidences) {
 }
 
 HostSet hosts_named_anywhere(Evidences& evidences, const Incident& incident) {
-  HostSet hosts;
+  base::HashSet<std::string> hosts;
   for (Evidence& evidence : evidences) {
     for_each_place(evidence, [&](const extract::Place& place) { hosts.insert(place.host); });
-    hosts.merge(own_hosts(evidence));
+    for (const std::string& host : own_hosts(evidence)) hosts.insert(host);
     hosts.insert(evidence.findings.artifact.host);
   }
   for (const extract::SchedulerRecord& record : incident.job_facts.records)
@@ -91,7 +92,7 @@ HostSet hosts_named_anywhere(Evidences& evidences, const Incident& incident) {
   for (const std::string& host : base::expand_hostlist(incident.overrides.nodes, UINT64_MAX))
     hosts.insert(base::short_host(host));
   hosts.erase("");
-  return hosts;
+  return {hosts.begin(), hosts.end()};
 }
 
 /// A file that was cut off can end in the middle of a host's name.
@@ -106,7 +107,8 @@ void forget_cut_names(Evidence& evidence, const HostSet& known) {
   }
 }
 
-void use_one_name(Evidences& evidences, const std::map<std::string, std::string>& names) {
+void use_one_name(Evidences& evidences, const std::map<std::string, std::string>& addresses) {
+  const base::HashMap<std::string, std::string> names(addresses.begin(), addresses.end());
   const auto rename = [&](std::string& host) {
     // An address can lead to a pod, and the pod to its node.
     for (int hops = 0; hops < 2; ++hops) {
@@ -129,6 +131,7 @@ void use_one_name(Evidences& evidences, const std::map<std::string, std::string>
 std::optional<std::string> only_host(const Incident& incident) {
   HostSet hosts;
   for (const Attempt& attempt : incident.attempts) {
+    if (attempt.hosts.size() > 1) return std::nullopt;
     hosts.insert(attempt.hosts.begin(), attempt.hosts.end());
     for (const auto& rank : attempt.ranks) {
       if (rank.second.has_log) hosts.insert(rank.second.place.host);

@@ -11,6 +11,7 @@
 #include "extract/findings.hpp"
 #include "extract/kind.hpp"
 #include "incident/moment.hpp"
+#include "incident/rank_table.hpp"
 #include "telemetry/report.hpp"
 
 namespace gpuforensics::incident {
@@ -63,7 +64,7 @@ struct Attempt {
   /// The scheduler or the operator listed the hosts, so any other host is outside the job.
   bool hosts_complete = false;
   std::optional<int> world_size;
-  std::map<base::Rank, RankInfo> ranks;
+  RankTable<RankInfo> ranks;
   /// Progress of the job as a whole, from the writer that reports most of it.
   std::vector<Step> steps;
   extract::Citation last_step;

@@ -120,6 +120,7 @@ Incident join(Evidences evidences, bundle::InputReport report, const bundle::Ove
 
   summarise_attempts(evidences, clocks, incident);
   incident.clocks = clocks.describe(evidences, year_note);
+  incident.files.reserve(evidences.size());
   for (const Evidence& evidence : evidences) incident.files.push_back(describe_file(evidence, clocks));
   gather_node_facts(evidences, incident);
   map_devices(evidences, incident);

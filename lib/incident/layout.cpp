@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <set>
+#include <unordered_map>
 
 #include "base/collections.hpp"
 #include "base/text.hpp"
+#include "incident/unambiguous.hpp"
 
 namespace gpuforensics::incident {
 namespace {
@@ -12,13 +14,27 @@ namespace {
 constexpr int most_ranks_on_a_node = 16;
 constexpr int usual_ranks_on_a_node = 8;
 
+/// The least and the greatest of some values.
+template <typename T>
+struct Extremes {
+  std::optional<T> least;
+  std::optional<T> greatest;
+
+  void insert(const T& value) {
+    if (!least || value < *least) least = value;
+    if (!greatest || *greatest < value) greatest = value;
+  }
+  bool empty() const { return !least; }
+  bool all_alike() const { return least == greatest; }
+};
+
 /// What one log shows of the nodes that wrote it.
 struct LogShape {
-  std::set<std::string> hosts;
-  std::set<int> firsts;  // global rank less local rank
-  std::set<int> ranks;
-  std::set<base::Task> tasks;
-  std::set<std::int64_t> children;  // pids that a launcher in it reported on
+  Extremes<std::string> hosts;
+  Extremes<int> firsts;  // global rank less local rank
+  Extremes<int> ranks;
+  Extremes<base::Task> tasks;
+  base::HashSet<std::int64_t> children;  // pids that a launcher in it reported on
   int launcher_exits = 0;
   int local_ranks = 0;
   bool tells_of_more_nodes = false;
@@ -51,7 +67,7 @@ struct LogShape {
   }
 
   bool has_one_launcher() const {
-    return hosts.size() <= 1 && firsts.size() <= 1 && tasks.size() <= 1 && launcher_exits <= 1;
+    return hosts.all_alike() && firsts.all_alike() && tasks.all_alike() && launcher_exits <= 1;
   }
 
   /// Processes that are certainly on the launcher's node.
@@ -63,9 +79,9 @@ struct LogShape {
   bool is_from_one_node(const Evidence& evidence) const {
     if (!has_one_launcher()) return false;
     if (ranks.empty()) return !evidence.has_scheduler_lines || hosts.empty() || !firsts.empty();
-    const int first = firsts.empty() ? *ranks.begin() : *firsts.begin();
-    const int span = *ranks.rbegin() - first + 1;
-    if (*ranks.begin() < first) return false;
+    const int first = firsts.least.value_or(*ranks.least);
+    const int span = *ranks.greatest - first + 1;
+    if (*ranks.least < first) return false;
     if (!firsts.empty() && span <= known_size()) return true;
     const bool may_be_merged = evidence.has_scheduler_lines || base::contains(evidence.name(), "slurm");
     return !may_be_merged && span <= (!firsts.empty() && first > 0 ? std::min(first, usual_ranks_on_a_node)
@@ -73,15 +89,14 @@ struct LogShape {
   }
 };
 
-using Shapes = std::map<const Evidence*, LogShape>;
+using Shapes = std::unordered_map<const Evidence*, LogShape>;
 
 bool is_single_node_job(const Shapes& shapes, const Attempt& attempt) {
   int launchers = 0;
   for (const auto& [evidence, shape] : shapes) {
     launchers += shape.launcher_exits;
-    const bool is_later_node = !shape.firsts.empty() && *shape.firsts.rbegin() > 0;
-    const bool has_high_rank =
-        !shape.ranks.empty() && *shape.ranks.rbegin() >= std::max(usual_ranks_on_a_node, shape.local_ranks);
+    const bool is_later_node = shape.firsts.greatest > 0;
+    const bool has_high_rank = shape.ranks.greatest >= std::max(usual_ranks_on_a_node, shape.local_ranks);
     if (shape.tells_of_more_nodes || is_later_node || has_high_rank || !shape.has_one_launcher())
       return false;
   }
@@ -92,7 +107,7 @@ bool is_single_node_job(const Shapes& shapes, const Attempt& attempt) {
 /// Blocks by first rank, from every process whose global and local rank are both known.
 std::map<int, Block> find_blocks(const std::vector<Mention>& mentions, const Shapes& shapes,
                                  const Attempt& attempt) {
-  std::map<int, Block> blocks;
+  base::HashMap<int, Block> unordered;
   Unambiguous<int, std::string> hosts;
   int size = 0;
   for (const Mention& mention : mentions) {
@@ -101,12 +116,13 @@ std::map<int, Block> find_blocks(const std::vector<Mention>& mentions, const Sha
       continue;
     const int first = base::number(*place.rank) - base::number(*place.local_rank);
     const LogShape& shape = shapes.at(mention.evidence);
-    Block& block = blocks[first];
+    Block& block = unordered[first];
     block.first = first;
     size = std::max(size, shape.known_size());
     if (!place.host.empty()) hosts.add(first, place.host);
     if (mention.evidence->is_shared && shape.holds_workers) block.merged_file = mention.evidence->name();
   }
+  std::map<int, Block> blocks(unordered.begin(), unordered.end());
   // Nodes run equally many ranks: so the spacing of two blocks, or a block's first rank, can bound the size.
   int spacing = INT32_MAX;
   for (auto block = blocks.begin(); block != blocks.end(); ++block) {
@@ -146,46 +162,46 @@ std::vector<Block> apply_layout(const std::vector<Mention>& mentions, Attempt& a
   Shapes shapes;
   for (const Mention& mention : mentions) shapes[mention.evidence].note(mention);
   const bool single_node = is_single_node_job(shapes, attempt);
-  std::map<const Evidence*, bool> from_one_node;
-  for (const auto& [evidence, shape] : shapes) from_one_node[evidence] = shape.is_from_one_node(*evidence);
 
   for (const Mention& mention : mentions) {
     extract::Place& place = *mention.place;
     const LogShape& shape = shapes[mention.evidence];
-    const bool is_from_one_node = from_one_node[mention.evidence];
+    const bool is_from_one_node = shape.is_from_one_node(*mention.evidence);
     if (place.host.empty() && attempt.hosts_complete && attempt.hosts.size() == 1)
       place.host = attempt.hosts.front();
-    if (place.host.empty() && shape.hosts.size() <= 1 && (is_from_one_node || shape.ranks.empty()))
+    if (place.host.empty() && shape.hosts.all_alike() && (is_from_one_node || shape.ranks.empty()))
       place.host = mention.evidence->host;
-    if (place.host.empty() && is_from_one_node && !shape.hosts.empty()) place.host = *shape.hosts.begin();
+    if (place.host.empty() && is_from_one_node && !shape.hosts.empty()) place.host = *shape.hosts.least;
     if (place.local_rank && !place.rank && is_from_one_node && (single_node || !shape.firsts.empty())) {
-      place.rank =
-          base::Rank{(shape.firsts.empty() ? 0 : *shape.firsts.begin()) + base::number(*place.local_rank)};
+      place.rank = base::Rank{shape.firsts.least.value_or(0) + base::number(*place.local_rank)};
     }
   }
 
   std::map<int, Block> blocks = find_blocks(mentions, shapes, attempt);
   add_remaining_block(blocks, attempt);
   Unambiguous<std::string, int> first_on_host;
-  for (const auto& [first, block] : blocks) first_on_host.add(block.host, first);
+  std::vector<int> firsts;
+  std::vector<Block> certain;
+  for (auto& [first, block] : blocks) {
+    first_on_host.add(block.host, first);
+    firsts.push_back(first);
+    certain.push_back(std::move(block));
+  }
   for (const Mention& mention : mentions) {
     extract::Place& place = *mention.place;
     if (const auto first = place.host.empty() ? std::nullopt : first_on_host.find(place.host);
         first && place.local_rank && !place.rank) {
       place.rank = base::Rank{*first + base::number(*place.local_rank)};
     }
-    const auto after = place.rank ? blocks.upper_bound(base::number(*place.rank)) : blocks.begin();
-    if (after == blocks.begin()) continue;
-    const Block& block = std::prev(after)->second;
+    if (!place.rank || (!place.host.empty() && place.local_rank)) continue;
+    const auto after = std::upper_bound(firsts.begin(), firsts.end(), base::number(*place.rank));
+    if (after == firsts.begin()) continue;
+    const Block& block = certain[after - firsts.begin() - 1];
     if (base::number(*place.rank) >= block.first + block.size) continue;
     if (place.host.empty()) place.host = block.host;
     if (!place.local_rank && place.host == block.host)
       place.local_rank = base::LocalRank{base::number(*place.rank) - block.first};
   }
-
-  std::vector<Block> certain;
-  certain.reserve(blocks.size());
-  for (auto& block : blocks) certain.push_back(std::move(block.second));
   return certain;
 }
 

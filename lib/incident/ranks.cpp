@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 #include <tuple>
 
 #include "base/collections.hpp"
@@ -11,6 +10,7 @@
 #include "base/hostlist.hpp"
 #include "extract/capture.hpp"
 #include "incident/layout.hpp"
+#include "incident/unambiguous.hpp"
 
 namespace gpuforensics::incident {
 namespace {
@@ -62,7 +62,7 @@ void rank_by_world_communicator(const std::vector<Mention>& mentions, Attempt& a
 /// number is taken as global only while no two timeouts share it.
 void rank_by_process_group(const std::vector<Mention>& mentions) {
   std::vector<std::pair<Place*, Rank>> untagged;
-  std::set<std::pair<std::string, Rank>> seen;
+  base::HashSet<Rank> seen;
   bool is_plausible = true;
   for (const Mention& mention : mentions) {
     const Event* event = mention.event;
@@ -77,7 +77,7 @@ void rank_by_process_group(const std::vector<Mention>& mentions) {
     } else if (!event->fields.has("group")) {
       untagged.emplace_back(mention.place, *rank);
       if (event->kind == "torch.watchdog_timeout")
-        is_plausible &= event->count == 1 && seen.emplace(event->kind, *rank).second;
+        is_plausible &= event->count == 1 && seen.insert(*rank).second;
     }
   }
   if (!is_plausible) return;
@@ -184,10 +184,27 @@ void complete_from_each_other(const std::vector<Mention>& mentions) {
   for (const Mention& mention : mentions) directory.complete(mention);
 }
 
+std::vector<Rank> known_ranks(const std::vector<Mention>& mentions, const std::vector<Block>& blocks,
+                              int world_size, const base::Limits& limits) {
+  base::HashSet<Rank> ranks;
+  for (const Mention& mention : mentions) {
+    if (mention.place->rank) ranks.insert(*mention.place->rank);
+  }
+  if (ranks.size() > limits.ranks) {
+    throw base::Error("", fmt::format("the logs show more than {} ranks", limits.ranks),
+                      "Raise --max-ranks if the job was that large.");
+  }
+  for (int rank = 0; rank < world_size; ++rank) ranks.insert(Rank{rank});
+  for (const Block& block : blocks) {
+    for (int local = 0; local < block.size; ++local) ranks.insert(Rank{block.first + local});
+  }
+  return {ranks.begin(), ranks.end()};
+}
+
 void fill_rank_map(const std::vector<Mention>& mentions, Attempt& attempt) {
   for (const Mention& mention : mentions) {
     if (!mention.place->rank) continue;
-    RankInfo& info = attempt.ranks[*mention.place->rank];
+    RankInfo& info = attempt.ranks.at(*mention.place->rank);
     Place known = *mention.place;
     // An error's adapter or PCI address is the one that failed, and a process's first lines say device 0.
     const bool is_fact = mention.event != nullptr && role_of(*mention.event) == extract::Role::fact;
@@ -212,7 +229,7 @@ void fill_rank_map(const std::vector<Mention>& mentions, Attempt& attempt) {
 
 void list_hosts(const std::vector<Mention>& mentions, const Incident& incident, const base::Limits& limits,
                 Attempt& attempt) {
-  std::set<std::string> hosts;
+  base::HashSet<std::string> hosts;
   for (const std::string& host : base::expand_hostlist(incident.overrides.nodes, limits.hosts))
     hosts.insert(base::short_host(host));
   if (hosts.empty() && attempt.record) {
@@ -234,11 +251,12 @@ void list_hosts(const std::vector<Mention>& mentions, const Incident& incident, 
   }
   hosts.erase("");
   attempt.hosts.assign(hosts.begin(), hosts.end());
+  std::sort(attempt.hosts.begin(), attempt.hosts.end());
 }
 
 void map_attempt(const std::vector<Mention>& mentions, const base::Limits& limits, const Incident& incident,
                  Attempt& attempt) {
-  attempt.ranks.clear();
+  attempt.ranks = {};
   attempt.world_size = stated_world_size(mentions);
   rank_by_world_communicator(mentions, attempt);
   rank_by_process_group(mentions);
@@ -254,16 +272,12 @@ void map_attempt(const std::vector<Mention>& mentions, const base::Limits& limit
   const std::vector<Block> blocks = apply_layout(mentions, attempt);
   complete_from_each_other(mentions);
 
+  attempt.ranks = RankTable<RankInfo>(known_ranks(mentions, blocks, attempt.world_size.value_or(0), limits));
+  for (auto& [rank, info] : attempt.ranks) info.place.rank = rank;
   fill_rank_map(mentions, attempt);
-  if (attempt.ranks.size() > limits.ranks) {
-    throw base::Error("", fmt::format("the logs show more than {} ranks", limits.ranks),
-                      "Raise --max-ranks if the job was that large.");
-  }
-  for (int rank = 0; rank < attempt.world_size.value_or(0); ++rank)
-    attempt.ranks[Rank{rank}].place.rank = Rank{rank};
   for (const Block& block : blocks) {
     for (int local = 0; local < block.size; ++local) {
-      RankInfo& info = attempt.ranks[Rank{block.first + local}];
+      RankInfo& info = attempt.ranks.at(Rank{block.first + local});
       extract::complete_place(
           info.place,
           {.host = block.host, .rank = Rank{block.first + local}, .local_rank = base::LocalRank{local}});
@@ -272,7 +286,7 @@ void map_attempt(const std::vector<Mention>& mentions, const base::Limits& limit
   }
   for (const Mention& mention : mentions) {
     if (!mention.place->rank) continue;
-    Place known = attempt.ranks[*mention.place->rank].place;
+    Place known = attempt.ranks.at(*mention.place->rank).place;
     known.nic.clear();
     extract::complete_place(*mention.place, known);
   }

@@ -1,9 +1,9 @@
 #include "incident/window.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "base/collections.hpp"
+#include "base/hash_map.hpp"
 #include "base/text.hpp"
 
 namespace gpuforensics::incident {
@@ -118,7 +118,7 @@ File describe_file(const Evidence& evidence, const Clocks& clocks) {
             .types = findings.types,
             .lines = findings.log.lines,
             .problems = findings.problems};
-  std::set<std::string> hosts{evidence.host};
+  base::HashSet<std::string> hosts{evidence.host};
   const auto note = [&](const extract::Place& place) {
     hosts.insert(place.host);
     if (place.rank && evidence.is_job) file.ranks.push_back(*place.rank);
@@ -134,6 +134,7 @@ File describe_file(const Evidence& evidence, const Clocks& clocks) {
   }
   hosts.erase("");
   file.hosts.assign(hosts.begin(), hosts.end());
+  std::sort(file.hosts.begin(), file.hosts.end());
   base::sort_unique(file.ranks);
   return file;
 }

@@ -1,10 +1,11 @@
 #include <algorithm>
-#include <set>
+#include <map>
 #include <utility>
 
 #include "attribute/detectors/communicators.hpp"
 #include "attribute/detectors/log_detectors.hpp"
 #include "base/collections.hpp"
+#include "base/hash_map.hpp"
 #include "incident/wording.hpp"
 
 namespace gpuforensics::attribute::detectors {
@@ -15,9 +16,9 @@ using incident::Event;
 
 /// What each rank's own lines say of the wait.
 struct Waits {
-  std::set<Rank> timed_out;
+  base::HashSet<Rank> timed_out;
   /// Those, and ranks that were in a collective when they saw the job fall apart.
-  std::set<Rank> waiting;
+  base::HashSet<Rank> waiting;
   /// Ranks whose counters show that they never entered the collective that others wait in.
   std::map<Rank, const Event*> behind;
   const Event* first = nullptr;
@@ -33,7 +34,7 @@ std::string group_of(const Event& event) {
 
 void compare_counters(const Scene& scene, Waits& waits) {
   std::map<std::string, std::vector<std::int64_t>> awaited;
-  std::map<Rank, std::string> stuck_in;
+  base::HashMap<Rank, std::string> stuck_in;
   for (const Event* event : scene.events) {
     const auto sequence = event->fields.has("enqueued") ? event->fields.number("sequence") : std::nullopt;
     if (!sequence || !event->place.rank) continue;
@@ -82,7 +83,7 @@ struct Silence {
 /// No rank gets far without the others, so a log that stops well before theirs has lost its end.
 class Completeness {
  public:
-  Completeness(const incident::Attempt& attempt, const std::set<Rank>& waiting) : attempt_(attempt) {
+  Completeness(const incident::Attempt& attempt, const base::HashSet<Rank>& waiting) : attempt_(attempt) {
     std::vector<std::int64_t> last_steps;
     for (const auto& [rank, info] : attempt.ranks) {
       if (info.has_log) ++writers_[info.file];
@@ -110,7 +111,7 @@ class Completeness {
   }
 
   const incident::Attempt& attempt_;
-  std::map<std::string, std::size_t> writers_;
+  base::HashMap<std::string_view, std::size_t> writers_;
   std::optional<std::int64_t> usual_last_step_;
   std::int64_t interval_ = 1;
 };
@@ -169,7 +170,7 @@ Event about_rank(const Scene& scene, const Event& basis, std::string kind, Rank 
   return event;
 }
 
-std::vector<Rank> without(const std::vector<Rank>& ranks, const std::set<Rank>& others) {
+std::vector<Rank> without(const std::vector<Rank>& ranks, const base::HashSet<Rank>& others) {
   std::vector<Rank> rest;
   std::copy_if(ranks.begin(), ranks.end(), std::back_inserter(rest),
                [&](Rank rank) { return !others.contains(rank); });
@@ -178,7 +179,7 @@ std::vector<Rank> without(const std::vector<Rank>& ranks, const std::set<Rank>& 
 
 /// How many different processes the launchers stopped.
 std::size_t stopped_processes(const Scene& scene) {
-  std::set<std::pair<std::string, std::optional<std::int64_t>>> stopped;
+  base::HashSet<std::pair<std::string_view, std::optional<std::int64_t>>> stopped;
   for (const Event* event : scene.events) {
     if (event->kind == "torchrun.stopping") stopped.emplace(event->place.host, event->place.pid);
   }
@@ -222,7 +223,7 @@ void detect_absent_ranks(const Scene& scene, bool is_stalled, Events& found) {
   const Waits waits = find_waits(scene);
   if (attempt.ranks.empty() || (waits.first == nullptr && !is_stalled)) return;
   const Event basis = waits.first != nullptr ? *waits.first : found.back();
-  const auto others = [&](const std::set<Rank>& culprits) {
+  const auto others = [&](const base::HashSet<Rank>& culprits) {
     const std::vector<Rank> waiting = without({waits.waiting.begin(), waits.waiting.end()}, culprits);
     return waiting.empty() ? "the others" : incident::name_group(waiting, {});
   };
@@ -241,7 +242,7 @@ void detect_absent_ranks(const Scene& scene, bool is_stalled, Events& found) {
   }
   std::erase_if(behind, [&](const auto& entry) { return attempt.ranks.at(entry.first).log_is_cut; });
   if (is_minority(behind.size())) {
-    std::set<Rank> culprits;
+    base::HashSet<Rank> culprits;
     for (const auto& entry : behind) culprits.insert(entry.first);
     const std::string waiters = others(culprits);
     for (const auto& [rank, line] : behind) {

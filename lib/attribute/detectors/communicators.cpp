@@ -1,11 +1,11 @@
 #include "attribute/detectors/communicators.hpp"
 
 #include <algorithm>
-#include <set>
 #include <tuple>
 
 #include "attribute/detectors/log_detectors.hpp"
 #include "base/collections.hpp"
+#include "base/hash_map.hpp"
 #include "incident/wording.hpp"
 
 namespace gpuforensics::attribute::detectors {
@@ -19,7 +19,7 @@ std::string communicator_of(const incident::Event& init, const incident::Attempt
 
 struct Formation {
   const incident::Event* first = nullptr;
-  std::set<std::int64_t> started;
+  base::HashSet<std::int64_t> started;
   bool completed = false;
 };
 
@@ -27,7 +27,7 @@ struct Formation {
 
 std::map<base::Rank, extract::Citation> ranks_behind_in_traces(const Scene& scene) {
   if (scene.attempt->traces.empty()) return {};
-  std::map<std::pair<base::Rank, std::string_view>, std::string> communicators;
+  base::HashMap<std::pair<base::Rank, std::string_view>, std::string> communicators;
   for (const incident::Event* event : scene.events) {
     if (class_of(*event) == "communicator" && event->place.rank) {
       communicators[{*event->place.rank, event->fields.get("comm")}] =
@@ -44,8 +44,8 @@ std::map<base::Rank, extract::Citation> ranks_behind_in_traces(const Scene& scen
     if (id != nullptr && !id->empty()) members[*id].push_back(&trace);
   }
   std::map<base::Rank, extract::Citation> behind;
-  std::set<base::Rank> ahead;
-  std::set<base::Rank> cut_off;
+  base::HashSet<base::Rank> ahead;
+  base::HashSet<base::Rank> cut_off;
   for (const auto& [id, traces] : members) {
     const auto [least, most] = std::minmax_element(traces.begin(), traces.end(),
                                                    [](auto* a, auto* b) { return a->count < b->count; });

@@ -4,13 +4,14 @@
 
 #include "attribute/detectors/log_detectors.hpp"
 #include "base/collections.hpp"
+#include "base/hash_map.hpp"
 #include "incident/wording.hpp"
 
 namespace gpuforensics::attribute::detectors {
 namespace {
 
 /// Who made each distinct call in one collective.
-using Calls = std::map<std::string, std::map<base::Rank, const incident::Event*>>;
+using Calls = std::map<std::string, base::HashMap<base::Rank, const incident::Event*>>;
 
 /// Empty for an operation in which ranks may rightly differ.
 std::string call_of(const incident::Event& event) {
@@ -26,7 +27,7 @@ std::string call_of(const incident::Event& event) {
 
 /// The timeout line names no group, but the same rank's status line for the same collective does.
 std::map<std::string, Calls> calls_by_collective(const Scene& scene) {
-  std::map<std::pair<base::Rank, std::string_view>, std::string_view> groups;
+  base::HashMap<std::pair<base::Rank, std::string_view>, std::string_view> groups;
   bool all_ranks_global = true;
   for (const incident::Event* event : scene.events) {
     if (!event->place.rank || !event->fields.has("sequence")) continue;
@@ -51,10 +52,11 @@ std::map<std::string, Calls> calls_by_collective(const Scene& scene) {
   return collectives;
 }
 
-std::string name_callers(const Calls::mapped_type& callers) {
+std::vector<base::Rank> sorted_callers(const Calls::mapped_type& callers) {
   std::vector<base::Rank> ranks;
   for (const auto& caller : callers) ranks.push_back(caller.first);
-  return incident::name_group(ranks, {});
+  std::sort(ranks.begin(), ranks.end());
+  return ranks;
 }
 
 }  // namespace
@@ -66,18 +68,20 @@ void detect_odd_collective(const Scene& scene, Events& found) {
     const auto [odd, usual] = std::minmax_element(calls.begin(), calls.end(), by_callers);
     std::size_t callers = 0;
     for (const auto& call : calls) callers += call.second.size();
-    const incident::Event& example = *odd->second.begin()->second;
+    const std::vector<base::Rank> odd_ranks = sorted_callers(odd->second);
+    const std::vector<base::Rank> usual_ranks = sorted_callers(usual->second);
+    const incident::Event& example = *odd->second.at(odd_ranks.front());
     incident::Event& event = found.emplace_back(derived_from(example, "waits.odd_collective"));
-    event.support = {usual->second.begin()->second->citation};
-    event.fields = {{"odd_ranks", name_callers(odd->second)},
+    event.support = {usual->second.at(usual_ranks.front())->citation};
+    event.fields = {{"odd_ranks", incident::name_group(odd_ranks, {})},
                     {"odd_call", odd->first},
-                    {"usual_ranks", name_callers(usual->second)},
+                    {"usual_ranks", incident::name_group(usual_ranks, {})},
                     {"usual_call", usual->first},
                     {"sequence", std::string(example.fields.get("sequence"))}};
     const bool has_majority = 2 * usual->second.size() > callers;
-    if (has_majority) event.place = example.place;
-    for (const auto& caller : odd->second) {
-      if (has_majority) event.ranks.push_back(caller.first);
+    if (has_majority) {
+      event.place = example.place;
+      event.ranks = odd_ranks;
     }
     return;
   }
