@@ -144,6 +144,27 @@ bool Condition::holds(const FieldReader& field) const {
   return false;
 }
 
+std::optional<bool> Condition::settled_by(
+    const std::function<std::optional<std::string>(std::string_view)>& known) const {
+  if (operator_ != Operator::all && operator_ != Operator::any && operator_ != Operator::negate) {
+    const std::optional<std::string> value = known(field_);
+    if (!value) return std::nullopt;
+    return holds([&](std::string_view) { return *value; });
+  }
+  if (operator_ == Operator::negate) {
+    const std::optional<bool> inner = operands_.front().settled_by(known);
+    return inner ? std::optional(!*inner) : std::nullopt;
+  }
+  const bool decisive = operator_ == Operator::any;
+  std::optional<bool> outcome = !decisive;
+  for (const Condition& operand : operands_) {
+    const std::optional<bool> part = operand.settled_by(known);
+    if (part == decisive) return decisive;
+    if (!part) outcome.reset();
+  }
+  return outcome;
+}
+
 void Condition::for_each_test(const std::function<void(const std::string&, const std::vector<std::string>&,
                                                        const std::string&)>& visit) const {
   if (!field_.empty()) visit(field_, values_, place_);

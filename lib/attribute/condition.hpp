@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -31,6 +32,9 @@ class Condition {
   static Condition parse(const base::Yaml& yaml, const Macros& macros = {});
 
   bool holds(const FieldReader& field) const;
+  /// Whether it holds, if the fields that are `known` decide that whatever the others are.
+  std::optional<bool> settled_by(
+      const std::function<std::optional<std::string>(std::string_view)>& known) const;
 
   /// Calls `visit` for each test, so that a caller can refuse a field or a value that cannot occur.
   void for_each_test(

@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "attribute/item_index.hpp"
 #include "base/collections.hpp"
 #include "base/text.hpp"
 #include "incident/wording.hpp"
@@ -31,12 +32,6 @@ class Reader {
       return cause != nullptr ? cause->domain : "";
     }
     return reach_.field(item, name).value_or("");
-  }
-
-  bool holds(const Condition& condition, const Item& item) const {
-    const std::pair context(this, &item);
-    return condition.holds(
-        [&context](std::string_view name) { return context.first->field(*context.second, name); });
   }
 
  private:
@@ -70,19 +65,18 @@ bool is_in_order(const Relation& relation, const Item& item, const Item& other) 
 /// The live items that can be a relation's other event, indexed by what they must share.
 class Partners {
  public:
-  Partners(const Relation& relation, const Reader& reader, std::vector<Item>& items)
+  Partners(const Relation& relation, const Reader& reader, const ItemIndex& items)
       : relation_(relation), reader_(reader) {
-    std::vector<Item*> fitting;
-    for (Item& item : items) {
-      if (item.is_live() && reader.holds(relation.where, item)) fitting.push_back(&item);
-    }
-    sort_by_rank(fitting);
-    for (Item* item : fitting) {
+    for (Item* item : items.select(relation.where)) {
       const std::optional<std::string> key = shared_key(*item);
       if (!key) continue;
       Bucket& bucket = buckets_[*key];
       bucket.all.push_back(item);
-      bucket.by_first_compatible[first_compatible(*item)].push_back(item);
+      if (!relation.compatible.empty()) bucket.by_first_compatible[first_compatible(*item)].push_back(item);
+    }
+    for (auto& [key, bucket] : buckets_) {
+      keep_highest_ranked(bucket.all, most_partners_tried);
+      for (auto& [value, alike] : bucket.by_first_compatible) keep_highest_ranked(alike, most_partners_tried);
     }
   }
 
@@ -117,9 +111,9 @@ class Partners {
   }
 
   Item* find_in(const std::vector<Item*>* candidates, const Item& item) const {
-    for (std::size_t i = 0; candidates != nullptr && i < std::min(candidates->size(), most_partners_tried);
-         ++i) {
-      Item& other = *(*candidates)[i];
+    if (candidates == nullptr) return nullptr;
+    for (Item* candidate : *candidates) {
+      Item& other = *candidate;
       if (relation_.stronger && !outranks(other, item)) break;
       if (&other != &item && other.is_live() && is_in_order(relation_, item, other) &&
           fields_fit(item, other))
@@ -170,11 +164,8 @@ class RuleRun {
   RuleRun(const Rule& rule, const Ruleset& ruleset, const Reader& reader)
       : rule_(rule), ruleset_(ruleset), reader_(reader) {}
 
-  std::optional<Firing> run(std::vector<Item>& items) {
-    std::vector<Item*> subjects;
-    for (Item& item : items) {
-      if (item.is_live() && reader_.holds(rule_.when, item)) subjects.push_back(&item);
-    }
+  std::optional<Firing> run(ItemIndex& items) {
+    const std::vector<Item*> subjects = items.select(rule_.when);
     if (subjects.empty()) return std::nullopt;
     std::optional<Partners> given;
     if (rule_.given) given.emplace(*rule_.given, reader_, items);
@@ -186,7 +177,9 @@ class RuleRun {
       Item* other = given ? given->find(*item) : nullptr;
       const bool is_excepted = std::any_of(unless.begin(), unless.end(),
                                            [&](const Partners& p) { return p.find(*item) != nullptr; });
-      if ((other != nullptr || !given) && !is_excepted) apply(*item, other);
+      if ((other == nullptr && given) || is_excepted) continue;
+      apply(*item, other);
+      items.note_change(*item);
     }
     for (const auto& [cause, witnesses] : located_) locate(*cause, witnesses);
     return firing_;
@@ -274,9 +267,11 @@ class RuleRun {
 
 std::vector<Firing> run_rules(const Ruleset& ruleset, const Reach& reach, std::vector<Item>& items) {
   const Reader reader(ruleset, reach);
+  ItemIndex index(items,
+                  [&reader](const Item& item, std::string_view name) { return reader.field(item, name); });
   std::vector<Firing> firings;
   for (const Rule& rule : ruleset.rules) {
-    if (auto firing = RuleRun(rule, ruleset, reader).run(items)) firings.push_back(std::move(*firing));
+    if (auto firing = RuleRun(rule, ruleset, reader).run(index)) firings.push_back(std::move(*firing));
   }
   return firings;
 }

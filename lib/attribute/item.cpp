@@ -72,12 +72,14 @@ std::int64_t Item::weight() const {
 
 bool outranks(const Item& a, const Item& b) { return standing_of(a) < standing_of(b); }
 
-void sort_by_rank(std::vector<Item*>& items) {
+void keep_highest_ranked(std::vector<Item*>& items, std::size_t most) {
+  if (items.size() < 2) return;
   std::vector<std::pair<decltype(standing_of(*items.front())), Item*>> ranked;
   ranked.reserve(items.size());
   for (Item* item : items) ranked.emplace_back(standing_of(*item), item);
-  std::sort(ranked.begin(), ranked.end());
-  std::transform(ranked.begin(), ranked.end(), items.begin(), [](const auto& entry) { return entry.second; });
+  items.resize(std::min(most, items.size()));
+  std::partial_sort(ranked.begin(), ranked.begin() + std::ssize(items), ranked.end());
+  for (std::size_t i = 0; i < items.size(); ++i) items[i] = ranked[i].second;
 }
 
 bool precedes(const Item& a, const Item& b) {

@@ -38,43 +38,44 @@ struct Item {
 };
 
 /// Fields that no pattern captures: the engine, the traceback reader and the join supply them.
-constexpr std::array computed_fields{"judged",
-                                     "ended_process",
-                                     "whole_hours_apart",
-                                     "recorded_complete",
-                                     "kind",
-                                     "role",
-                                     "on",
-                                     "count",
-                                     "file",
-                                     "snapshot",
-                                     "uptime_s",
-                                     "domain",
-                                     "weight",
-                                     "cause",
-                                     "says",
-                                     "phase",
-                                     "outlived",
-                                     "in_job",
-                                     "lead_s",
-                                     "job_state",
-                                     "job_stepped",
-                                     "job_hosts",
-                                     "chain",
-                                     "stack",
-                                     "exception",
-                                     "message",
-                                     "ignored",
-                                     "job_process",
-                                     "netdev",
-                                     "peer_address",
-                                     "device_in_job"};
+inline constexpr std::array computed_fields{"judged",
+                                            "ended_process",
+                                            "whole_hours_apart",
+                                            "recorded_complete",
+                                            "kind",
+                                            "role",
+                                            "on",
+                                            "count",
+                                            "file",
+                                            "snapshot",
+                                            "uptime_s",
+                                            "domain",
+                                            "weight",
+                                            "cause",
+                                            "says",
+                                            "phase",
+                                            "outlived",
+                                            "in_job",
+                                            "lead_s",
+                                            "job_state",
+                                            "job_stepped",
+                                            "job_hosts",
+                                            "chain",
+                                            "stack",
+                                            "exception",
+                                            "message",
+                                            "ignored",
+                                            "job_process",
+                                            "netdev",
+                                            "peer_address",
+                                            "device_in_job"};
 
 /// Whether `a` makes a better root cause than `b`: by weight, then by time, then by place in the files.
 bool outranks(const Item& a, const Item& b);
 
-/// Puts the item that outranks the others first. All must lie in one array, whose order decides among equals.
-void sort_by_rank(std::vector<Item*>& items);
+/// Keeps the `most` items that outrank the others, best first. All must lie in one array, whose order decides
+/// among equals.
+void keep_highest_ranked(std::vector<Item*>& items, std::size_t most);
 
 /// Whether `a` certainly came first: by their times, or by their lines where one writer wrote both.
 bool precedes(const Item& a, const Item& b);
