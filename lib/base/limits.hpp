@@ -10,6 +10,9 @@ constexpr std::size_t kib = 1024;
 constexpr std::size_t mib = 1024 * kib;
 constexpr std::uint64_t gib = 1024 * std::uint64_t{mib};
 
+/// A parsed value takes a hundred bytes or so, however short its text.
+constexpr std::uint64_t most_document_values = 4'000'000;
+
 /// Bounds on hostile or broken input. An error that reports one names the flag beside it.
 struct Limits {
   std::uint64_t files = 1'000'000;           // --max-files

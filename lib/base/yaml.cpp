@@ -1,12 +1,9 @@
 #include "base/yaml.hpp"
 
 #include <fmt/core.h>
-#include <yaml-cpp/yaml.h>
 
 #include <algorithm>
-#include <set>
 
-#include "base/limits.hpp"
 #include "base/text.hpp"
 
 namespace gpuforensics::base {
@@ -35,72 +32,6 @@ std::string unpack_text(std::string_view& packed) {
 }
 
 }  // namespace
-
-/// Copies yaml-cpp's graph into a tree. Aliases can make the tree far larger than the text, hence the budget.
-class Yaml::Builder {
- public:
-  Builder(const std::string& file, std::size_t text_size)
-      : file_(std::make_shared<const std::string>(file)), budget_(16 * mib + 64 * text_size) {}
-
-  Yaml build(const YAML::Node& node, std::uint64_t depth) {
-    Yaml out;
-    out.file_ = file_;
-    out.line_ = static_cast<std::size_t>(std::max(node.Mark().line, 0)) + 1;
-    if (depth > Limits{}.nesting) {
-      throw out.error(fmt::format("values are nested more than {} deep", Limits{}.nesting),
-                      "Flatten the file.");
-    }
-    if (node.IsScalar()) {
-      out.kind_ = Kind::scalar;
-      out.text_ = node.Scalar();
-    } else if (node.IsSequence()) {
-      out.kind_ = Kind::list;
-      for (const YAML::Node& item : node) out.children_.push_back(build(item, depth + 1));
-    } else if (node.IsMap()) {
-      out.kind_ = Kind::map;
-      add_members(node, depth + 1, out);
-    }
-    spent_ += sizeof(Yaml) + out.text_.size();
-    if (spent_ > budget_) throw out.error("aliases expand to too much data", "Write the values out.");
-    return out;
-  }
-
- private:
-  void add_members(const YAML::Node& node, std::uint64_t depth, Yaml& map) {
-    std::set<std::string> seen;
-    for (const auto& member : node) {
-      const Yaml key = build(member.first, depth);
-      if (!seen.insert(key.text()).second) {
-        throw key.error(fmt::format("the key '{}' appears twice", key.text()), "Keep one of them.");
-      }
-      Yaml value = build(member.second, depth);
-      value.key_ = key.text();
-      value.line_ = key.line_;
-      map.children_.push_back(std::move(value));
-    }
-  }
-
-  std::shared_ptr<const std::string> file_;
-  std::size_t budget_;
-  std::size_t spent_ = 0;
-};
-
-Yaml Yaml::parse(std::string_view text, const std::string& file) {
-  // yaml-cpp queues every open bracket before it looks at the depth. Quoted ones count too, hence the slack.
-  std::uint64_t open = 0;
-  for (const char c : text) {
-    if (c == ']' || c == '}') open -= open > 0 ? 1 : 0;
-    if ((c == '[' || c == '{') && ++open > 1024 * Limits{}.nesting)
-      throw Error(file, "its YAML is nested too deeply", "Check that the file is what its name says.");
-  }
-  try {
-    return Builder(file, text.size()).build(YAML::Load(decode_saved_text(text)), 0);
-  } catch (const YAML::Exception& failure) {
-    throw Error(fmt::format("{}:{}", file, std::max(failure.mark.line, 0) + 1),
-                "not valid YAML: " + failure.msg,
-                "Check the indentation (spaces, not tabs) and the quotes at or just before that line.");
-  }
-}
 
 std::string Yaml::pack() const {
   std::string out;

@@ -17,6 +17,8 @@ class Yaml {
  public:
   /// Accepts what editors save (a BOM, CRLF, UTF-16). Refuses duplicate keys and runaway aliases.
   static Yaml parse(std::string_view text, const std::string& file);
+  /// The check that `parse` begins with, for a caller that parses a file in pieces.
+  static void require_parsable_size(std::string_view text, const std::string& file);
 
   /// A compact form that `unpack` reads far faster than YAML. It is a build product, not a stored format.
   std::string pack() const;

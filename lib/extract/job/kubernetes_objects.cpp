@@ -204,7 +204,12 @@ base::Json json_from_yaml(const base::Yaml& value) {
   if (value.is_list()) {
     for (const base::Yaml& item : value.items()) json.push_back(json_from_yaml(item));
   } else if (value.is_map()) {
-    for (const base::Yaml& member : value.members()) json[member.key()] = json_from_yaml(member);
+    // Members are appended, since inserting into an ordered object searches it first.
+    base::Json::object_t members;
+    members.reserve(value.members().size());
+    for (const base::Yaml& member : value.members())
+      members.emplace_back(member.key(), json_from_yaml(member));
+    if (!members.empty()) json = std::move(members);
   }
   return json;
 }
@@ -219,6 +224,7 @@ void read_kubernetes_json(const Document& document, Findings& findings) {
 }
 
 void read_kubernetes_yaml(const Document& document, Findings& findings) {
+  base::Yaml::require_parsable_size(document.text, std::string(document.name));
   KubeObjects objects(document, findings);
   for (std::string_view rest = document.text; !rest.empty();) {
     const std::size_t end = std::min(rest.find("\n---"), rest.size() - 1) + 1;
