@@ -11,6 +11,7 @@
 #include "extract/line_picker.hpp"
 #include "extract/log_reader.hpp"
 #include "extract/sections.hpp"
+#include "extract/surplus.hpp"
 #include "scan/encoding.hpp"
 
 namespace gpuforensics::extract {
@@ -70,14 +71,13 @@ Findings Extractor::extract(const bundle::Artifact& artifact, bundle::ByteSource
   const auto reader = std::find_if(
       readers_.documents.begin(), readers_.documents.end(),
       [&](const auto& candidate) { return candidate.recognises(artifact.name, without_bom(bytes)); });
-  if (reader != readers_.documents.end() &&
-      read_document(*reader, bytes, content, is_text, limits, findings)) {
-    return findings;
-  }
-  if (is_text) {
+  const bool was_read =
+      reader != readers_.documents.end() && read_document(*reader, bytes, content, is_text, limits, findings);
+  if (is_text && !was_read) {
     bundle::PrefixedSource whole(bytes, &content);
     read_log(whole, limits, pool, findings);
   }
+  drop_surplus_node_facts(findings);
   return findings;
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/collections.hpp"
 #include "base/error.hpp"
+#include "extract/surplus.hpp"
 
 namespace gpuforensics::extract {
 namespace {
@@ -35,8 +36,9 @@ void SectionCollector::add(const std::shared_ptr<ScannedBlock>& block, std::uint
     const std::size_t end = std::min(text.find('\n', run.still_wanted), text.size() - 1) + 1;
     run.text.append(text.substr(begin, end - begin));
     run.still_wanted -= std::min(run.still_wanted, text.size());
-    if (run.still_wanted == 0 || run.text.size() > std::max(longest_run, readers_[reader].reach))
-      close(reader);
+    if (run.still_wanted > 0 && run.text.size() <= std::max(longest_run, readers_[reader].reach)) continue;
+    close(reader);
+    drop_surplus_tool_output(findings_);
   }
   previous_ = block;
 }

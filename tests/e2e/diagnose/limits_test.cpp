@@ -36,6 +36,7 @@ std::string verdict_beside(const std::string& prepare, const std::string& flags 
 }
 
 const std::string dump_head = R"(printf '{"version":"2.10","pg_config":{},"entries":';)";
+const std::string pod_head = R"(printf 'apiVersion: v1\nkind: Pod\nmetadata:\n';)";
 
 }  // namespace
 
@@ -63,6 +64,9 @@ TEST_CASE("a document that is too deep, too large or too dense is a gap, and the
                  "tiny values");
   CHECK_CONTAINS(verdict_beside("(printf 'apiVersion: v1\\nkind: Pod\\nmetadata: '; repeat [ 3M) >pod.yaml"),
                  "nested too deeply");
+  for (const char* values : {"yes -- '- a' | head -c 20M", "echo ' ['; repeat a, 4M; echo a]"})
+    CHECK_CONTAINS(verdict_beside(fmt::format("({} {}) >pod.yaml", pod_head, values)),
+                   "more than fit in memory");
   verdict_beside("(echo '<?xml version=\"1.0\" ?><nvidia_smi_log>'; repeat '<gpu>' 3M) >smi.xml");
   verdict_beside(
       R"((printf '\x80\x02}(X\x07\0\0\0entries'; repeat ] 100000; repeat a 99999; echo u.) >trace_0)");
@@ -80,6 +84,27 @@ TEST_CASE("memory does not grow with a log's length, its lines' or its number of
       verdict_beside("seq -f 'n%g:1:1 [0] x.cc:1 NCCL WARN odd' 5000 >hosts.log", "--max-ranks 100"),
       "the rest count as one");
 }
+
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+TEST_CASE("an object with very many keys is read within the caps") {
+  verdict_beside("(" + dump_head + R"(echo [{; seq -f '"k%g":0,' 500000; echo '"k":0}]}') >trace_0)");
+  verdict_beside("(" + pod_head + "seq -f '  k%g: 0' 300000) >pod.yaml");
+}
+
+TEST_CASE("a tool that ran in a loop is read within the caps, and what was dropped is a gap") {
+  const std::string verdict = verdict_beside(R"sh(
+yes "CA 'mlx5_0'
+	CA type: MT4129
+	Number of ports: 1
+	Firmware version: 28.39.1002
+	Port 1:
+		State: Active
+		Physical state: LinkUp
+		Rate: 400
+		Link layer: InfiniBand" | head -n 3600000 >ibstat.txt)sh");
+  CHECK_CONTAINS(verdict, "only the earliest and the latest were kept");
+}
+#endif
 
 TEST_CASE("a reader that closes the pipe ends the command quietly") {
   const base::ProcessResult result =
