@@ -16,6 +16,14 @@ function(add_layer folder)
   set(previous ${target} PARENT_SCOPE)
 endfunction()
 
+# A library of one source file that the build writes.
+function(add_generated name)
+  add_library(gpuforensics_${name} STATIC "${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp")
+  target_include_directories(gpuforensics_${name} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+  target_compile_options(gpuforensics_${name} PRIVATE -Wno-overlength-strings)
+  set_target_properties(gpuforensics_${name} PROPERTIES UNITY_BUILD OFF)
+endfunction()
+
 # The data files are built into the binary, with their YAML already parsed.
 add_executable(embed "${PROJECT_SOURCE_DIR}/cmake/embed.cpp" base/error.cpp base/text.cpp base/yaml.cpp
                base/yaml_parser.cpp)
@@ -27,10 +35,7 @@ list(TRANSFORM resource_globs PREPEND "${PROJECT_SOURCE_DIR}/")
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS ${resource_globs})
 add_custom_command(OUTPUT embedded.cpp DEPENDS embed ${resources} COMMENT "Embedding data files"
                    COMMAND embed embedded.cpp "${PROJECT_SOURCE_DIR}" ${resources})
-add_library(gpuforensics_embedded STATIC "${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp")
-target_include_directories(gpuforensics_embedded PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
-target_compile_options(gpuforensics_embedded PRIVATE -Wno-overlength-strings)
-set_target_properties(gpuforensics_embedded PROPERTIES UNITY_BUILD OFF)
+add_generated(embedded)
 
 add_layer(base gpuforensics_embedded Threads::Threads fmt::fmt nlohmann_json::nlohmann_json OpenSSL::Crypto
           PkgConfig::yaml-cpp PkgConfig::re2 tsl::robin_map ${CCTZ_LIBRARY})
@@ -44,7 +49,16 @@ add_layer(extract/job)
 add_layer(telemetry ${SVM_LIBRARY})
 add_layer(incident)
 add_layer(attribute/detectors)
-add_layer(attribute)
+
+# The scanner for the built-in patterns is built into the binary, already compiled.
+add_executable(prepare_scanner "${PROJECT_SOURCE_DIR}/cmake/prepare_scanner.cpp")
+target_compile_options(prepare_scanner PRIVATE -O0)
+target_link_libraries(prepare_scanner PRIVATE gpuforensics_incident)
+add_custom_command(OUTPUT prepared.cpp DEPENDS prepare_scanner COMMENT "Compiling the scanner"
+                   COMMAND prepare_scanner prepared.cpp)
+add_generated(prepared)
+
+add_layer(attribute gpuforensics_prepared)
 add_layer(redact)
 add_layer(assess)
 add_layer(collect PkgConfig::libcurl)

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "attribute/analysis.hpp"
+#include "attribute/prepared_scanner.hpp"
 #include "attribute/rule_checks.hpp"
 #include "attribute/rule_parser.hpp"
 #include "base/file.hpp"
@@ -86,7 +87,8 @@ std::shared_ptr<const Ruleset> build_ruleset(const std::vector<std::string>& fol
                    [](const Rule& a, const Rule& b) { return a.stage < b.stage; });
   // The built-in files alone are checked by 'rules test', not at every start.
   if (!folders.empty()) check_references(*ruleset);
-  ruleset->extractor = std::make_unique<extract::Extractor>(ruleset->catalogue, incident::all_readers());
+  ruleset->extractor =
+      std::make_unique<extract::Extractor>(ruleset->catalogue, incident::all_readers(), prepared_scanner());
   return ruleset;
 }
 

@@ -10,16 +10,23 @@
 // succeeds, and leaves `text` alone when it fails.
 namespace gpuforensics::base {
 
-constexpr bool take(std::string_view& text, std::string_view literal) {
-  if (!text.starts_with(literal)) return false;
+// These two are inlined so that the literal is known, and a unity build is too large for that to happen
+// unasked.
+[[gnu::always_inline]] constexpr bool take(std::string_view& text, std::string_view literal) {
+  if (text.size() < literal.size() ||
+      std::string_view::traits_type::compare(text.data(), literal.data(), literal.size()) != 0)
+    return false;
   text.remove_prefix(literal.size());
   return true;
 }
 
-constexpr bool take_one_of(std::string_view& text, std::string_view characters) {
-  if (text.empty() || characters.find(text.front()) == std::string_view::npos) return false;
-  text.remove_prefix(1);
-  return true;
+[[gnu::always_inline]] constexpr bool take_one_of(std::string_view& text, std::string_view characters) {
+  for (const char c : characters) {
+    if (text.empty() || text.front() != c) continue;
+    text.remove_prefix(1);
+    return true;
+  }
+  return false;
 }
 
 template <typename Predicate>

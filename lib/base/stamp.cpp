@@ -10,6 +10,7 @@ namespace {
 namespace chrono = std::chrono;
 
 constexpr int placeholder_year = 2000;
+constexpr std::size_t longest_named_date = 64;
 
 std::optional<Duration> midnight(std::int64_t year, std::int64_t month, std::int64_t day) {
   if (year < 1970 || year > 2200 || month < 1 || month > 12 || day < 1 || day > 31) return std::nullopt;
@@ -103,6 +104,9 @@ std::optional<std::int64_t> take_month(std::string_view& text) {
 
 /// "Mar  3 02:14:07", "Mar 03 2026 02:14:07" or "Tue Mar  3 02:14:07 [UTC] 2026".
 std::optional<Stamp> take_named_date(std::string_view& text) {
+  // Many lines open with a short word and a number, as in "step 12", but few go on to a time of day.
+  const std::size_t colon = text.substr(0, longest_named_date).find(':');
+  if (colon == std::string_view::npos || colon == 0 || !is_digit(text[colon - 1])) return std::nullopt;
   auto month = take_month(text);
   const bool has_weekday = !month;
   if (has_weekday) {

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstring>
-#include <functional>
 
 #include "base/text.hpp"
 #include "extract/capture.hpp"
+#include "scan/census.hpp"
 #include "scan/wrappers.hpp"
 
 namespace gpuforensics::extract {
@@ -44,9 +43,10 @@ std::string_view rest_of_line(std::string_view text) {
   return text.substr(0, text.find('\n'));
 }
 
-/// "host:pid", from text that ends in "host:pid:thread [device] NCCL INFO AllReduce". Empty for any other
+/// "host:pid", from text that ends in "host:pid:thread [device] NCCL INFO AllReduce: ". Empty for any other
 /// text, and for sends and receives, which not every rank makes.
 std::string_view process_ending(std::string_view text) {
+  if (!take_back(text, ": ")) return {};
   const std::string_view operation = take_back_while<base::is_alpha>(text);
   if (operation == "Send" || operation == "Recv" || !take_back(text, "] NCCL INFO ")) return {};
   take_back_while<base::is_digit>(text);
@@ -104,18 +104,9 @@ std::vector<ScannedBlock::Trace> TraceCounter::take() {
 }
 
 ScannedBlock::Trace& TraceCounter::trace_for(std::string_view process, std::string_view comm) {
-  // A trace line is longer than 32 bytes, so the table stays at most half full.
-  if (slots_.empty()) slots_.resize(std::bit_ceil(text_.size() / 16 + 2));
-  const std::hash<std::string_view> hash;
-  for (std::size_t slot = hash(process) * 31 + hash(comm);; ++slot) {
-    std::uint32_t& entry = slots_[slot & (slots_.size() - 1)];
-    if (entry == 0) {
-      traces_.push_back({process, comm, 0, {}});
-      entry = static_cast<std::uint32_t>(traces_.size());
-    }
-    if (ScannedBlock::Trace& trace = traces_[entry - 1]; trace.comm == comm && trace.process == process)
-      return trace;
-  }
+  const auto [entry, is_new] = index_.try_emplace({process, comm}, traces_.size());
+  if (is_new) traces_.push_back({process, comm, 0, {}});
+  return traces_[entry->second];
 }
 
 void TraceTotals::add(const ScannedBlock& block, std::uint64_t first_line) {

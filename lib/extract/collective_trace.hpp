@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/hash_map.hpp"
 #include "extract/log_summary.hpp"
 #include "extract/matcher.hpp"
 
@@ -12,7 +13,8 @@
 // by process and communicator without being parsed; opCount itself repeats and cannot be trusted.
 namespace gpuforensics::extract {
 
-constexpr std::string_view trace_marker = ": opCount ";
+/// Eight bytes at most, which the scanner confirms in one step.
+constexpr std::string_view trace_marker = "opCount ";
 
 /// Counts within one block.
 class TraceCounter {
@@ -38,7 +40,7 @@ class TraceCounter {
   std::string_view text_;
   Previous previous_;
   std::vector<ScannedBlock::Trace> traces_;  // until `take`, each `last` stops at its marker
-  std::vector<std::uint32_t> slots_;         // an open-addressed index into traces_, plus one
+  base::HashMap<std::pair<std::string_view, std::string_view>, std::size_t> index_;  // by process and comm
 };
 
 /// Adds up the blocks of one file.

@@ -12,9 +12,9 @@ namespace gpuforensics::extract {
 /// Turns one artifact at a time into Findings. Any number of threads may use it at once.
 class Extractor {
  public:
-  /// `catalogue` must outlive it.
-  Extractor(const Catalogue& catalogue, Readers readers)
-      : readers_(std::move(readers)), matcher_(catalogue, readers_.sections) {}
+  /// `catalogue` must outlive it. `prepared_scanner` is as for Matcher.
+  Extractor(const Catalogue& catalogue, Readers readers, std::string_view prepared_scanner)
+      : readers_(std::move(readers)), matcher_(catalogue, readers_.sections, prepared_scanner) {}
 
   /// Spreads a large log's blocks over whichever of the pool's threads are idle.
   Findings extract(const bundle::Artifact& artifact, bundle::ByteSource& source, const base::Limits& limits,

@@ -4,6 +4,7 @@
 
 #include "base/collections.hpp"
 #include "base/text.hpp"
+#include "scan/census.hpp"
 
 namespace gpuforensics::extract {
 namespace {

@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "extract/collective_trace.hpp"
 #include "extract/traceback.hpp"
+#include "scan/census.hpp"
 #include "scan/encoding.hpp"
 #include "scan/records.hpp"
 #include "scan/required_literals.hpp"
@@ -32,7 +33,8 @@ void note_anchor(std::vector<ScannedBlock::SectionAnchor>& anchors, std::size_t 
 
 }  // namespace
 
-Matcher::Matcher(const Catalogue& catalogue, const std::vector<SectionReader>& sections)
+Matcher::Matcher(const Catalogue& catalogue, const std::vector<SectionReader>& sections,
+                 std::string_view prepared_scanner)
     : catalogue_(catalogue) {
   // Among equals, a site's pattern wins over a built-in one.
   std::vector<const Pattern*> patterns;
@@ -68,23 +70,25 @@ Matcher::Matcher(const Catalogue& catalogue, const std::vector<SectionReader>& s
   rare[{std::string(trace_marker)}].is_trace = true;
   rare[{std::string(traceback_header)}].wants_line = true;
 
-  const auto compile = [](std::map<scan::Literal, Trigger>& triggers, Prefilter& prefilter) {
-    std::vector<scan::Literal> literals;
+  const auto compile = [](std::map<scan::Literal, Trigger>& triggers, Prefilter& prefilter,
+                          std::string_view prepared) {
     for (auto& [literal, trigger] : triggers) {
-      literals.push_back(literal);
+      prefilter.literals.push_back(literal);
       prefilter.triggers.push_back(std::move(trigger));
     }
-    prefilter.literals = std::make_unique<scan::Scanner>(literals);
+    prefilter.scanner = std::make_unique<scan::Scanner>(prefilter.literals, prepared);
   };
-  compile(rare, rare_);
-  compile(routine, routine_);
+  compile(rare, rare_, prepared_scanner);
+  compile(routine, routine_, {});
 }
 
 ScannedBlock Matcher::scan(scan::Block block) const {
-  block.truncate(scan::strip_controls(block.data(), block.text().size()));
-  ScannedBlock scanned{.block = std::move(block)};
+  const scan::Census census = scan::take_census(block.text());
+  if (census.has_controls) block.truncate(scan::strip_controls(block.data(), block.text().size()));
+  ScannedBlock scanned{.block = std::move(block), .line_feeds = census.line_feeds};
   if (!scan_into(scanned, false)) {
     scanned = {.block = scan::Block(scan::decode_records(scanned.block.text()))};
+    scanned.line_feeds = scan::count_line_feeds(scanned.block.text());
     scan_into(scanned, true);
   }
   return scanned;
@@ -95,13 +99,14 @@ bool Matcher::scan_into(ScannedBlock& scanned, bool records_decoded) const {
   TraceCounter traces(text);
   std::vector<std::uint32_t> candidates;
   std::size_t counted_to = 0;
+  std::uint64_t index = 0;
   const auto finish_line = [&] {
     if (scanned.hits.empty()) return;
     ScannedBlock::HitLine& hit = scanned.hits.back();
     hit.messages = match_line(text.substr(hit.begin, hit.end - hit.begin), candidates);
     candidates.clear();
   };
-  const bool finished = rare_.literals->scan(text, [&](std::size_t literal, std::size_t end) {
+  const bool finished = rare_.scanner->scan(text, [&](std::size_t literal, std::size_t end) {
     const Trigger& trigger = rare_.triggers[literal];
     if (trigger.is_record_marker && !records_decoded) return false;
     if (trigger.is_trace) traces.count(end);
@@ -110,9 +115,9 @@ bool Matcher::scan_into(ScannedBlock& scanned, bool records_decoded) const {
     if (scanned.hits.empty() || end > scanned.hits.back().end) {
       finish_line();
       const std::size_t begin = text.rfind('\n', end - 1) + 1;
-      scanned.line_feeds += scan::count_line_feeds(text.substr(counted_to, begin - counted_to));
+      index += scan::count_line_feeds(text.substr(counted_to, begin - counted_to));
       counted_to = begin;
-      scanned.hits.push_back({begin, std::min(text.find('\n', end), text.size()), scanned.line_feeds, {}});
+      scanned.hits.push_back({begin, std::min(text.find('\n', end), text.size()), index, {}});
     }
     for (const std::uint32_t candidate : trigger.candidates) {
       if (!base::has(candidates, candidate)) candidates.push_back(candidate);
@@ -121,7 +126,6 @@ bool Matcher::scan_into(ScannedBlock& scanned, bool records_decoded) const {
   });
   if (!finished) return false;
   finish_line();
-  scanned.line_feeds += scan::count_line_feeds(text.substr(counted_to));
   scanned.traces = traces.take();
   return true;
 }
@@ -160,7 +164,7 @@ void Matcher::match(Message& message, const std::vector<std::uint32_t>& candidat
 
 void Matcher::match_routine(Message& message) const {
   std::vector<std::uint32_t> candidates;
-  routine_.literals->scan(message.line.text, [&](std::size_t literal, std::size_t) {
+  routine_.scanner->scan(message.line.text, [&](std::size_t literal, std::size_t) {
     const auto& more = routine_.triggers[literal].candidates;
     candidates.insert(candidates.end(), more.begin(), more.end());
     return true;
@@ -170,7 +174,7 @@ void Matcher::match_routine(Message& message) const {
 }
 
 bool Matcher::may_hold_routine(std::string_view text) const {
-  return !routine_.literals->scan(text, [](std::size_t, std::size_t) { return false; });
+  return !routine_.scanner->scan(text, [](std::size_t, std::size_t) { return false; });
 }
 
 std::vector<Message> Matcher::match_slowly(std::string_view line) const {

@@ -54,8 +54,13 @@ struct ScannedBlock {
 /// The patterns, prepared for scanning. A literal prefilter picks the lines that RE2 then sees.
 class Matcher {
  public:
-  /// Both arguments must outlive it.
-  Matcher(const Catalogue& catalogue, const std::vector<SectionReader>& sections);
+  /// The first two arguments must outlive it. `prepared_scanner` saves time if `prepare_scanner` made it for
+  /// the same patterns, and is ignored if not.
+  Matcher(const Catalogue& catalogue, const std::vector<SectionReader>& sections,
+          std::string_view prepared_scanner = {});
+
+  std::string prepare_scanner() const { return scan::Scanner::prepare(rare_.literals); }
+  bool uses_prepared_scanner() const { return rare_.scanner->was_prepared(); }
 
   /// Needs no state, so blocks can be scanned on any thread in any order.
   ScannedBlock scan(scan::Block block) const;
@@ -83,8 +88,9 @@ class Matcher {
     bool wants_line = false;
   };
   struct Prefilter {
-    std::vector<Trigger> triggers;
-    std::unique_ptr<scan::Scanner> literals;
+    std::vector<scan::Literal> literals;
+    std::vector<Trigger> triggers;  // parallel to `literals`
+    std::unique_ptr<scan::Scanner> scanner;
   };
 
   bool scan_into(ScannedBlock& scanned, bool records_decoded) const;

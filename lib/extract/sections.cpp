@@ -6,6 +6,7 @@
 #include "base/collections.hpp"
 #include "base/error.hpp"
 #include "extract/surplus.hpp"
+#include "scan/census.hpp"
 
 namespace gpuforensics::extract {
 namespace {

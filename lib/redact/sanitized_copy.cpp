@@ -11,6 +11,7 @@
 #include "bundle/records.hpp"
 #include "extract/job/pickle_ops.hpp"
 #include "scan/blocks.hpp"
+#include "scan/census.hpp"
 
 namespace gpuforensics::redact {
 namespace {

@@ -6,6 +6,7 @@
 #include "redact/regex.hpp"
 #include "redact/spelling.hpp"
 #include "scan/blocks.hpp"
+#include "scan/census.hpp"
 
 namespace gpuforensics::redact {
 namespace {

@@ -1,8 +1,5 @@
 #include "scan/blocks.hpp"
 
-#include <algorithm>
-#include <cstring>
-
 #include "scan/records.hpp"
 
 namespace gpuforensics::scan {
@@ -42,28 +39,6 @@ std::optional<Block> BlockReader::next() {
     if (cut > 0) return block;
   }
   return std::nullopt;
-}
-
-std::uint64_t count_line_feeds(std::string_view text) {
-  // A byte-wide counter for each lane, emptied before it can overflow. Compilers make this three vector
-  // instructions for sixteen bytes, which std::count does not reach.
-  using Lanes = signed char __attribute__((vector_size(16)));
-  constexpr std::size_t lanes = sizeof(Lanes);
-  std::uint64_t total = 0;
-  constexpr std::size_t worth_the_setup = 512;
-  while (text.size() >= worth_the_setup) {
-    const std::size_t rounds = std::min<std::size_t>(text.size() / (4 * lanes), 31);
-    Lanes counts{};
-    for (std::size_t round = 0; round < rounds; ++round) {
-      Lanes bytes[4];
-      std::memcpy(bytes, text.data() + round * sizeof bytes, sizeof bytes);
-      counts -= (bytes[0] == '\n') + (bytes[1] == '\n') + (bytes[2] == '\n') + (bytes[3] == '\n');
-    }
-    for (std::size_t lane = 0; lane < lanes; ++lane) total += static_cast<std::uint8_t>(counts[lane]);
-    text.remove_prefix(rounds * 4 * lanes);
-  }
-  for (std::size_t at = 0; (at = text.find('\n', at)) != std::string_view::npos; ++at) ++total;
-  return total;
 }
 
 }  // namespace gpuforensics::scan

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -53,7 +52,5 @@ class BlockReader {
   std::string carried_;
   bool drained_ = false;
 };
-
-std::uint64_t count_line_feeds(std::string_view text);
 
 }  // namespace gpuforensics::scan

@@ -2,16 +2,66 @@
 
 #include <hs.h>
 
+#include <cstdlib>
 #include <exception>
 #include <limits>
 #include <mutex>
 #include <new>
 #include <numeric>
 
+#include "base/cursor.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace gpuforensics::scan {
+namespace {
+
+using Database = std::unique_ptr<hs_database_t, decltype(&hs_free_database)>;
+
+/// `compile` is given the ids, and where to put its result or its error. Null if `count` is 0.
+template <typename Compile>
+Database compile_with(std::size_t count, Compile compile) {
+  std::vector<unsigned> ids(count);
+  std::iota(ids.begin(), ids.end(), 0U);
+  hs_database_t* compiled = nullptr;
+  hs_compile_error_t* failure = nullptr;
+  if (count > 0 && compile(ids, &compiled, &failure) != HS_SUCCESS) {
+    const std::string message = failure != nullptr ? failure->message : "this processor is not supported";
+    hs_free_compile_error(failure);
+    throw base::Error("", "cannot prepare the scanner: " + message,
+                      "Check the patterns that were added. The processor needs SSE 4.2 or NEON.");
+  }
+  return {compiled, hs_free_database};
+}
+
+/// A null `platform` is this processor.
+Database compile_literals(const std::vector<Literal>& literals, const hs_platform_info_t* platform) {
+  std::vector<const char*> texts;
+  std::vector<std::size_t> sizes;
+  std::vector<unsigned> flags;
+  for (const Literal& literal : literals) {
+    texts.push_back(literal.text.data());
+    sizes.push_back(literal.text.size());
+    flags.push_back(literal.caseless ? HS_FLAG_CASELESS : 0);
+  }
+  return compile_with(texts.size(), [&](const std::vector<unsigned>& ids, auto* database, auto* failure) {
+    return hs_compile_lit_multi(texts.data(), flags.data(), ids.data(), sizes.data(),
+                                static_cast<unsigned>(ids.size()), HS_MODE_BLOCK, platform, database,
+                                failure);
+  });
+}
+
+/// All that a compiled scanner depends on. No listing is the start of another.
+std::string listing_of(const std::vector<Literal>& literals) {
+  std::string listing = std::string(hs_version()) + '\n';
+  for (const Literal& literal : literals)
+    listing.append(std::to_string(literal.text.size()))
+        .append(literal.caseless ? "~" : "=")
+        .append(literal.text);
+  return listing + '\n';
+}
+
+}  // namespace
 
 struct Scanner::Engine {
   using Scratch = std::unique_ptr<hs_scratch_t, decltype(&hs_free_scratch)>;
@@ -33,49 +83,37 @@ struct Scanner::Engine {
     spare.push_back(std::move(scratch));
   }
 
-  /// `compile` is given the ids, and where to put its result or its error.
-  template <typename Compile>
-  void prepare(std::size_t count, Compile compile) {
-    if (count == 0) return;
-    std::vector<unsigned> ids(count);
-    std::iota(ids.begin(), ids.end(), 0U);
-    hs_database_t* compiled = nullptr;
-    hs_compile_error_t* failure = nullptr;
-    if (compile(ids, &compiled, &failure) != HS_SUCCESS) {
-      const std::string message = failure != nullptr ? failure->message : "this processor is not supported";
-      hs_free_compile_error(failure);
-      throw base::Error("", "cannot prepare the scanner: " + message,
-                        "Check the patterns that were added. The processor needs SSE 4.2 or NEON.");
-    }
-    database.reset(compiled);
-  }
-
-  std::unique_ptr<hs_database_t, decltype(&hs_free_database)> database{nullptr, hs_free_database};
+  Database database{nullptr, hs_free_database};
   std::mutex mutex;
   std::vector<Scratch> spare;
 };
 
-Scanner::Scanner(const std::vector<Literal>& literals) : engine_(std::make_unique<Engine>()) {
-  std::vector<const char*> texts;
-  std::vector<std::size_t> sizes;
-  std::vector<unsigned> flags;
-  for (const Literal& literal : literals) {
-    texts.push_back(literal.text.data());
-    sizes.push_back(literal.text.size());
-    flags.push_back(literal.caseless ? HS_FLAG_CASELESS : 0);
-  }
-  engine_->prepare(texts.size(), [&](const std::vector<unsigned>& ids, auto* database, auto* failure) {
-    return hs_compile_lit_multi(texts.data(), flags.data(), ids.data(), sizes.data(),
-                                static_cast<unsigned>(ids.size()), HS_MODE_BLOCK, nullptr, database, failure);
-  });
+Scanner::Scanner(const std::vector<Literal>& literals, std::string_view prepared)
+    : engine_(std::make_unique<Engine>()) {
+  hs_database_t* loaded = nullptr;
+  was_prepared_ = !prepared.empty() && base::take(prepared, listing_of(literals)) &&
+                  hs_deserialize_database(prepared.data(), prepared.size(), &loaded) == HS_SUCCESS;
+  engine_->database =
+      was_prepared_ ? Database(loaded, hs_free_database) : compile_literals(literals, nullptr);
 }
 
 Scanner::Scanner(const Shapes& shapes) : engine_(std::make_unique<Engine>()) {
   const std::vector<unsigned> flags(shapes.expressions.size(), HS_FLAG_CASELESS);
-  engine_->prepare(flags.size(), [&](const std::vector<unsigned>& ids, auto* database, auto* failure) {
-    return hs_compile_multi(shapes.expressions.data(), flags.data(), ids.data(),
-                            static_cast<unsigned>(ids.size()), HS_MODE_BLOCK, nullptr, database, failure);
-  });
+  engine_->database =
+      compile_with(flags.size(), [&](const std::vector<unsigned>& ids, auto* database, auto* failure) {
+        return hs_compile_multi(shapes.expressions.data(), flags.data(), ids.data(),
+                                static_cast<unsigned>(ids.size()), HS_MODE_BLOCK, nullptr, database, failure);
+      });
+}
+
+std::string Scanner::prepare(const std::vector<Literal>& literals) {
+  const hs_platform_info_t any_processor{};
+  const Database database = compile_literals(literals, &any_processor);
+  char* bytes = nullptr;
+  std::size_t size = 0;
+  if (!database || hs_serialize_database(database.get(), &bytes, &size) != HS_SUCCESS) return {};
+  const std::unique_ptr<char, decltype(&std::free)> owner(bytes, std::free);
+  return listing_of(literals).append(bytes, size);
 }
 
 Scanner::~Scanner() = default;

@@ -23,11 +23,17 @@ struct Shapes {
 /// Finds any of many literals, or of a few shapes, in one pass. Any number of threads may scan at once.
 class Scanner {
  public:
-  explicit Scanner(const std::vector<Literal>& literals);
+  /// `prepared` spares it the compiling, if `prepare` made that from the same literals with the same version
+  /// of the library. Otherwise it is ignored.
+  explicit Scanner(const std::vector<Literal>& literals, std::string_view prepared = {});
   explicit Scanner(const Shapes& shapes);
   ~Scanner();
   Scanner(const Scanner&) = delete;
   Scanner& operator=(const Scanner&) = delete;
+
+  /// A compiled scanner as bytes, which suit any processor of this architecture.
+  static std::string prepare(const std::vector<Literal>& literals);
+  bool was_prepared() const { return was_prepared_; }
 
   /// Calls `on_hit(index of what was found, offset just past it)` in order of offset, for text under 4 GiB.
   /// `on_hit` returns false to stop, and so then does this.
@@ -45,6 +51,7 @@ class Scanner {
   bool scan_with(std::string_view text, void* context, Callback callback) const;
 
   std::unique_ptr<Engine> engine_;
+  bool was_prepared_ = false;
 };
 
 }  // namespace gpuforensics::scan

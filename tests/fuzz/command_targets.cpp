@@ -21,6 +21,7 @@
 #include "render/timeline_views.hpp"
 #include "render/verdict_text.hpp"
 #include "scan/blocks.hpp"
+#include "scan/census.hpp"
 #include "telemetry/analyse.hpp"
 #include "telemetry/load.hpp"
 #include "telemetry/report_json.hpp"

@@ -16,6 +16,7 @@
 #include "fuzz/targets.hpp"
 #include "redact/alias_map.hpp"
 #include "scan/blocks.hpp"
+#include "scan/census.hpp"
 #include "scan/encoding.hpp"
 #include "scan/line.hpp"
 #include "scan/records.hpp"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "scan/census.hpp"
 #include "scan/encoding.hpp"
 #include "scan/required_literals.hpp"
 #include "support/support.hpp"
@@ -41,6 +42,19 @@ TEST_CASE("line feeds are counted at every length") {
       CHECK(count_line_feeds(text) == static_cast<std::uint64_t>(std::count(text.begin(), text.end(), '\n')));
   }
   CHECK(count_line_feeds(std::string(100'000, '\n')) == 100'000);
+}
+
+TEST_CASE("a NUL or an escape is noticed at every offset") {
+  CHECK_FALSE(take_census(std::string(5000, '\x9b')).has_controls);
+  for (const char control : {'\0', '\x1b'}) {
+    int noticed = 0;
+    for (std::size_t at = 0; at < 4200; ++at) {
+      std::string text(4200, 'x');
+      text[at] = control;
+      noticed += take_census(text).has_controls ? 1 : 0;
+    }
+    CHECK(noticed == 4200);
+  }
 }
 
 TEST_CASE("colour codes, titles and NULs go, and line feeds stay") {
