@@ -15,7 +15,7 @@
 
 namespace gpuforensics::base {
 
-/// Builds the tree from the parser's events: yaml-cpp's own graph takes five times the memory. An alias is a
+/// Builds the tree from the parser's events: yaml-cpp's own graph would take far more memory. An alias is a
 /// copy, which can make the tree far larger than the text, hence the budget.
 class Yaml::Builder : public YAML::EventHandler {
  public:
