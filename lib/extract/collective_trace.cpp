@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
 
 #include "base/text.hpp"
@@ -13,6 +14,7 @@ namespace gpuforensics::extract {
 namespace {
 
 constexpr std::size_t most_traces_in_a_file = 2'000'000;
+constexpr std::string_view comm_word = " comm ";
 
 template <bool (*accepts)(char)>
 std::string_view take_back_while(std::string_view& text) {
@@ -59,20 +61,54 @@ std::string_view process_ending(std::string_view text) {
   return {take_back_while<scan::is_host_character>(text).data(), end};
 }
 
-}  // namespace
+enum class Numbers { decimal, hex };
 
-void TraceCounter::count(std::size_t marker_end) {
-  std::string_view before(text_.data(), marker_end - trace_marker.size());
-  std::string_view after(text_.data() + marker_end, std::min(text_.size() - marker_end, previous_.comm_end));
-  if (previous_.trace == nullptr || !take_back(before, previous_.opening) ||
-      !take_back(after, previous_.comm))
-    return parse(marker_end);
-  ++previous_.trace->count;
-  previous_.trace->last = {before.data() + before.size() + 1, text_.data() + marker_end};
+/// Whether two texts of one size differ in their digits alone. Never, if they are too short to tell quickly.
+template <Numbers numbers>
+bool are_alike(std::string_view one, std::string_view other) {
+  using Lanes = unsigned char __attribute__((vector_size(16)));
+  const auto is_digit = [](Lanes bytes) {
+    return numbers == Numbers::hex ? (bytes - '0' < 10) | (bytes - 'a' < 6) : bytes - '0' < 10;
+  };
+  if (one.size() < sizeof(Lanes)) return false;
+  auto agree = Lanes{} == 0;
+  for (std::size_t at = 0; at < one.size(); at += sizeof(Lanes)) {
+    const std::size_t from = std::min(at, one.size() - sizeof(Lanes));
+    Lanes a;
+    Lanes b;
+    std::memcpy(&a, one.data() + from, sizeof a);
+    std::memcpy(&b, other.data() + from, sizeof b);
+    agree &= (a == b) | (is_digit(a) & is_digit(b));
+  }
+  const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(agree);
+  return (halves[0] & halves[1]) == UINT64_MAX;
 }
 
+}  // namespace
+
 // This can run for a third of all lines, and a unity build is too large for the compiler to inline unasked.
-[[gnu::flatten]] void TraceCounter::parse(std::size_t marker_end) {
+[[gnu::flatten]] void TraceCounter::count(std::size_t marker_end) {
+  if (previous_.opening.empty() || text_.size() - marker_end < previous_.comm_end) return parse(marker_end);
+  const char* after = text_.data() + marker_end;
+  const std::string_view opening(after - trace_marker.size() - previous_.opening.size(),
+                                 previous_.opening.size());
+  const std::string_view comm(after + previous_.comm_end - previous_.comm.size(), previous_.comm.size());
+  if (opening == previous_.opening && comm == previous_.comm) {
+    ++traces_.back().count;
+    traces_.back().last = {opening.data() + 1, after};
+  } else if (are_alike<Numbers::decimal>(opening, previous_.opening) && comm.starts_with(comm_word) &&
+             are_alike<Numbers::hex>(comm, previous_.comm)) {
+    const ScannedBlock::Tracer& like = traces_.back().tracer;
+    begin_run({opening.data() + 1, like.process.size()}, {comm.data() + comm_word.size(), like.comm.size()},
+              after);
+    previous_.opening = opening;
+    previous_.comm = comm;
+  } else {
+    parse(marker_end);
+  }
+}
+
+void TraceCounter::parse(std::size_t marker_end) {
   // host:pid:thread [device] NCCL INFO AllReduce: opCount 1a3 ... comm 0x55d0c0 [nranks=16] stream 0x55e1
   const char* after = text_.data() + marker_end;
   const std::string_view process = process_ending({text_.data(), after - trace_marker.size()});
@@ -81,65 +117,59 @@ void TraceCounter::count(std::size_t marker_end) {
   const char* comm_end = head.data() + head.size();
   const bool is_delimited = take_back(head, " ") && process.data() != text_.data();
   const std::string_view comm = take_back_while<base::is_alnum>(head);
-  if (process.empty() || !take_back(head, " comm ")) return;
+  if (process.empty() || !take_back(head, comm_word)) return;
 
-  ScannedBlock::Trace& trace = trace_for(process, comm);
-  ++trace.count;
-  trace.last = {process.data(), after};
+  begin_run(process, comm, after);
   previous_ = {};
   if (!is_delimited) return;
-  previous_ = {.trace = &trace,
-               .opening = {process.data() - 1, after - trace_marker.size()},
+  previous_ = {.opening = {process.data() - 1, after - trace_marker.size()},
                .comm = {head.data() + head.size(), comm_end},
                .comm_end = static_cast<std::size_t>(comm_end - after)};
 }
 
-std::vector<ScannedBlock::Trace> TraceCounter::take() {
-  for (ScannedBlock::Trace& trace : traces_) {
-    const std::string_view rest =
-        rest_of_line({trace.last.data() + trace.last.size(), text_.data() + text_.size()});
-    trace.last = {trace.last.data(), trace.last.size() + rest.size()};
-  }
-  return std::move(traces_);
+void TraceCounter::begin_run(std::string_view process, std::string_view comm, const char* after_marker) {
+  traces_.push_back({.tracer = {process, comm, base::Hash{}(std::pair(process, comm))},
+                     .count = 1,
+                     .last = {process.data(), after_marker}});
 }
 
-ScannedBlock::Trace& TraceCounter::trace_for(std::string_view process, std::string_view comm) {
-  const auto [entry, is_new] = index_.try_emplace({process, comm}, traces_.size());
-  if (is_new) traces_.push_back({process, comm, 0, {}});
-  return traces_[entry->second];
+TraceTotals::Total* TraceTotals::total_for(const ScannedBlock::Tracer& tracer) {
+  if (const auto known = index_.find(tracer); known != index_.end()) return known->second;
+  if (totals_.size() >= most_traces_in_a_file) return nullptr;
+  Total& total = totals_.emplace_back();
+  total.process = tracer.process;
+  total.trace.comm = tracer.comm;
+  index_.insert({{total.process, total.trace.comm, tracer.hash}, &total});
+  return &total;
 }
 
-void TraceTotals::add(const ScannedBlock& block, std::uint64_t first_line) {
-  std::vector<const ScannedBlock::Trace*> in_order;
-  in_order.reserve(block.traces.size());
-  for (const ScannedBlock::Trace& trace : block.traces) in_order.push_back(&trace);
-  std::sort(in_order.begin(), in_order.end(),
-            [](auto* a, auto* b) { return a->last.data() < b->last.data(); });
-
-  // Numbering backwards touches only the end of the block, where the last lines are.
-  const char* counted_from = block.block.text().data() + block.block.text().size();
+[[gnu::flatten]] void TraceTotals::add(const ScannedBlock& block, std::uint64_t first_line) {
+  ++blocks_;
+  // Going backwards meets each tracer's last line first, and numbering those touches only the block's end.
+  const char* end = block.block.text().data() + block.block.text().size();
+  const char* counted_from = end;
   std::uint64_t line = first_line + block.line_feeds;
-  for (auto it = in_order.rbegin(); it != in_order.rend(); ++it) {
-    const ScannedBlock::Trace& trace = **it;
-    line -= scan::count_line_feeds({trace.last.data(), counted_from});
-    counted_from = trace.last.data();
-    key_.assign(trace.process).append(" ").append(trace.comm);
-    if (totals_.size() >= most_traces_in_a_file && !totals_.contains(key_)) continue;
-    CollectiveTrace& total = totals_[key_];
-    total.count += trace.count;
-    total.last.line = line;
-    total.last.text = trace.last;
+  for (auto trace = block.traces.rbegin(); trace != block.traces.rend(); ++trace) {
+    Total* total = total_for(trace->tracer);
+    if (total == nullptr) continue;
+    total->trace.count += trace->count;
+    if (std::exchange(total->last_block, blocks_) == blocks_) continue;
+    line -= scan::count_line_feeds({trace->last.data(), counted_from});
+    counted_from = trace->last.data();
+    const std::string_view rest = rest_of_line({trace->last.data() + trace->last.size(), end});
+    total->trace.last.line = line;
+    total->trace.last.text.assign(trace->last.data(), trace->last.size() + rest.size());
   }
 }
 
 std::vector<CollectiveTrace> TraceTotals::finish(const std::string& file) {
+  index_ = {};
   std::vector<CollectiveTrace> traces;
   traces.reserve(totals_.size());
-  for (auto& [key, trace] : totals_) {
+  for (; !totals_.empty(); totals_.pop_front()) {
+    CollectiveTrace& trace = traces.emplace_back(std::move(totals_.front().trace));
     trace.place = place_of(scan::unwrap(trace.last.text));
-    trace.comm = key.substr(key.find(' ') + 1);
     trace.last = cite(file, trace.last.line, trace.last.text);
-    traces.push_back(std::move(trace));
   }
   std::sort(traces.begin(), traces.end(), [](const auto& a, const auto& b) { return a.last < b.last; });
   return traces;

@@ -83,12 +83,12 @@ Matcher::Matcher(const Catalogue& catalogue, const std::vector<SectionReader>& s
 }
 
 ScannedBlock Matcher::scan(scan::Block block) const {
-  const scan::Census census = scan::take_census(block.text());
+  const scan::Census census = block.census();
   if (census.has_controls) block.truncate(scan::strip_controls(block.data(), block.text().size()));
   ScannedBlock scanned{.block = std::move(block), .line_feeds = census.line_feeds};
   if (!scan_into(scanned, false)) {
     scanned = {.block = scan::Block(scan::decode_records(scanned.block.text()))};
-    scanned.line_feeds = scan::count_line_feeds(scanned.block.text());
+    scanned.line_feeds = scanned.block.census().line_feeds;
     scan_into(scanned, true);
   }
   return scanned;

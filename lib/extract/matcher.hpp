@@ -32,11 +32,18 @@ struct ScannedBlock {
     std::uint64_t index = 0;  // line feeds before it in the block
     std::vector<Message> messages;
   };
-  struct Trace {
+  struct Tracer {
     std::string_view process;  // "host:pid"
     std::string_view comm;
+    std::size_t hash = 0;  // of both
+
+    bool operator==(const Tracer&) const = default;
+  };
+  /// Consecutive trace lines of one tracer.
+  struct Trace {
+    Tracer tracer;
     std::uint64_t count = 0;
-    std::string_view last;
+    std::string_view last;  // from the host to the marker
   };
   struct SectionAnchor {
     std::size_t reader = 0;

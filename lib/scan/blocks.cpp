@@ -20,7 +20,9 @@ std::size_t cut_point(std::string_view text) {
 }  // namespace
 
 Block::Block(std::string_view text)
-    : bytes_(std::make_unique_for_overwrite<char[]>(text.size())), size_(text.size()) {
+    : bytes_(std::make_unique_for_overwrite<char[]>(text.size())),
+      size_(text.size()),
+      census_(take_census(text)) {
   text.copy(bytes_.get(), size_);
 }
 
@@ -36,6 +38,7 @@ std::optional<Block> BlockReader::next() {
     if (cut == 0 && block.size_ >= longest_line_) cut = block.size_;
     carried_ = block.text().substr(cut);
     block.size_ = cut;
+    block.census_ = take_census(block.text());
     if (cut > 0) return block;
   }
   return std::nullopt;
