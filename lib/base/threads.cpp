@@ -106,16 +106,27 @@ void TaskGroup::run(std::function<void()> work) {
   }
 }
 
+void TaskGroup::enqueue(std::function<void()> work) {
+  const std::lock_guard lock(pool_.mutex_);
+  pool_.queue_.push_back({this, std::move(work)});
+  ++pending_;
+  pool_.changed_.notify_all();
+}
+
 void TaskGroup::drain() {
   std::unique_lock lock(pool_.mutex_);
+  const bool takes_any = helps_ == Helps::any_task;
   while (pending_ > 0) {
-    if (pool_.queue_.empty()) {
-      ++pool_.idle_;
+    const auto next = std::find_if(pool_.queue_.begin(), pool_.queue_.end(), [&](const ThreadPool::Job& job) {
+      return takes_any || job.group == this;
+    });
+    if (next == pool_.queue_.end()) {
+      if (takes_any) ++pool_.idle_;
       pool_.changed_.wait(lock);
-      --pool_.idle_;
+      if (takes_any) --pool_.idle_;
     } else {
-      ThreadPool::Job job = std::move(pool_.queue_.front());
-      pool_.queue_.pop_front();
+      ThreadPool::Job job = std::move(*next);
+      pool_.queue_.erase(next);
       pool_.execute(std::move(job), lock);
     }
   }
@@ -137,7 +148,8 @@ void parallel_for(ThreadPool& pool, std::size_t count, const std::function<void(
     }
   };
   TaskGroup group(pool);
-  for (std::size_t i = 1; i < std::min<std::size_t>(pool.threads(), count); ++i) group.run(claim_and_work);
+  for (std::size_t i = 1; i < std::min<std::size_t>(pool.threads(), count); ++i)
+    group.enqueue(claim_and_work);
   claim_and_work();
   group.wait();
 }

@@ -47,13 +47,18 @@ class ThreadPool {
 /// and groups can nest without deadlock.
 class TaskGroup {
  public:
-  explicit TaskGroup(ThreadPool& pool) : pool_(pool) {}
+  /// What a thread may do while it waits. One that holds a lock which other tasks take must keep to its own.
+  enum class Helps { any_task, own_tasks };
+
+  explicit TaskGroup(ThreadPool& pool, Helps helps = Helps::any_task) : pool_(pool), helps_(helps) {}
   /// Waits, and drops any exception that `wait` has not reported.
   ~TaskGroup();
   TaskGroup(const TaskGroup&) = delete;
   TaskGroup& operator=(const TaskGroup&) = delete;
 
   void run(std::function<void()> work);
+  /// Leaves `work` for the next thread that is free, or for `wait`. The caller bounds what is in flight.
+  void enqueue(std::function<void()> work);
   /// Helps until every task has ended, then rethrows the first exception.
   void wait();
 
@@ -62,6 +67,7 @@ class TaskGroup {
   void drain();
 
   ThreadPool& pool_;
+  Helps helps_;
   std::size_t pending_ = 0;  // guarded by the pool's mutex, like failure_
   std::exception_ptr failure_;
 };

@@ -77,10 +77,11 @@ Artifact BagBuilder::claim(Artifact artifact, Record& details) {
 }
 
 void BagBuilder::put_file(const std::string& path, std::uint64_t size, std::optional<base::Time> mtime,
-                          const std::function<void()>& write) {
+                          const std::function<void()>& write, base::ThreadPool* pool) {
   if (failure_) std::rethrow_exception(failure_);
   if (sealed_) throw std::logic_error("a sealed bundle was added to");
   try {
+    container_->compress_on(pool);
     container_->begin_file(path, size, mtime);
     write();
     container_->end_file();
@@ -97,12 +98,13 @@ void BagBuilder::put_tag(std::string_view name, std::string_view text) {
 
 /// `write_and_hash` may add to `details`.
 Stored BagBuilder::put_artifact(const Artifact& artifact, std::uint64_t size, Record& details,
-                                const std::function<std::string()>& write_and_hash) {
+                                const std::function<std::string()>& write_and_hash, base::ThreadPool* pool) {
   const std::string path = std::string(payload_prefix(artifact.origin)) + artifact.name;
   Stored stored{.name = artifact.name, .size = size};
   details.size = size;
   const std::lock_guard lock(mutex_);
-  put_file(path, size, artifact.mtime, [&] { stored.sha256 = write_and_hash(); });
+  put_file(
+      path, size, artifact.mtime, [&] { stored.sha256 = write_and_hash(); }, pool);
   payload_[path] = stored.sha256;
   bytes_ += size;
   records_.push_back(details);
@@ -118,8 +120,8 @@ Stored BagBuilder::store(const Artifact& artifact, std::string_view bytes, Recor
 }
 
 Stored BagBuilder::store(const Artifact& artifact, std::uint64_t size, ByteSource& source, Record details,
-                         const ReadAlong& read_along) {
-  return put_artifact(artifact, size, details, [&] {
+                         const ReadAlong& read_along, base::ThreadPool* pool) {
+  const auto write_and_hash = [&] {
     base::Sha256 hash;
     const auto keep = [&](std::string_view bytes) {
       hash.update(bytes);
@@ -137,7 +139,8 @@ Stored BagBuilder::store(const Artifact& artifact, std::uint64_t size, ByteSourc
       }
     }
     return hash.finish();
-  });
+  };
+  return put_artifact(artifact, size, details, write_and_hash, pool);
 }
 
 Stored BagBuilder::store(const Artifact& artifact, Spool spool, Record details) {
@@ -158,6 +161,15 @@ Stored BagBuilder::store(const Artifact& artifact, ByteSource& source, Record de
   tee(
       source, [&](std::string_view bytes) { spooled.write(bytes); }, read_along);
   return store(artifact, std::move(spooled), std::move(details));
+}
+
+void BagBuilder::leave_pool() noexcept {
+  const std::lock_guard lock(mutex_);
+  try {
+    container_->compress_on(nullptr);
+  } catch (...) {
+    if (!failure_) failure_ = std::current_exception();
+  }
 }
 
 void BagBuilder::add_record(Record record) {

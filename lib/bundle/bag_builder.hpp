@@ -28,12 +28,16 @@ class BagBuilder {
 
   // Each takes what `claim` returned.
   Stored store(const Artifact& artifact, std::string_view bytes, Record details);
-  /// Other threads wait until it returns.
+  /// Other threads wait until it returns. It compresses on `pool`, if given, and may leave tasks there
+  /// until `leave_pool`.
   Stored store(const Artifact& artifact, std::uint64_t size, ByteSource& source, Record details,
-               const ReadAlong& read_along);
+               const ReadAlong& read_along, base::ThreadPool* pool = nullptr);
   Stored store(const Artifact& artifact, Spool spool, Record details);
   /// Spools all of `source` first.
   Stored store(const Artifact& artifact, ByteSource& source, Record details, const ReadAlong& read_along);
+
+  /// A failure is thrown by whatever is stored or sealed next.
+  void leave_pool() noexcept;
 
   Spool spool() const { return {options_.path, codec_}; }
   void add_record(Record record);
@@ -51,9 +55,9 @@ class BagBuilder {
 
  private:
   Stored put_artifact(const Artifact& artifact, std::uint64_t size, Record& details,
-                      const std::function<std::string()>& write_and_hash);
+                      const std::function<std::string()>& write_and_hash, base::ThreadPool* pool = nullptr);
   void put_file(const std::string& path, std::uint64_t size, std::optional<base::Time> mtime,
-                const std::function<void()>& write);
+                const std::function<void()>& write, base::ThreadPool* pool = nullptr);
   void put_tag(std::string_view name, std::string_view text);
 
   const WriteOptions options_;

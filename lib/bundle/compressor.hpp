@@ -27,6 +27,11 @@ class Compressor {
 std::unique_ptr<Compressor> make_compressor(Codec codec, int fd, const std::string& name,
                                             unsigned threads = 1);
 
+/// Enough room for a frame of `bytes` bytes, however badly they compress.
+constexpr std::size_t frame_bound(std::size_t bytes) { return bytes + bytes / 4 + base::kib; }
+/// `bytes` as one whole zstd frame or gzip member, which lies in `room`.
+std::string_view pack_frame(Codec codec, std::string_view bytes, Buffer& room, const std::string& name);
+
 /// What `sample` shrinks to, as a fraction.
 double compression_ratio(std::string_view sample);
 

@@ -17,6 +17,7 @@
 #include "bundle/compressor.hpp"
 #include "bundle/layout.hpp"
 #include "bundle/names.hpp"
+#include "bundle/pooled_compressor.hpp"
 
 namespace gpuforensics::bundle {
 namespace {
@@ -80,42 +81,62 @@ class TarContainer : public Container {
         top_(top_folder_for(options)),
         mode_(options.sanitized ? 0644 : 0600),
         fd_(fd),
-        out_(make_compressor(codec_for_name(name_), fd, name_, options.threads)) {}
+        stream_(make_compressor(codec_for_name(name_), fd, name_, options.threads)) {}
 
+  void compress_on(base::ThreadPool* pool) override {
+    if (pool == nullptr) {
+      if (pooled_) std::exchange(pooled_, nullptr)->end_frame();
+    } else if (!pooled_ && pool->threads() > 1) {
+      stream_->end_frame();
+      pooled_ = std::make_unique<PooledCompressor>(codec_for_name(name_), fd_, name_, *pool);
+    }
+  }
   void begin_file(const std::string& path, std::uint64_t size, std::optional<base::Time> mtime) override {
-    out_->write(tar_header(top_ + "/" + path, size, mtime_to_seconds(mtime), mode_));
+    out().write(tar_header(top_ + "/" + path, size, mtime_to_seconds(mtime), mode_));
     padding_ = (tar_block - size % tar_block) % tar_block;
     written_ += tar_block + size;
   }
-  void write(std::string_view bytes) override { out_->write(bytes); }
+  void write(std::string_view bytes) override {
+    out().write(bytes);
+    // The disk starts now, so that the final sync has little to wait for. That one reports any failure.
+    unsynced_ += bytes.size();
+    if (unsynced_ < 32 * base::mib) return;
+    ::sync_file_range(fd_, 0, 0, SYNC_FILE_RANGE_WRITE);
+    unsynced_ = 0;
+  }
   void write_spooled(int fd) override {
-    out_->end_frame();
+    out().end_frame();
     append_file(fd, fd_, name_);
   }
   void end_file() override {
-    out_->write(std::string(padding_, '\0'));
+    out().write(std::string(padding_, '\0'));
     // Otherwise a small bundle would be one compressed block, and a cut anywhere would lose all of it.
-    if (written_ < 256 * base::kib) out_->flush();
+    if (written_ < 256 * base::kib) out().flush();
   }
   void finish() override {
-    out_->write(std::string(2 * tar_block, '\0'));
-    out_->end_frame();
+    out().write(std::string(2 * tar_block, '\0'));
+    out().end_frame();
   }
 
  private:
+  Compressor& out() { return pooled_ ? *pooled_ : *stream_; }
+
   std::string name_;
   std::string top_;
   unsigned mode_;
   int fd_;
-  std::unique_ptr<Compressor> out_;
+  std::unique_ptr<Compressor> stream_;
+  std::unique_ptr<Compressor> pooled_;
   std::size_t padding_ = 0;
   std::uint64_t written_ = 0;
+  std::uint64_t unsynced_ = 0;
 };
 
 class FolderContainer : public Container {
  public:
   FolderContainer(std::string name, std::string root) : name_(std::move(name)), root_(std::move(root)) {}
 
+  void compress_on(base::ThreadPool* /*pool*/) override {}
   void begin_file(const std::string& path, std::uint64_t /*size*/, std::optional<base::Time> mtime) override {
     const std::string full = root_ + "/" + path;
     std::error_code error;

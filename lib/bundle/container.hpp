@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/threads.hpp"
 #include "base/time.hpp"
 #include "bundle/decompressor.hpp"
 #include "bundle/staging.hpp"
@@ -25,6 +26,9 @@ class Container {
   Container& operator=(const Container&) = delete;
   virtual ~Container() = default;
 
+  /// Between files: compresses what follows on the threads of `pool`. Null ends that, and even if it throws,
+  /// the pool is then no longer in use.
+  virtual void compress_on(base::ThreadPool* pool) = 0;
   /// Exactly `size` bytes follow, through `write` or through one `write_spooled`.
   virtual void begin_file(const std::string& path, std::uint64_t size, std::optional<base::Time> mtime) = 0;
   virtual void write(std::string_view bytes) = 0;

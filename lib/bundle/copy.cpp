@@ -15,6 +15,9 @@ class Copier {
  public:
   Copier(BagBuilder& builder, Reading& reading, const Consumer& consume)
       : builder_(builder), reading_(reading), consume_(consume) {}
+  ~Copier() { builder_.leave_pool(); }
+  Copier(const Copier&) = delete;
+  Copier& operator=(const Copier&) = delete;
 
   /// An archive is stored as it is, unless that would ship another job's logs or a checkpoint. Its members
   /// then take its place, under the names that they are cited by anyway.
@@ -52,7 +55,7 @@ class Copier {
       });
       builder_.store(member.artifact, counted, std::move(details), analyse);
     } else if (is_large(member.size)) {
-      builder_.store(member.artifact, *member.size, source, std::move(details), analyse);
+      builder_.store(member.artifact, *member.size, source, std::move(details), analyse, &reading_.pool());
     } else {
       Buffer whole(*member.size);
       builder_.store(member.artifact, whole.fill_from(source), std::move(details));
