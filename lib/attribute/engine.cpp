@@ -27,7 +27,7 @@ class Reader {
   std::string field(const Item& item, std::string_view name) const {
     std::string value = item.get(name);
     if (!value.empty()) return value;
-    if (name == "domain") {
+    if (name == computed("domain")) {
       const Cause* cause = base::lookup(ruleset_.causes, item.stored("cause"));
       return cause != nullptr ? cause->domain : "";
     }

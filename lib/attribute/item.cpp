@@ -34,22 +34,22 @@ std::string_view Item::stored(std::string_view name) const {
 }
 
 std::string Item::get(std::string_view name) const {
-  if (name == "kind") return kind->id;
-  if (name == "role") return std::string(extract::name_of(role));
+  if (name == computed("kind")) return kind->id;
+  if (name == computed("role")) return std::string(extract::name_of(role));
   if (const std::string_view value = stored(name); !value.empty()) return std::string(value);
-  if (name == "on") return kind->on_node ? "node" : "job";
-  if (name == "count") return std::to_string(event->count);
-  if (name == "file") return event->citation.file;
-  if (name == "snapshot") return event->is_snapshot ? "true" : "false";
-  if (name == "judged") return rule != nullptr && role != kind->role ? "true" : "false";
-  if (name == "ended_process") {
+  if (name == computed("on")) return kind->on_node ? "node" : "job";
+  if (name == computed("count")) return std::to_string(event->count);
+  if (name == computed("file")) return event->citation.file;
+  if (name == computed("snapshot")) return event->is_snapshot ? "true" : "false";
+  if (name == computed("judged")) return rule != nullptr && role != kind->role ? "true" : "false";
+  if (name == computed("ended_process")) {
     return std::any_of(merged.begin(), merged.end(),
                        [](const Item* item) { return item->stored("class") == "exit"; })
                ? "true"
                : "false";
   }
-  if (name == "says") return kind->says;
-  if (name == "uptime_s" && event->stamp.kind == base::Stamp::Kind::since_boot) {
+  if (name == computed("says")) return kind->says;
+  if (name == computed("uptime_s") && event->stamp.kind == base::Stamp::Kind::since_boot) {
     return std::to_string(event->stamp.value.count() / 1'000'000);
   }
   return incident::place_field(place, name).value_or("");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <string_view>
@@ -69,6 +70,11 @@ inline constexpr std::array computed_fields{"judged",
                                             "netdev",
                                             "peer_address",
                                             "device_in_job"};
+
+/// `name`, which fails to compile unless it is listed above. The index relies on that list being whole.
+consteval std::string_view computed(std::string_view name) {
+  return *std::find(computed_fields.begin(), computed_fields.end(), name);
+}
 
 /// Whether `a` makes a better root cause than `b`: by weight, then by time, then by place in the files.
 bool outranks(const Item& a, const Item& b);

@@ -75,17 +75,18 @@ Reach::Reach(const incident::Incident& incident, const incident::Attempt* attemp
 }
 
 std::optional<std::string> Reach::field(const Item& item, std::string_view name) const {
-  if (name == "phase") return phase(item);
-  if (name == "in_job") return host_in_job(item);
-  if (name == "device_in_job") return device_in_job(item);
-  if (name == "outlived") return is_outlived(item) ? "true" : "false";
-  if (name == "job_state") return state_;
-  if (name == "job_stepped") return attempt_ != nullptr && !attempt_->steps.empty() ? "true" : "false";
-  if (name == "job_hosts") return attempt_ != nullptr ? std::to_string(attempt_->hosts.size()) : "";
-  if (name == "recorded_complete")
+  if (name == computed("phase")) return phase(item);
+  if (name == computed("in_job")) return host_in_job(item);
+  if (name == computed("device_in_job")) return device_in_job(item);
+  if (name == computed("outlived")) return is_outlived(item) ? "true" : "false";
+  if (name == computed("job_state")) return state_;
+  if (name == computed("job_stepped"))
+    return attempt_ != nullptr && !attempt_->steps.empty() ? "true" : "false";
+  if (name == computed("job_hosts")) return attempt_ != nullptr ? std::to_string(attempt_->hosts.size()) : "";
+  if (name == computed("recorded_complete"))
     return attempt_ != nullptr && attempt_->state == TerminalState::completed ? "true" : "false";
-  if (name == "whole_hours_apart") return is_whole_hours_apart(item) ? "true" : "false";
-  if (name != "lead_s") return std::nullopt;
+  if (name == computed("whole_hours_apart")) return is_whole_hours_apart(item) ? "true" : "false";
+  if (name != computed("lead_s")) return std::nullopt;
   const auto seconds = lead_seconds(item.event->last_time);
   return seconds ? std::to_string(*seconds) : "";
 }

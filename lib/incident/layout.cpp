@@ -180,11 +180,9 @@ std::vector<Block> apply_layout(const std::vector<Mention>& mentions, Attempt& a
   std::map<int, Block> blocks = find_blocks(mentions, shapes, attempt);
   add_remaining_block(blocks, attempt);
   Unambiguous<std::string, int> first_on_host;
-  std::vector<int> firsts;
   std::vector<Block> certain;
   for (auto& [first, block] : blocks) {
     first_on_host.add(block.host, first);
-    firsts.push_back(first);
     certain.push_back(std::move(block));
   }
   for (const Mention& mention : mentions) {
@@ -194,9 +192,10 @@ std::vector<Block> apply_layout(const std::vector<Mention>& mentions, Attempt& a
       place.rank = base::Rank{*first + base::number(*place.local_rank)};
     }
     if (!place.rank || (!place.host.empty() && place.local_rank)) continue;
-    const auto after = std::upper_bound(firsts.begin(), firsts.end(), base::number(*place.rank));
-    if (after == firsts.begin()) continue;
-    const Block& block = certain[after - firsts.begin() - 1];
+    const auto after = std::upper_bound(certain.begin(), certain.end(), base::number(*place.rank),
+                                        [](int rank, const Block& block) { return rank < block.first; });
+    if (after == certain.begin()) continue;
+    const Block& block = *std::prev(after);
     if (base::number(*place.rank) >= block.first + block.size) continue;
     if (place.host.empty()) place.host = block.host;
     if (!place.local_rank && place.host == block.host)
