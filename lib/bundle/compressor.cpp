@@ -26,8 +26,6 @@ ZstdContext make_zstd_context() {
   // Level 3's reach: in a merged log, a rank's previous line lies a whole round of ranks back.
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_windowLog, 21);
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_hashLog, 16);
-  // The manifests cover the files, and this covers their headers too.
-  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
   return context;
 }
 
@@ -87,6 +85,7 @@ class PlainCompressor : public Compressor {
 class ZstdCompressor : public Compressor {
  public:
   ZstdCompressor(int fd, std::string name, unsigned threads) : fd_(fd), name_(std::move(name)) {
+    ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_checksumFlag, 1);
     // A libzstd without threads refuses this, and works all the same.
     if (threads > 1) ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_nbWorkers, static_cast<int>(threads));
   }

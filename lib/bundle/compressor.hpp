@@ -29,7 +29,8 @@ std::unique_ptr<Compressor> make_compressor(Codec codec, int fd, const std::stri
 
 /// Enough room for a frame of `bytes` bytes, however badly they compress.
 constexpr std::size_t frame_bound(std::size_t bytes) { return bytes + bytes / 4 + base::kib; }
-/// `bytes` as one whole zstd frame or gzip member, which lies in `room`.
+/// `bytes` as one whole zstd frame or gzip member, which lies in `room`. The zstd frame has no checksum: that
+/// takes a tenth of the time, and the manifest and tar's own checksums cover what it would.
 std::string_view pack_frame(Codec codec, std::string_view bytes, Buffer& room, const std::string& name);
 
 /// What `sample` shrinks to, as a fraction.

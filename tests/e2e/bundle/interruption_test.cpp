@@ -93,4 +93,21 @@ TEST_CASE("a disk that fills at any point is an error that leaves only the old b
   }
 }
 
+TEST_CASE("a disk that fills within a large log is the same error, with or without small logs after it") {
+  const TempDir dir;
+  write_logs(dir);
+  run_in(dir,
+         "seq -f 'loaded shard %.0f of the training data, in the order it was given' 300000 >logs/large.log");
+  CHECK(std::filesystem::file_size(dir.path("logs/large.log")) > 16 * base::mib);
+  for (const std::string input : {"logs", "logs/large.log"}) {
+    CAPTURE(input);
+    empty_output(dir);
+    const base::ProcessResult result = run_shell(
+        "ulimit -f 20; gpuforensics collect " + input + " --threads 3 -o out/b.tar.zst", dir.path());
+    CHECK(result.status == 2);
+    CHECK_CONTAINS(result.err, "Free some space");
+    CHECK(std::filesystem::is_empty(dir.path("out")));
+  }
+}
+
 }  // namespace gpuforensics::test

@@ -1,4 +1,6 @@
+#include <array>
 #include <atomic>
+#include <latch>
 
 #include "base/json.hpp"
 #include "base/stamp.hpp"
@@ -99,6 +101,43 @@ TEST_CASE("nested task groups finish all their work and pass on a failure") {
     });
   };
   CHECK_CONTAINS(test::error_from(fail), "thirty-seven");
+}
+
+TEST_CASE("a group that keeps to its own tasks runs no other while it waits") {
+  ThreadPool pool(1);
+  std::string order;
+  TaskGroup other(pool);
+  other.enqueue([&] { order += "other "; });
+  {
+    TaskGroup own(pool, TaskGroup::Helps::own_tasks);
+    own.enqueue([&] { order += "waited "; });
+    CHECK(order == "");
+    own.wait();
+    own.enqueue([&] { order += "dropped "; });
+  }
+  CHECK(order == "waited dropped ");
+  other.wait();
+  CHECK(order == "waited dropped other ");
+}
+
+TEST_CASE("a thread that is busy when a loop starts joins in later") {
+  ThreadPool pool(2);
+  std::latch busy(1);
+  std::latch started(1);
+  std::latch both(2);
+  TaskGroup earlier(pool);
+  earlier.enqueue([&] {
+    busy.count_down();
+    started.wait();
+  });
+  busy.wait();
+  std::array<std::thread::id, 2> threads;
+  parallel_for(pool, threads.size(), [&](std::size_t i) {
+    threads.at(i) = std::this_thread::get_id();
+    if (i == 0) started.count_down();
+    both.arrive_and_wait();
+  });
+  CHECK((threads[0] != threads[1]));
 }
 
 TEST_CASE("a child gets its input, and one that hangs is ended") {
