@@ -4,10 +4,10 @@
 #include <deque>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
+#include "base/hash_map.hpp"
 #include "redact/address.hpp"
 #include "redact/alias_map.hpp"
 #include "redact/knowledge.hpp"
@@ -49,7 +49,7 @@ class Aliases {
   Cipher cipher_;
   std::deque<Alias> all_;
   /// By class, except that all names share the hosts' table.
-  std::array<std::unordered_map<std::string, const Alias*>, class_count> by_value_;
+  std::array<base::HashMap<std::string, const Alias*>, class_count> by_value_;
   std::unordered_set<std::string> taken_;
   std::array<std::size_t, class_count> last_number_{};
 };

@@ -256,7 +256,7 @@ const KeyRule* rule_for(Search& search, std::string_view key) {
     const auto& rules = search.policy.keys;
     const auto rule =
         std::find_if(rules.begin(), rules.end(), [&](const KeyRule& r) { return r.key.matches(name); });
-    if (rule != rules.end() && rule->what) entry->second = &*rule;
+    if (rule != rules.end() && rule->what) entry.value() = &*rule;
   }
   return entry->second;
 }

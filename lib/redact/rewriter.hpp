@@ -5,9 +5,9 @@
 #include <set>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
+#include "base/hash_map.hpp"
 #include "redact/aliases.hpp"
 #include "redact/dictionary.hpp"
 #include "redact/finder.hpp"
@@ -18,7 +18,7 @@ namespace gpuforensics::redact {
 
 /// What rewriting did.
 struct Tally {
-  std::unordered_map<const Alias*, std::uint64_t> replaced;
+  base::HashMap<const Alias*, std::uint64_t> replaced;
   std::array<std::uint64_t, class_count> removed{};
   /// Values that showed themselves only beside those already learned, such as a host numbered like a known
   /// one. They were hidden but have no alias, so the text must be rewritten once they have one.

@@ -3,10 +3,9 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
-#include <unordered_map>
-#include <unordered_set>
 #include <vector>
 
+#include "base/hash_map.hpp"
 #include "redact/match.hpp"
 #include "redact/policy.hpp"
 
@@ -23,8 +22,8 @@ struct Search {
   std::string_view text;
   const FileType& type;
   std::vector<Match> matches;
-  std::unordered_map<std::string_view, const KeyRule*> rule_of_key;
-  std::unordered_set<std::string_view> nccl_hosts;
+  base::HashMap<std::string_view, const KeyRule*> rule_of_key;
+  base::HashSet<std::string_view> nccl_hosts;
   std::size_t members_end = 0;  // of the last mapping of secrets, which those nested in it need not repeat
 
   std::size_t offset_of(std::string_view part) const {

@@ -18,6 +18,8 @@ namespace {
 
 using Database = std::unique_ptr<hs_database_t, decltype(&hs_free_database)>;
 
+constexpr std::string_view decoy = "\xff\xfe\xfd";
+
 /// `compile` is given the ids, and where to put its result or its error. Null if `count` is 0.
 template <typename Compile>
 Database compile_with(std::size_t count, Compile compile) {
@@ -43,6 +45,13 @@ Database compile_literals(const std::vector<Literal>& literals, const hs_platfor
     texts.push_back(literal.text.data());
     sizes.push_back(literal.text.size());
     flags.push_back(literal.caseless ? HS_FLAG_CASELESS : 0);
+  }
+  // Given many literals and no short one, the library tests only every fourth byte. In a log that lets so
+  // much through to its slow check that a scan takes twice as long. The decoy is never reported.
+  if (constexpr std::size_t many = 100; literals.size() >= many) {
+    texts.push_back(decoy.data());
+    sizes.push_back(decoy.size());
+    flags.push_back(0);
   }
   return compile_with(texts.size(), [&](const std::vector<unsigned>& ids, auto* database, auto* failure) {
     return hs_compile_lit_multi(texts.data(), flags.data(), ids.data(), sizes.data(),
@@ -84,12 +93,14 @@ struct Scanner::Engine {
   }
 
   Database database{nullptr, hs_free_database};
+  std::size_t count = 0;  // of what is sought, without the decoy
   std::mutex mutex;
   std::vector<Scratch> spare;
 };
 
 Scanner::Scanner(const std::vector<Literal>& literals, std::string_view prepared)
     : engine_(std::make_unique<Engine>()) {
+  engine_->count = literals.size();
   hs_database_t* loaded = nullptr;
   was_prepared_ = !prepared.empty() && base::take(prepared, listing_of(literals)) &&
                   hs_deserialize_database(prepared.data(), prepared.size(), &loaded) == HS_SUCCESS;
@@ -98,6 +109,7 @@ Scanner::Scanner(const std::vector<Literal>& literals, std::string_view prepared
 }
 
 Scanner::Scanner(const Shapes& shapes) : engine_(std::make_unique<Engine>()) {
+  engine_->count = shapes.expressions.size();
   const std::vector<unsigned> flags(shapes.expressions.size(), HS_FLAG_CASELESS);
   engine_->database =
       compile_with(flags.size(), [&](const std::vector<unsigned>& ids, auto* database, auto* failure) {
@@ -128,12 +140,13 @@ bool Scanner::scan_with(std::string_view text, void* context, Callback callback)
   struct Call {
     void* context;
     Callback callback;
+    std::size_t count;
     std::exception_ptr failure;
-  } call{context, callback, nullptr};
+  } call{context, callback, engine_->count, nullptr};
   const auto on_match = [](unsigned id, unsigned long long, unsigned long long end, unsigned, void* raw) {
     Call& pending = *static_cast<Call*>(raw);
     try {
-      return pending.callback(pending.context, id, end) ? 0 : 1;
+      return id >= pending.count || pending.callback(pending.context, id, end) ? 0 : 1;
     } catch (...) {
       pending.failure = std::current_exception();
       return 1;

@@ -34,4 +34,18 @@ TEST_CASE("a prepared scanner is used for the same literals, and ignored for any
   CHECK(hits_of(damaged) == "0@14 1@28 ");
 }
 
+TEST_CASE("among many literals, only those that were asked for are reported") {
+  std::vector<Literal> literals;
+  for (int i = 0; i < 300; ++i) literals.push_back({fmt::format("node-{:03}", i)});
+  for (const std::string& prepared : {std::string(), Scanner::prepare(literals)}) {
+    std::vector<std::size_t> hits;
+    CHECK(Scanner(literals, prepared)
+              .scan("node-007 \xff\xfe\xfd node-299", [&](std::size_t literal, std::size_t) {
+                hits.push_back(literal);
+                return true;
+              }));
+    CHECK((hits == std::vector<std::size_t>{7, 299}));
+  }
+}
+
 }  // namespace gpuforensics::scan
