@@ -61,6 +61,11 @@ ThreadPool::~ThreadPool() {
   for (std::thread& worker : workers_) worker.join();
 }
 
+bool ThreadPool::is_behind() const {
+  const std::lock_guard lock(mutex_);
+  return queue_.size() > idle_;
+}
+
 void ThreadPool::serve() {
   std::unique_lock lock(mutex_);
   for (;;) {
@@ -113,22 +118,30 @@ void TaskGroup::enqueue(std::function<void()> work) {
   pool_.changed_.notify_all();
 }
 
+bool TaskGroup::execute_next(std::unique_lock<std::mutex>& lock) {
+  const auto next = std::find_if(
+      pool_.queue_.begin(), pool_.queue_.end(),
+      [this](const ThreadPool::Job& job) { return helps_ == Helps::any_task || job.group == this; });
+  if (next == pool_.queue_.end()) return false;
+  ThreadPool::Job job = std::move(*next);
+  pool_.queue_.erase(next);
+  pool_.execute(std::move(job), lock);
+  return true;
+}
+
+bool TaskGroup::help() {
+  std::unique_lock lock(pool_.mutex_);
+  return execute_next(lock);
+}
+
 void TaskGroup::drain() {
   std::unique_lock lock(pool_.mutex_);
-  const bool takes_any = helps_ == Helps::any_task;
+  const unsigned available = helps_ == Helps::any_task ? 1 : 0;
   while (pending_ > 0) {
-    const auto next = std::find_if(pool_.queue_.begin(), pool_.queue_.end(), [&](const ThreadPool::Job& job) {
-      return takes_any || job.group == this;
-    });
-    if (next == pool_.queue_.end()) {
-      if (takes_any) ++pool_.idle_;
-      pool_.changed_.wait(lock);
-      if (takes_any) --pool_.idle_;
-    } else {
-      ThreadPool::Job job = std::move(*next);
-      pool_.queue_.erase(next);
-      pool_.execute(std::move(job), lock);
-    }
+    if (execute_next(lock)) continue;
+    pool_.idle_ += available;
+    pool_.changed_.wait(lock);
+    pool_.idle_ -= available;
   }
 }
 

@@ -23,6 +23,8 @@ class ThreadPool {
   ThreadPool& operator=(const ThreadPool&) = delete;
 
   unsigned threads() const { return threads_; }
+  /// Whether any task waits for a thread. That can change at any moment.
+  bool is_behind() const;
 
  private:
   friend class TaskGroup;
@@ -35,7 +37,7 @@ class ThreadPool {
   void execute(Job job, std::unique_lock<std::mutex>& lock);
 
   unsigned threads_;
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<Job> queue_;
   unsigned idle_ = 0;
@@ -59,11 +61,14 @@ class TaskGroup {
   void run(std::function<void()> work);
   /// Leaves `work` for the next thread that is free, or for `wait`. The caller bounds what is in flight.
   void enqueue(std::function<void()> work);
+  /// Runs one task that no thread has taken yet. False if there is none.
+  bool help();
   /// Helps until every task has ended, then rethrows the first exception.
   void wait();
 
  private:
   friend class ThreadPool;
+  bool execute_next(std::unique_lock<std::mutex>& lock);
   void drain();
 
   ThreadPool& pool_;

@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "bundle/layout.hpp"
+#include "bundle/pooled_hash.hpp"
 #include "bundle/records.hpp"
 
 namespace gpuforensics::bundle {
@@ -122,7 +123,7 @@ Stored BagBuilder::store(const Artifact& artifact, std::string_view bytes, Recor
 Stored BagBuilder::store(const Artifact& artifact, std::uint64_t size, ByteSource& source, Record details,
                          const ReadAlong& read_along, base::ThreadPool* pool) {
   const auto write_and_hash = [&] {
-    base::Sha256 hash;
+    PooledHash hash(pool);
     const auto keep = [&](std::string_view bytes) {
       hash.update(bytes);
       container_->write(bytes);

@@ -28,8 +28,8 @@ class BagBuilder {
 
   // Each takes what `claim` returned.
   Stored store(const Artifact& artifact, std::string_view bytes, Record details);
-  /// Other threads wait until it returns. It compresses on `pool`, if given, and may leave tasks there
-  /// until `leave_pool`.
+  /// Other threads wait until it returns. It hashes and compresses on `pool`, if given, and may leave tasks
+  /// there until `leave_pool`.
   Stored store(const Artifact& artifact, std::uint64_t size, ByteSource& source, Record details,
                const ReadAlong& read_along, base::ThreadPool* pool = nullptr);
   Stored store(const Artifact& artifact, Spool spool, Record details);

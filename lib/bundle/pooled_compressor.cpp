@@ -1,5 +1,6 @@
 #include "bundle/pooled_compressor.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/file.hpp"
@@ -18,18 +19,12 @@ void PooledCompressor::write(std::string_view bytes) {
 
 void PooledCompressor::end_frame() {
   if (open_) submit();
-  // The newest frames are those that no other thread has taken yet.
-  for (auto frame = submitted_.rbegin(); frame != submitted_.rend(); ++frame) (*frame)->task.wait();
-  while (!submitted_.empty()) write_oldest();
+  write_until(0);
 }
 
 void PooledCompressor::open_frame() {
-  // The other threads each have a frame, and one more waits for them, so this thread takes the newest.
-  if (submitted_.size() > pool_.threads() && !submitted_.front()->is_packed) {
-    submitted_.back()->task.wait();
-    write_oldest();
-  }
-  while (!submitted_.empty() && submitted_.front()->is_packed) write_oldest();
+  // A frame for each other thread, and one that waits for them.
+  write_until(pool_.threads());
   if (spare_.empty()) spare_.push_back(std::make_unique<Frame>(pool_, frame_bytes_));
   open_ = std::move(spare_.back());
   spare_.pop_back();
@@ -45,12 +40,19 @@ void PooledCompressor::submit() {
   });
 }
 
-void PooledCompressor::write_oldest() {
-  Frame& frame = *submitted_.front();
-  frame.task.wait();
-  base::write_all(fd_, frame.packed, name_);
-  spare_.push_back(std::move(submitted_.front()));
-  submitted_.pop_front();
+void PooledCompressor::write_until(std::size_t most_submitted) {
+  const auto pack_here = [](const std::unique_ptr<Frame>& frame) { return frame->task.help(); };
+  while (!submitted_.empty()) {
+    Frame& oldest = *submitted_.front();
+    if (!oldest.is_packed) {
+      if (submitted_.size() <= most_submitted) return;
+      if (std::any_of(submitted_.begin(), submitted_.end(), pack_here)) continue;
+    }
+    oldest.task.wait();
+    base::write_all(fd_, oldest.packed, name_);
+    spare_.push_back(std::move(submitted_.front()));
+    submitted_.pop_front();
+  }
 }
 
 }  // namespace gpuforensics::bundle

@@ -45,7 +45,8 @@ class PooledCompressor : public Compressor {
 
   void open_frame();
   void submit();
-  void write_oldest();
+  /// Writes the frames that are ready, and more until at most this many are left.
+  void write_until(std::size_t most_submitted);
 
   Codec codec_;
   int fd_;

@@ -128,6 +128,8 @@ void TraceCounter::parse(std::size_t marker_end) {
 }
 
 void TraceCounter::begin_run(std::string_view process, std::string_view comm, const char* after_marker) {
+  constexpr std::size_t usual_line_bytes = 200;
+  if (traces_.size() == 1) traces_.reserve(text_.size() / usual_line_bytes);
   traces_.push_back({.tracer = {process, comm, base::Hash{}(std::pair(process, comm))},
                      .count = 1,
                      .last = {process.data(), after_marker}});

@@ -1,10 +1,10 @@
-#include "bundle/pooled_compressor.hpp"
-
 #include <fcntl.h>
 
 #include <filesystem>
 
 #include "base/file.hpp"
+#include "bundle/pooled_compressor.hpp"
+#include "bundle/pooled_hash.hpp"
 #include "bundle/verify.hpp"
 #include "bundle/writer.hpp"
 #include "unit/bundle/helpers.hpp"
@@ -55,6 +55,25 @@ TEST_CASE("a frame that cannot be written is an error, also while others are bei
   base::ThreadPool pool(3);
   PooledCompressor compressor(Codec::zstd, full.get(), "packed", pool, 4096);
   CHECK_CONTAINS(test::error_from([&] { compressor.write(log_text(5000)); }), "Free some space");
+}
+
+TEST_CASE("a hash is the same whichever threads take turns at it") {
+  const std::string text = repeated(log_text(1000), 64 * base::mib);
+  std::minstd_rand random(6);
+  for (const unsigned threads : {1U, 2U, 4U}) {
+    for (const std::size_t longest_piece : {4 * base::kib, 6 * base::mib}) {
+      base::ThreadPool pool(threads);
+      base::TaskGroup rivals(pool);
+      PooledHash hash(&pool);
+      for (std::string_view rest = text; !rest.empty();) {
+        const std::string_view piece = rest.substr(0, random() % longest_piece);
+        hash.update(piece);
+        rest.remove_prefix(piece.size());
+        if (random() % 4 == 0) rivals.run([piece] { base::sha256_hex(piece); });
+      }
+      CHECK(hash.finish() == base::sha256_hex(text));
+    }
+  }
 }
 
 TEST_CASE("large and small files may take turns, from a folder or from another bundle") {
