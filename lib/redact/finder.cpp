@@ -91,7 +91,11 @@ struct Shape {
 /// The anchors that no literal can stand for.
 constexpr std::array shapes{
     Shape{find_ipv4, R"(\d\.\d{1,3}\.\d{1,3}\.\d)"},
-    Shape{find_hex_groups, R"(:[0-9a-f]{1,4}:[0-9a-f]{1,4}:[0-9a-f]|[0-9a-f]::|::ffff:|(-[0-9a-f]{2}){5})"},
+    // With each width spelled out, the scanner passes over the many other colons of a log sooner.
+    Shape{find_hex_groups,
+          ":[0-9a-f]{1,4}:[0-9a-f]{1}:[0-9a-f]|:[0-9a-f]{1,4}:[0-9a-f]{2}:[0-9a-f]|"
+          ":[0-9a-f]{1,4}:[0-9a-f]{3}:[0-9a-f]|:[0-9a-f]{1,4}:[0-9a-f]{4}:[0-9a-f]|"
+          "[0-9a-f]::|::ffff:|(-[0-9a-f]{2}){5}"},
     Shape{find_hostlist, R"(\[\d{1,9}[-,]\d)"},
     Shape{find_unreadable_line, R"([\x01-\x06\x10-\x19]|\x00[ -~]\x00[ -~]\x00[ -~]\x00)"},
 };

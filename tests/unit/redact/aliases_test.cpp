@@ -78,6 +78,14 @@ TEST_CASE("every spelling of an address has the same alias") {
   CHECK(redacted(text) == spell(alias));
 }
 
+TEST_CASE("an IPv6 address is found whatever the width of its groups") {
+  for (const std::string group : {"7", "7a", "7a2", "7A2C"}) {
+    const std::string address = "fd12:" + base::join(std::vector(7, group), ":");
+    const redact::Address alias = redact::Cipher(fixed_map().key).map(*redact::Address::parse(address));
+    CHECK(redact::Address::parse(redacted("to " + address).substr(3)).value().text() == alias.text());
+  }
+}
+
 TEST_CASE("an adapter's MAC, GUID and link-local address still agree") {
   const std::string result = redacted(
       "B8:3F:D2:41:7A:2C guid 0xb83fd20300417a2c b83f:d203:0041:7a2c eth0:fe80::ba3f:d2ff:fe41:7a2c%eth0");
