@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <deque>
+#include <utility>
+
 #include "base/text.hpp"
 #include "cli/console.hpp"
 
@@ -29,6 +32,11 @@ attribute::Analysis analyse(const InputFlags& flags,
   }
   if (damaged > most_warnings) warn(fmt::format("{} more files are damaged", damaged - most_warnings));
   return analysis;
+}
+
+attribute::Analysis& keep_until_exit(attribute::Analysis analysis) {
+  static auto* const kept = new std::deque<attribute::Analysis>;
+  return kept->emplace_back(std::move(analysis));
 }
 
 }  // namespace gpuforensics::cli

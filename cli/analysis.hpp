@@ -12,4 +12,7 @@ namespace gpuforensics::cli {
 attribute::Analysis analyse(const InputFlags& flags,
                             const std::function<bundle::Consumer(bundle::Consumer)>& wrap = {});
 
+/// For a command's one analysis. Freeing a large job's events one by one would only delay the exit.
+attribute::Analysis& keep_until_exit(attribute::Analysis analysis);
+
 }  // namespace gpuforensics::cli

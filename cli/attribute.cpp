@@ -53,7 +53,7 @@ Exit run_attribute(const AttributeFlags& flags) {
   const std::vector<std::string> fail_on = domains_to_fail_on(flags.fail_on);
   std::optional<fleet::History> history;
   if (!flags.history.empty()) history.emplace(flags.history, fleet::History::Mode::existing);
-  attribute::Verdict verdict = analyse(flags.input).verdict;
+  attribute::Verdict& verdict = keep_until_exit(analyse(flags.input)).verdict;
   if (history) fleet::escalate_recurrences(verdict, *history);
   if (!flags.junit.empty())
     base::write_file(flags.junit, render::junit_xml(verdict, fail_on, flags.allow_partial));
