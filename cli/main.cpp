@@ -16,7 +16,7 @@ int main(int argc, char** argv) {
   // Blocks of a log come and go by the thousand. Each that goes back to the kernel is faulted in again.
   mallopt(M_MMAP_THRESHOLD, 8 * base::mib);
   mallopt(M_TRIM_THRESHOLD, 32 * base::mib);
-  // Freed small chunks would wait to be merged in batches, by when a large job has pushed them out of the cache.
+  // Freed small chunks would be merged in batches, by when a large job has pushed them out of the cache.
   mallopt(M_MXFAST, 0);
 #endif
   try {
