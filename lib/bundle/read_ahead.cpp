@@ -3,12 +3,13 @@
 namespace gpuforensics::bundle {
 
 ReadAhead::ReadAhead(ByteSource& source, bool threaded) : source_(source) {
-  constexpr std::size_t blocks_ahead = 8;
+  // A larger ring falls out of the cache before it is read.
+  constexpr std::size_t blocks_ahead = 4;
   if (!threaded) {
     ring_.emplace_back(64 * base::kib);
     return;
   }
-  for (std::size_t i = 0; i < blocks_ahead; ++i) ring_.emplace_back(base::mib);
+  for (std::size_t i = 0; i < blocks_ahead; ++i) ring_.emplace_back(transfer_bytes);
   thread_ = std::thread([this] { produce(); });
 }
 
