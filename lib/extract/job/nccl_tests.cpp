@@ -55,11 +55,11 @@ class BandwidthTables {
   void read_comment(std::string_view comment, std::size_t index) {
     const Words words = base::words(comment);
     if (words.size() < 4) return;
-    const auto host = std::find(words.begin(), words.end() - 1, "on");
+    const auto on = std::find(words.begin(), words.end(), "on");
     const std::string_view value = comment.substr(comment.find(':') + 1);
-    if (words[0] == "Rank" && base::has(words, "Pid") && *host == "on") {
+    if (words[0] == "Rank" && base::has(words, "Pid") && on != words.end()) {
       if (!columns_.empty()) finish_run();
-      add_test_host(run_, *(host + 1));
+      add_test_host(run_, on + 1 != words.end() ? *(on + 1) : "");
     } else if (words[0] == "size" && base::has(words, "busbw")) {
       if (!columns_.empty()) finish_run();
       columns_ = words;

@@ -30,6 +30,16 @@ gpu012:4121:4188 [0] NCCL INFO Connected all trees
   CHECK(runs[0].average_bus_gbps == 91.43);
 }
 
+TEST_CASE("a rank whose line is cut before its host still counts") {
+  const auto runs = parse_nccl_tests(R"(#  Rank  0 Group  0 Pid   4121 on     gpu012 device  0
+#  Rank  1 Group  0 Pid   4121 on
+#  size  count  type  time  algbw  busbw  #wrong
+)");
+  REQUIRE(runs.size() == 1);
+  CHECK(runs[0].ranks == 2);
+  CHECK(runs[0].hosts == std::vector<std::string>{"gpu012"});
+}
+
 TEST_CASE("an old table's error column is no count, and each table is a run of its own") {
   const std::string table =
       "0: #       size         count    type   redop     time   algbw   busbw  error     time   algbw   "
