@@ -12,7 +12,7 @@
 #include "cli/framework/values.hpp"
 #include "cli/shared/analysis.hpp"
 #include "cli/shared/outputs.hpp"
-#include "collect/transports/routes.hpp"
+#include "collect/this_machine.hpp"
 #include "fleet/certify/baseline.hpp"
 #include "render/terminal/certification_text.hpp"
 

@@ -12,8 +12,8 @@
 #include "cli/framework/console.hpp"
 #include "cli/framework/stop_request.hpp"
 #include "collect/run/collection.hpp"
-#include "collect/schedulers/schedulers.hpp"
-#include "collect/values.hpp"
+#include "collect/schedulers/registry.hpp"
+#include "collect/this_machine.hpp"
 #include "render/terminal/collection_text.hpp"
 
 namespace gpuforensics::cli {
@@ -40,28 +40,30 @@ collect::Config live_config(const CaptureFlags& common, const LiveFlags& live) {
   return config;
 }
 
-collect::Request live_request(const CaptureFlags& common, const LiveFlags& live) {
+collect::Request live_request(const CaptureFlags& common, const LiveFlags& live,
+                              const collect::Config& config) {
   const bundle::Overrides typed = common.input.overrides();
   const base::Zone zone = typed.tz.empty() ? collect::local_zone() : base::Zone::parse(typed.tz);
-  collect::Request request{.job = typed.job,
-                           .kubernetes = live.kubernetes,
-                           .selector = live.selector,
+  collect::Request request{.job = {typed.job + live.kubernetes, live.selector, typed.attempt},
                            .nodes = base::expand_hostlist(typed.nodes, common.input.limits.hosts),
                            .local = live.local,
-                           .attempt = typed.attempt,
                            .since = base::parse_time(typed.since, zone),
                            .until = base::parse_time(typed.until, zone),
                            .trigger_dump = live.trigger_dump,
                            .vendor = live.vendor};
   const int named =
-      int{!request.job.empty()} + int{!(live.kubernetes + live.selector).empty()} + int{live.all_failed};
+      int{!typed.job.empty()} + int{!(live.kubernetes + live.selector).empty()} + int{live.all_failed};
   if (named > 1) {
     throw base::Error("", "--job, --k8s and --all-failed each name a different workload",
                       "Give one of them.");
   }
-  if (named > 0 || !request.nodes.empty() || request.local) return request;
-  request.job = collect::surrounding_slurm_job();
-  if (request.job.empty()) {
+  if (named == 0 && (!request.nodes.empty() || request.local)) return request;
+  request.scheduler = !(live.kubernetes + live.selector).empty()     ? &collect::kubernetes_scheduler()
+                      : collect::site_scheduler().is_present(config) ? &collect::site_scheduler()
+                                                                     : &collect::slurm_scheduler();
+  if (named > 0) return request;
+  request.job.id = collect::slurm_scheduler().surrounding_job();
+  if (request.job.id.empty()) {
     throw base::Error(
         "", "there is nothing to collect",
         "Name a Slurm job (--job 8812), a Kubernetes one (--k8s NAMESPACE/NAME), nodes (--nodes "
@@ -121,10 +123,10 @@ class SuspectFinder {
 };
 
 LiveCapture capture_live(CaptureFlags common, const collect::Request& request, const LiveSession& session) {
-  common.input.typed.job = request.job;
+  if (request.scheduler != nullptr && request.scheduler->job_flag() == "--job")
+    common.input.typed.job = request.job.id;
   // Where something else describes the job, --nodes says only which of its nodes to probe.
-  const bool is_described =
-      !(request.job + request.kubernetes + request.selector).empty() || !common.input.paths.empty();
+  const bool is_described = request.scheduler != nullptr || !common.input.paths.empty();
   if (is_described && session.config.via != "none") common.input.typed.nodes.clear();
   collect::Summary summary;
   Capture captured = capture(common, [&](bundle::Writer& writer, const bundle::Consumer& consume) {
@@ -165,9 +167,9 @@ std::vector<collect::Request> failed_job_requests(collect::Request request, cons
   const base::Time since = std::exchange(request.since, {}).value_or(until - std::chrono::hours(24));
   collect::Evidence evidence(nullptr, nullptr);
   std::vector<collect::Request> requests;
-  for (std::string& job : collect::failed_slurm_jobs({since, until}, live.all_users,
-                                                     {session.config, session.catalogue, evidence})) {
-    requests.emplace_back(request).job = std::move(job);
+  for (const collect::ListedJob& job : collect::slurm_scheduler().list_jobs(
+           {{since, until}, live.all_users}, {session.config, session.catalogue, evidence})) {
+    requests.emplace_back(request).job.id = job.id;
   }
   return requests;
 }
@@ -188,8 +190,8 @@ Exit collect_failed_jobs(CaptureFlags common, const std::vector<collect::Request
                        base::counted(requests.size() - jobs.size(), "job")));
       break;
     }
-    common.output = folder / fmt::format("gpuforensics-{}-RAW.tar.zst", request.job);
-    base::Json entry{{"job", request.job}, {"path", common.output}, {"status", "kept"}};
+    common.output = folder / fmt::format("gpuforensics-{}-RAW.tar.zst", request.job.id);
+    base::Json entry{{"job", request.job.id}, {"path", common.output}, {"status", "kept"}};
     std::string said = "It was collected before; --force replaces it.";
     try {
       if (common.force || !std::filesystem::exists(common.output)) {
@@ -197,9 +199,10 @@ Exit collect_failed_jobs(CaptureFlags common, const std::vector<collect::Request
         entry.update({{"status", "collected"}, {"collect", result.json()}});
         said = result.captured.analysis ? result.captured.analysis->verdict.summary : "There is no verdict.";
       }
-      if (!common.json) print(render::failed_job_text(request.job, common.output, said, stdout_terminal()));
+      if (!common.json)
+        print(render::failed_job_text(request.job.id, common.output, said, stdout_terminal()));
     } catch (const base::Error& error) {
-      report({"job " + request.job, error.what(), error.remedy()});
+      report({"job " + request.job.id, error.what(), error.remedy()});
       entry.update({{"status", "failed"}, {"path", nullptr}, {"error", error.what()}});
       exit = Exit::cannot;
     }
@@ -223,8 +226,8 @@ Exit run_live_collect(const CaptureFlags& common, const LiveFlags& live) {
   if (live.all_failed && !common.input.paths.empty()) {
     throw base::Error("--all-failed", "it takes no INPUT", "Name the folder for the bundles with -o.");
   }
-  const collect::Request request = live_request(common, live);
   LiveSession session{live_config(common, live)};
+  const collect::Request request = live_request(common, live, session.config);
   session.catalogue = collect::load_catalogue(session.config);
   const auto requests = live.all_failed ? failed_job_requests(request, live, session) : std::vector{request};
   if (live.dry_run) {

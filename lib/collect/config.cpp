@@ -8,7 +8,8 @@
 #include "base/collections.hpp"
 #include "base/system/resources.hpp"
 #include "base/text.hpp"
-#include "collect/values.hpp"
+#include "collect/config_values.hpp"
+#include "collect/this_machine.hpp"
 
 namespace gpuforensics::collect {
 namespace {

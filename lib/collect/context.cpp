@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "collect/values.hpp"
+#include "collect/command_text.hpp"
 
 namespace gpuforensics::collect {
 

@@ -7,7 +7,8 @@
 #include "base/hostlist.hpp"
 #include "bundle/read/unpack.hpp"
 #include "bundle/write/writer.hpp"
-#include "collect/values.hpp"
+#include "collect/artifact_names.hpp"
+#include "collect/this_machine.hpp"
 
 namespace gpuforensics::collect {
 namespace {

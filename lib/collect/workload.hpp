@@ -8,16 +8,12 @@
 #include <tuple>
 #include <vector>
 
-#include "base/time.hpp"
+#include "collect/window.hpp"
 
 namespace gpuforensics::collect {
 
 struct Context;
-
-struct Window {
-  base::Time since;
-  base::Time until;
-};
+class Scheduler;
 
 struct FilePattern {
   enum class Source {
@@ -39,10 +35,17 @@ struct FilePattern {
 
 /// What a scheduler, or the operator, says is to be collected.
 struct Workload {
-  std::string scheduler;  // "slurm", "kubernetes", a site's own, or empty for a list of nodes
+  /// Null for a list of nodes.
+  const Scheduler* described_by = nullptr;
+  /// The name of that scheduler or, from a `workload_command`, the name that it printed.
+  std::string scheduler;
   std::string id;
-  /// What SLURM_JOB_ID is in its processes, which for an array task is not `id`.
+  /// The Slurm job that srun can enter, which for a task of an array is not `id`.
   std::string slurm_id;
+  /// The variable that marks the job's processes, such as SLURM_JOB_ID, and its value in them. For a task of
+  /// an array that need not be `id`. Both are empty if there is no such variable.
+  std::string job_variable;
+  std::string job_value;
   /// Those of the chosen attempts.
   std::vector<std::string> hosts;
   Window span;

@@ -1,8 +1,9 @@
 # What `collect` runs on each node, in this order. A site adds or replaces probes with `probe_files` in its
-# configuration. docs/collecting.md describes the keys. Probes only read, unless their phase says otherwise.
+# configuration. docs/nodes.md describes the keys. Probes only read, unless their phase says otherwise.
 
-# POSIX shell that every probe can use. It also has $job (Slurm's id, if any), $running (set if the
-# scheduler says so), $since and $until (seconds since 1970), $allowed and $denied (see `variables`), and
+# POSIX shell that every probe can use. It also has $job (the id, if any, that the job's processes have in the
+# variable named by $job_variable), $running (set if the scheduler says so),
+# $since and $until (seconds since 1970), $allowed and $denied (see `variables`), and
 # $root (where a container mounts the node's files, from GPUFORENSICS_SYSROOT).
 helpers: |
   have() { command -v "$1" >/dev/null 2>&1; }
@@ -25,8 +26,8 @@ helpers: |
   job_pids() {
     for pid in $({ grep -l RANK= /proc/[0-9]*/environ; grep -l libnccl /proc/[0-9]*/maps; } 2>/dev/null |
       cut -d/ -f3 | sort -un); do
-      environment_of "$pid" | awk -F= -v pid="$pid" -v job="$job" '{ v[$1] = $2 } END {
-        ours = job == "" || v["SLURM_JOB_ID"] == job
+      environment_of "$pid" | awk -F= -v pid="$pid" -v job="$job" -v name="$job_variable" '{ v[$1] = $2 } END {
+        ours = job == "" || v[name] == job
         rank = v["RANK"] != "" ? v["RANK"] : v["OMPI_COMM_WORLD_RANK"] != "" ? v["OMPI_COMM_WORLD_RANK"] : v["PMIX_RANK"]
         if (NR && ours) print pid, (rank != "" ? rank : "task" v["SLURM_PROCID"]) }'
     done | awk '!seen[$2]++ { print $1 }' | head -n 32

@@ -8,7 +8,8 @@
 #include "base/json.hpp"
 #include "base/system/file.hpp"
 #include "base/text.hpp"
-#include "collect/values.hpp"
+#include "collect/command_text.hpp"
+#include "collect/this_machine.hpp"
 
 namespace gpuforensics::collect {
 namespace {

@@ -2,8 +2,9 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "collect/artifact_names.hpp"
 #include "collect/backends/backends.hpp"
-#include "collect/values.hpp"
+#include "collect/window.hpp"
 
 namespace gpuforensics::collect {
 namespace {

@@ -11,25 +11,24 @@
 #include "base/hostlist.hpp"
 #include "base/text.hpp"
 #include "collect/backends/backends.hpp"
+#include "collect/command_text.hpp"
 #include "collect/probes/job_paths.hpp"
-#include "collect/schedulers/schedulers.hpp"
+#include "collect/schedulers/kubernetes.hpp"
+#include "collect/this_machine.hpp"
 #include "collect/transports/survey.hpp"
-#include "collect/values.hpp"
 
 namespace gpuforensics::collect {
 namespace {
 
 Workload scheduled_workload(const Request& request, const Context& context) {
-  if (!request.kubernetes.empty() || !request.selector.empty()) {
-    return kubernetes_workload(request.kubernetes, request.selector, context);
-  }
-  if (request.job.empty()) {
+  if (request.scheduler == nullptr) {
     const base::Time until = request.until.value_or(base::now());
     const Window window{request.since.value_or(until - std::chrono::hours(24)), until};
     return {.span = window, .lifetime = window};
   }
-  return context.config.workload_command.empty() ? slurm_workload(request.job, request.attempt, context)
-                                                 : site_workload(request.job, request.attempt, context);
+  Workload workload = request.scheduler->describe(request.job, context);
+  workload.described_by = request.scheduler;
+  return workload;
 }
 
 Workload requested_workload(const Request& request, const Context& context) {
@@ -52,7 +51,8 @@ Workload requested_workload(const Request& request, const Context& context) {
         fmt::format("The workload lasted from {} to {}.", base::format_time(workload.lifetime.since),
                     base::format_time(workload.lifetime.until)));
   }
-  if (config.via == "srun" && workload.running_on.empty() && !config.allocate && request.job.empty()) {
+  if (config.via == "srun" && workload.running_on.empty() && !config.allocate &&
+      request.scheduler == nullptr) {
     throw base::Error("--via srun", "there is no running job to enter",
                       "Name one with --job, let srun ask for nodes with --allocate, or use --via ssh.");
   }

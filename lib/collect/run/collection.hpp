@@ -6,6 +6,7 @@
 
 #include "attribute/verdict/verdict.hpp"
 #include "collect/context.hpp"
+#include "collect/schedulers/scheduler.hpp"
 #include "collect/summary.hpp"
 #include "collect/transports/fanout.hpp"
 #include "collect/workload.hpp"
@@ -14,12 +15,11 @@ namespace gpuforensics::collect {
 
 /// What the operator asked for. A job and nodes together mean those nodes of that job.
 struct Request {
-  std::string job;
-  std::string kubernetes;
-  std::string selector;
+  /// Null if only nodes are asked for.
+  const Scheduler* scheduler = nullptr;
+  JobChoice job;
   std::vector<std::string> nodes;
   bool local = false;
-  std::string attempt;
   std::optional<base::Time> since;
   std::optional<base::Time> until;
   bool trigger_dump = false;

@@ -9,7 +9,7 @@
 #include "base/json.hpp"
 #include "base/system/threads.hpp"
 #include "base/text.hpp"
-#include "collect/values.hpp"
+#include "collect/artifact_names.hpp"
 
 namespace gpuforensics::collect {
 namespace {

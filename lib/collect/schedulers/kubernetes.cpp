@@ -1,3 +1,5 @@
+#include "collect/schedulers/kubernetes.hpp"
+
 #include <fmt/core.h>
 #include <re2/re2.h>
 
@@ -5,13 +7,14 @@
 #include <array>
 #include <set>
 
+#include "base/collections.hpp"
 #include "base/error.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "collect/probes/job_paths.hpp"
 #include "collect/schedulers/kubectl.hpp"
-#include "collect/schedulers/schedulers.hpp"
-#include "collect/values.hpp"
+#include "collect/schedulers/registry.hpp"
+#include "collect/this_machine.hpp"
 
 namespace gpuforensics::collect {
 namespace {
@@ -253,8 +256,6 @@ std::vector<std::string> split_target(const std::string& target, bool has_select
   return parts.empty() ? std::vector<std::string>{""} : parts;
 }
 
-}  // namespace
-
 Workload kubernetes_workload(const std::string& target, const std::string& selector, const Context& context) {
   const std::vector<std::string> parts = split_target(target, !selector.empty());
   const Cluster cluster(parts.front(), context);
@@ -285,6 +286,30 @@ Workload kubernetes_workload(const std::string& target, const std::string& selec
     capture_pod_logs(items, later);
   };
   return workload;
+}
+
+class KubernetesScheduler : public Scheduler {
+ public:
+  std::string_view name() const override { return "kubernetes"; }
+  std::string_view title() const override { return "Kubernetes"; }
+  std::string_view job_flag() const override { return "--k8s"; }
+  bool is_present(const Config& config) const override { return is_installed(config.kubectl.at(0)); }
+  bool is_job_id(std::string_view text) const override { return base::contains(text, "/"); }
+
+  std::vector<ListedJob> list_jobs(const JobQuery& /*query*/, const Context& /*context*/) const override {
+    throw base::Error("", "its jobs cannot be listed", "Name one with --k8s NAMESPACE/NAME.");
+  }
+
+  Workload describe(const JobChoice& job, const Context& context) const override {
+    return kubernetes_workload(job.id, job.selector, context);
+  }
+};
+
+}  // namespace
+
+const Scheduler& kubernetes_scheduler() {
+  static const KubernetesScheduler scheduler;
+  return scheduler;
 }
 
 void find_node_agents(Workload& workload, const Context& context) {

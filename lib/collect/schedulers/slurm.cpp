@@ -6,9 +6,11 @@
 #include "base/error.hpp"
 #include "base/hostlist.hpp"
 #include "base/text.hpp"
-#include "collect/schedulers/schedulers.hpp"
+#include "collect/command_text.hpp"
+#include "collect/schedulers/records.hpp"
+#include "collect/schedulers/registry.hpp"
 #include "collect/schedulers/slurm_files.hpp"
-#include "collect/values.hpp"
+#include "collect/this_machine.hpp"
 
 namespace gpuforensics::collect {
 namespace {
@@ -142,7 +144,11 @@ void capture_node_events(const Workload& workload, const Context& context) {
                   "An administrator can run this command.");
 }
 
-}  // namespace
+std::string surrounding_slurm_job() {
+  const std::string array = variable("SLURM_ARRAY_JOB_ID");
+  const std::string task = variable("SLURM_ARRAY_TASK_ID");
+  return array.empty() || task.empty() ? variable("SLURM_JOB_ID") : array + "_" + task;
+}
 
 Workload slurm_workload(const std::string& job, const std::string& attempt, const Context& context) {
   if (!RE2::FullMatch(job, R"(\d+([_+]\d+)?)")) {
@@ -179,7 +185,11 @@ Workload slurm_workload(const std::string& job, const std::string& attempt, cons
   }
 
   const SlurmJob details = describe_job(records, control.out, context);
-  Workload workload{.scheduler = "slurm", .id = details.id, .slurm_id = details.raw_id};
+  Workload workload{.scheduler = "slurm",
+                    .id = details.id,
+                    .slurm_id = details.raw_id,
+                    .job_variable = "SLURM_JOB_ID",
+                    .job_value = details.raw_id};
   choose_attempts(attempts, attempt, workload);
   if (control.ok() && !is_running) workload.running_on.clear();
   workload.is_our_own = variable("SLURM_JOB_ID") == details.raw_id && !variable("SLURMD_NODENAME").empty();
@@ -188,12 +198,6 @@ Workload slurm_workload(const std::string& job, const std::string& attempt, cons
   find_job_files(details, attempts.size(), workload, context);
   capture_node_events(workload, context);
   return workload;
-}
-
-std::string surrounding_slurm_job() {
-  const std::string array = variable("SLURM_ARRAY_JOB_ID");
-  const std::string task = variable("SLURM_ARRAY_TASK_ID");
-  return array.empty() || task.empty() ? variable("SLURM_JOB_ID") : array + "_" + task;
 }
 
 std::vector<std::string> failed_slurm_jobs(Window window, bool all_users, const Context& context) {
@@ -218,6 +222,35 @@ std::vector<std::string> failed_slurm_jobs(Window window, bool all_users, const 
   }
   base::sort_unique(jobs, base::natural_less);
   return jobs;
+}
+
+class SlurmScheduler : public Scheduler {
+ public:
+  std::string_view name() const override { return "slurm"; }
+  std::string_view title() const override { return "Slurm"; }
+  bool is_present(const Config& /*config*/) const override {
+    return is_installed("scontrol") || is_installed("sacct");
+  }
+  bool is_job_id(std::string_view text) const override { return RE2::FullMatch(text, R"(\d+([_+]\d+)?)"); }
+  std::string surrounding_job() const override { return surrounding_slurm_job(); }
+
+  std::vector<ListedJob> list_jobs(const JobQuery& query, const Context& context) const override {
+    std::vector<ListedJob> jobs;
+    for (std::string& id : failed_slurm_jobs(query.window, query.all_users, context))
+      jobs.push_back({.id = std::move(id)});
+    return jobs;
+  }
+
+  Workload describe(const JobChoice& job, const Context& context) const override {
+    return slurm_workload(job.id, job.attempt, context);
+  }
+};
+
+}  // namespace
+
+const Scheduler& slurm_scheduler() {
+  static const SlurmScheduler scheduler;
+  return scheduler;
 }
 
 }  // namespace gpuforensics::collect

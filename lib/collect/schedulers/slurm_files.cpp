@@ -8,8 +8,8 @@
 
 #include "base/collections.hpp"
 #include "base/text.hpp"
+#include "collect/command_text.hpp"
 #include "collect/probes/job_paths.hpp"
-#include "collect/values.hpp"
 
 namespace gpuforensics::collect {
 namespace {

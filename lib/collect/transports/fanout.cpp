@@ -12,7 +12,7 @@
 #include "base/hostlist.hpp"
 #include "base/system/threads.hpp"
 #include "base/text.hpp"
-#include "collect/values.hpp"
+#include "collect/command_text.hpp"
 
 namespace gpuforensics::collect {
 namespace {

@@ -8,7 +8,8 @@
 #include "base/hostlist.hpp"
 #include "base/sha256.hpp"
 #include "base/text.hpp"
-#include "collect/values.hpp"
+#include "collect/artifact_names.hpp"
+#include "collect/window.hpp"
 
 namespace gpuforensics::collect {
 namespace {

@@ -1,5 +1,6 @@
 #include "collect/transports/probe_hosts.hpp"
 
+#include "collect/this_machine.hpp"
 #include "collect/transports/fanout.hpp"
 
 namespace gpuforensics::collect {

@@ -4,12 +4,12 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 
 #include "base/collections.hpp"
 #include "base/hostlist.hpp"
 #include "base/text.hpp"
-#include "collect/values.hpp"
+#include "collect/command_text.hpp"
+#include "collect/this_machine.hpp"
 
 namespace gpuforensics::collect {
 namespace {
@@ -110,11 +110,6 @@ Login log_in(const Route& route, const std::string& preamble, Clock::time_point 
 }
 
 }  // namespace
-
-std::string this_host() {
-  std::array<char, 256> name{};
-  return ::gethostname(name.data(), name.size() - 1) == 0 ? base::short_host(name.data()) : "localhost";
-}
 
 Route local_route() { return {"local", {"sh", "-s"}}; }
 

@@ -18,7 +18,6 @@ struct Route {
   std::vector<std::string> argv;
 };
 
-std::string this_host();
 Route local_route();
 
 /// The routes to try, in order. `wants_job` prefers one that sees the job's processes to one that sees the

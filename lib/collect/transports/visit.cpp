@@ -7,9 +7,10 @@
 
 #include "base/collections.hpp"
 #include "base/text.hpp"
+#include "collect/command_text.hpp"
 #include "collect/probes/job_paths.hpp"
 #include "collect/transports/survey.hpp"
-#include "collect/values.hpp"
+#include "collect/window.hpp"
 
 namespace gpuforensics::collect {
 namespace {
@@ -248,10 +249,12 @@ class Visit {
 std::string probe_preamble(const Workload& workload, const Catalogue& catalogue) {
   const bool running = !workload.running_on.empty() && !workload.is_our_own;
   return fmt::format(
-      "job={} running={} since={} until={} root=${{GPUFORENSICS_SYSROOT:-}}\nallowed={}\ndenied={}\n{}",
-      base::shell_quote(workload.slurm_id), running ? "1" : "", epoch_seconds(workload.window().since),
-      epoch_seconds(workload.window().until), base::shell_quote(catalogue.allowed_variables),
-      base::shell_quote(catalogue.denied_variables), catalogue.helpers);
+      "job={} job_variable={} running={} since={} until={} "
+      "root=${{GPUFORENSICS_SYSROOT:-}}\nallowed={}\ndenied={}\n{}",
+      base::shell_quote(workload.job_value), base::shell_quote(workload.job_variable), running ? "1" : "",
+      epoch_seconds(workload.window().since), epoch_seconds(workload.window().until),
+      base::shell_quote(catalogue.allowed_variables), base::shell_quote(catalogue.denied_variables),
+      catalogue.helpers);
 }
 
 void visit_node(Node& node, Shell& shell, const std::vector<Phase>& phases, const Workload& workload,

@@ -1,10 +1,12 @@
 #include "base/system/resources.hpp"
 #include "collect/backends/backends.hpp"
+#include "collect/command_text.hpp"
 #include "collect/config.hpp"
 #include "collect/probes/probes.hpp"
+#include "collect/this_machine.hpp"
 #include "collect/transports/routes.hpp"
 #include "collect/transports/visit.hpp"
-#include "collect/values.hpp"
+#include "collect/window.hpp"
 #include "support/support.hpp"
 
 namespace gpuforensics::collect {

@@ -1,54 +1,15 @@
-#include "collect/schedulers/schedulers.hpp"
-
 #include <fmt/core.h>
-
-#include <algorithm>
 
 #include "base/error.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "collect/command_text.hpp"
 #include "collect/probes/job_paths.hpp"
-#include "collect/values.hpp"
-#include "extract/dispatch/job_readers.hpp"
+#include "collect/schedulers/records.hpp"
+#include "collect/schedulers/registry.hpp"
 
 namespace gpuforensics::collect {
-
-std::vector<extract::SchedulerRecord> scheduler_records(std::string_view name, std::string_view text) {
-  extract::Readers readers;
-  extract::job::add_readers(readers);
-  const base::Limits limits;
-  const extract::Document document{name, text, 1, limits};
-  extract::Findings findings;
-  for (const extract::DocumentReader& reader : readers.documents) {
-    if (!reader.recognises(name, text.substr(0, 64 * base::kib))) continue;
-    reader.read(document, findings);
-    return findings.job.records;
-  }
-  for (const extract::SectionReader& reader : readers.sections) {
-    const auto is_present = [&](std::string_view anchor) { return base::contains(text, anchor); };
-    if (std::any_of(reader.anchors.begin(), reader.anchors.end(), is_present))
-      reader.read(document, findings);
-  }
-  return findings.job.records;
-}
-
-std::vector<Attempt> attempts_of(const std::vector<extract::SchedulerRecord>& records) {
-  std::vector<Attempt> attempts;
-  for (const extract::SchedulerRecord& record : records) {
-    if (!record.start || record.hosts.empty()) continue;
-    const base::Time start(record.start.value);
-    auto same =
-        std::find_if(attempts.begin(), attempts.end(), [&](const Attempt& a) { return a.start == start; });
-    Attempt& attempt = same != attempts.end() ? *same : attempts.emplace_back(Attempt{{}, start, {}});
-    base::append(attempt.hosts, record.hosts);
-    if (record.end) {
-      attempt.end = base::Time(record.end.value);
-    } else if (record.state != extract::TerminalState::running && !attempt.end) {
-      attempt.end = base::now();
-    }
-  }
-  return attempts;
-}
+namespace {
 
 Workload site_workload(const std::string& job, const std::string& attempt, const Context& context) {
   std::vector<std::string> argv = context.config.workload_command;
@@ -83,6 +44,29 @@ Workload site_workload(const std::string& job, const std::string& attempt, const
   add_files("output", FilePattern::Source::output);
   add_files("files", FilePattern::Source::inferred);
   return workload;
+}
+
+class SiteScheduler : public Scheduler {
+ public:
+  std::string_view name() const override { return "site"; }
+  std::string_view title() const override { return "workload_command"; }
+  bool is_present(const Config& config) const override { return !config.workload_command.empty(); }
+  bool is_job_id(std::string_view /*text*/) const override { return true; }
+
+  std::vector<ListedJob> list_jobs(const JobQuery& /*query*/, const Context& /*context*/) const override {
+    throw base::Error("", "it describes one job, and lists none", "Name the job with --job.");
+  }
+
+  Workload describe(const JobChoice& job, const Context& context) const override {
+    return site_workload(job.id, job.attempt, context);
+  }
+};
+
+}  // namespace
+
+const Scheduler& site_scheduler() {
+  static const SiteScheduler scheduler;
+  return scheduler;
 }
 
 }  // namespace gpuforensics::collect
