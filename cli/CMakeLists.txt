@@ -1,7 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(gpuforensics ${sources})
 target_include_directories(gpuforensics PRIVATE "${PROJECT_SOURCE_DIR}")
-target_link_libraries(gpuforensics PRIVATE gpuforensics_lib CLI11::CLI11)
+target_link_libraries(gpuforensics PRIVATE gpuforensics_lib gpuforensics_pages CLI11::CLI11)
 set_target_properties(gpuforensics PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 set_source_files_properties(framework/parser.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_options(gpuforensics PRIVATE $<$<CONFIG:Release>:-O1>)

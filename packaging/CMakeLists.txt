@@ -1,30 +1,17 @@
 include(GNUInstallDirs)
 
-# The program writes its own man pages and completions. The formats' pages are those in docs/.
+# The program writes its own man pages and completions.
 set(share "${PROJECT_BINARY_DIR}/share")
 set(manuals "${share}/man/man1/gpuforensics.1")
 add_custom_command(OUTPUT ${manuals} COMMAND gpuforensics manuals "${share}" DEPENDS gpuforensics
                    COMMENT "Writing man pages and completions")
-find_program(LOWDOWN lowdown)
-function(add_format_page name document summary)
-  set(page "${share}/man/man5/${name}.5")
-  add_custom_command(OUTPUT "${page}" DEPENDS "${PROJECT_SOURCE_DIR}/docs/${document}" format-page VERBATIM
-                     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/format-page" "${PROJECT_SOURCE_DIR}/docs/${document}"
-                             "${page}" "${summary}")
-  set(manuals ${manuals} "${page}" PARENT_SCOPE)
-endfunction()
-if(LOWDOWN)
-  add_format_page(gpuforensics-bundle bundle-format.md "the format of an evidence bundle")
-  add_format_page(gpuforensics-rules rules.md "the format of rule files")
-else()
-  message(WARNING "lowdown is not installed, so the man pages of the bundle and rule formats are left out.")
-endif()
 add_custom_target(manuals ALL DEPENDS ${manuals})
 
 install(TARGETS gpuforensics)
 install(DIRECTORY "${share}/" DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}")
 install(DIRECTORY ../schemas ../examples DESTINATION "${CMAKE_INSTALL_DATADIR}/gpuforensics" USE_SOURCE_PERMISSIONS)
 install(DIRECTORY ../docs DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+install(DIRECTORY ../man/man1 ../man/man5 DESTINATION "${CMAKE_INSTALL_DOCDIR}/man")
 install(FILES ../README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}" OPTIONAL)
 install(FILES ../LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}" RENAME copyright)
 

@@ -1,5 +1,5 @@
 # Secrets that give themselves away by their shape, or by the syntax around them. Those that a key or a flag
-# names are in keys.yaml, and private keys are found in code. docs/redaction-policy.md describes the fields.
+# names are in keys.yaml, and private keys are found in code. gpuforensics-redaction(5) describes the fields.
 #
 # In an example, <alnum:N>, <alpha:N>, <upper:N> and <hex:N> stand for N random characters, which must vanish.
 patterns:

@@ -90,16 +90,6 @@ Command attribute_command() {
   Command command{
       .name = "attribute",
       .group = "Diagnose",
-      .summary = "Name the root cause, apart from the errors that only follow from it",
-      .description =
-          "Reads job logs, kernel logs, dumps and tool output in any mix, and gives a verdict by "
-          "deterministic rules, "
-          "offline. Every claim cites a file and line. Where the evidence does not decide, the verdict is "
-          "'ambiguous' "
-          "and says what would.",
-      .examples = {"gpuforensics attribute logs/", "gpuforensics attribute incident.tar.zst --explain",
-                   "dmesg -T | gpuforensics attribute -",
-                   "gpuforensics attribute logs/ --json --fail-on hardware,fabric"},
       .options =
           {{"--explain", "", "Show each rule that fired and what it changed", &flags->explain},
            {"--fail-on", "DOMAIN,...",

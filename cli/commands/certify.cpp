@@ -124,20 +124,9 @@ Command certify_command() {
       {"--matrices", "DIR", "Add or override triage checks; may be repeated", &flags->matrices},
       json_option(flags->json)};
   flags->input.add_all(options, false);
-  return {
-      .name = "certify",
-      .group = "Act",
-      .summary = "Test nodes against your own thresholds before they return to service",
-      .description =
-          "With --nodes or --local it runs the suite: dcgmi diag, nccl-tests, a short training run, triage "
-          "and drift from a lock file. With INPUT it judges saved output and runs nothing.\n\n"
-          "It exits 1 if a check fails or its evidence is missing.",
-      .examples = {"gpuforensics certify --nodes gpu07 --thresholds thresholds.yaml",
-                   "gpuforensics certify results/ --thresholds thresholds.yaml",
-                   "gpuforensics certify --nodes 'gpu[01-04]' --thresholds suite.yaml --write-baseline "
-                   "thresholds.yaml"},
-      .options = std::move(options),
-      .run = [flags] { return run_certify(*flags); }};
+  return {.name = "certify", .group = "Act", .options = std::move(options), .run = [flags] {
+            return run_certify(*flags);
+          }};
 }
 
 }  // namespace gpuforensics::cli

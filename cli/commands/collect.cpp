@@ -34,25 +34,6 @@ Command collect_command() {
   Command command{
       .name = "collect",
       .group = "Capture",
-      .summary = "Seal evidence into a bundle, then print the verdict and the gaps",
-      .description =
-          "Stores the input byte for byte in a hashed, read-only bundle, and never changes the input. "
-          "Of a folder it leaves out source code, documents, data and its own reports, and counts them. Text "
-          "of no known type goes in, and so does every file that you name. "
-          "Checkpoints, core files, other large binaries, FIFOs and links are skipped and listed. "
-          "Given an earlier bundle and more files, it makes a new bundle that names the earlier as its "
-          "parent.\n\n"
-          "Without INPUT it collects from a live cluster: the job's records and logs from Slurm or "
-          "Kubernetes, and each "
-          "node's kernel log, GPUs, fabric and versions through ssh, srun or kubectl. Nothing is installed "
-          "on the nodes, and "
-          "the probes only read. A node that does not answer becomes a gap, and Ctrl-C seals what has "
-          "arrived.\n\n"
-          "The bundle is raw: it holds whatever secrets the logs do. Use 'redact' before sharing it.",
-      .examples = {"gpuforensics collect --job 8812", "gpuforensics collect --k8s research/llama-70b",
-                   "gpuforensics collect --nodes 'gpu[01-04]' --since 2h", "gpuforensics collect logs/",
-                   "gpuforensics collect logs/ --job 8812 -o incident.tar.zst",
-                   "gpuforensics collect incident.tar.zst gpu07-dmesg.txt -o incident-2.tar.zst"},
       .options = {{"-o,--output", "BUNDLE",
                    "A .tar.zst, a .tar.gz or a new folder (default: a dated .tar.zst)", &common.output},
                   {"--redact", "", "Also make a sanitized bundle beside it, as 'redact' does",

@@ -84,18 +84,6 @@ Command diff_command() {
   Command command{
       .name = "diff",
       .group = "Diagnose",
-      .summary = "Show drift between nodes, between runs, or from a lock file",
-      .description =
-          "With one input, shows the nodes that differ from the majority. With two, shows how the second "
-          "differs from the first, "
-          "a good run or a lock file: versions, variables, topology and transport, and the log messages that "
-          "only the second has. "
-          "With only a lock file, probes --nodes, or else this node, and compares that.\n\n"
-          "What was not collected is listed apart from what is unchanged.",
-      .examples = {"gpuforensics diff job-8812.tar.zst",
-                   "gpuforensics diff job-8790.tar.zst job-8812.tar.zst",
-                   "gpuforensics diff nodes.tar.zst --write-lock stack.lock",
-                   "gpuforensics diff stack.lock nodes.tar.zst --fail-on-drift"},
       .options = {{"INPUT", "", "A folder, file, archive or bundle, after its BASELINE if it has one",
                    &flags->sides, true},
                   {"--fail-on-drift", "", "Exit with 1 on drift, or if the evidence cannot rule it out",

@@ -112,15 +112,7 @@ Command fleet_add_command() {
       json_option(flags->json)};
   flags->input.add_incident(options);
   flags->input.add_limits(options);
-  return {.name = "add",
-          .summary = "Add verdicts and bundles to a history",
-          .description =
-              "Adding an incident again changes nothing, and any number of commands may add at once. "
-              "Every failed attempt in a bundle is added.",
-          .examples = {"gpuforensics fleet add --history fleet.db bundles/*.tar.zst",
-                       "gpuforensics attribute logs/ --json | gpuforensics fleet add --history fleet.db -"},
-          .options = std::move(options),
-          .run = [flags] { return run_fleet_add(*flags); }};
+  return {.name = "add", .options = std::move(options), .run = [flags] { return run_fleet_add(*flags); }};
 }
 
 Command fleet_report_command() {
@@ -129,11 +121,6 @@ Command fleet_report_command() {
     duration_value(interval.emplace())(text);
   };
   return {.name = "report",
-          .summary = "Rank repeat offenders, and total the causes and the cost",
-          .description =
-              "Ranks hosts, GPUs, NICs and switch ports by their failures. A GPU is known by its UUID or "
-              "serial, so a replaced one starts clean.",
-          .examples = {"gpuforensics fleet report --history fleet.db --since 30d --checkpoint-interval 30m"},
           .options = {{"--history,--db", "DB", "The history", &flags->history, true},
                       {"--since", "TIME", "Leave out incidents before this time", &flags->input.typed.since},
                       {"--until", "TIME", "Leave out incidents after this time", &flags->input.typed.until},
@@ -151,15 +138,7 @@ Command fleet_report_command() {
 }  // namespace
 
 Command fleet_command() {
-  return {.name = "fleet",
-          .group = "Act",
-          .summary = "Keep a history of incidents and find repeat offenders",
-          .description =
-              "The history is one SQLite file. 'attribute --history' reads it to tell a part's second "
-              "failure from its first.",
-          .examples = {"gpuforensics fleet add --history fleet.db incident.tar.zst",
-                       "gpuforensics fleet report --history fleet.db"},
-          .subcommands = {fleet_add_command(), fleet_report_command()}};
+  return {.name = "fleet", .group = "Act", .subcommands = {fleet_add_command(), fleet_report_command()}};
 }
 
 }  // namespace gpuforensics::cli

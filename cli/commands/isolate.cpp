@@ -131,22 +131,9 @@ std::vector<Option> isolate_options(IsolateFlags& flags) {
 
 Command isolate_command() {
   const auto flags = std::make_shared<IsolateFlags>();
-  return {
-      .name = "isolate",
-      .group = "Act",
-      .summary = "Bisect a failing allocation to the bad node",
-      .description =
-          "Repeats the failure on all the nodes, tests both halves of whatever fails, and confirms each "
-          "suspect twice beside healthy nodes. It also recognises a failure that follows the number of "
-          "nodes or a pair of groups, and one that does not reproduce.\n\n"
-          "With no test to run, it prints the next group of nodes and takes the result from --outcome.",
-      .examples =
-          {"gpuforensics isolate --nodes 'gpu[01-32]' --preset srun --min-busbw 150 --ledger search.jsonl",
-           "gpuforensics isolate --from incident.tar.zst --run 'srun -N {count} -w {nodes} ./test.sh' "
-           "--ledger search.jsonl",
-           "gpuforensics isolate --ledger search.jsonl --outcome fail"},
-      .options = isolate_options(*flags),
-      .run = [flags] { return run_isolate(*flags); }};
+  return {.name = "isolate", .group = "Act", .options = isolate_options(*flags), .run = [flags] {
+            return run_isolate(*flags);
+          }};
 }
 
 }  // namespace gpuforensics::cli

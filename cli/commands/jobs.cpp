@@ -93,16 +93,6 @@ Command jobs_command() {
   Command command{
       .name = "jobs",
       .group = "Diagnose",
-      .summary = "List every job in a folder of logs, with how it ended and why",
-      .description =
-          "Reads each file once, tells the jobs apart by their content and then by their names, and gives "
-          "each "
-          "the verdict that 'attribute --job' would. The table has a row for each run, oldest first, with "
-          "one "
-          "line of proof. Below it are the causes by count, with like errors grouped.\n\n"
-          "The JOB column is what --job takes: the scheduler's id, or else the run's folder or log.",
-      .examples = {"gpuforensics jobs logs/", "gpuforensics jobs logs/ --failed --since 7d",
-                   "gpuforensics jobs logs/ sacct.txt nodes/ --csv > march.csv"},
       .options = {{"INPUT", "", "Folders, files, archives or bundles, or - for standard input", &input.paths,
                    true},
                   {"--failed", "", "Only the runs that ended badly or have a cause", &flags->failed},

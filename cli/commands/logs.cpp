@@ -212,17 +212,6 @@ Command logs_command() {
   Command command{
       .name = "logs",
       .group = "Diagnose",
-      .summary = "List the evidence's files, and read their lines",
-      .description =
-          "Works on a folder or a bundle, and unpacks nothing. Alone, it lists the files. With any flag that "
-          "chooses lines, it prints those, each with its file and line number. A rank's lines are pulled out "
-          "of "
-          "a merged log too.\n\n"
-          "--odd needs no rule: it shows the lines that one rank or host printed and its peers did not, or "
-          "that "
-          "all but one printed, nearest to the failure first.",
-      .examples = {"gpuforensics logs incident.tar.zst", "gpuforensics logs logs/ --rank 13 --tail 20",
-                   "gpuforensics logs logs/ --at slurm-8812.out:412", "gpuforensics logs logs/ --odd"},
       .options = {{"--type", "TYPE", "Only files of this type; may be repeated", &flags->types, false,
                    text_type_names()},
                   {"--grep", "REGEX", "Only lines that match this RE2 expression", &flags->grep},

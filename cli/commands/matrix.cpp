@@ -57,18 +57,6 @@ Command matrix_command() {
   };
   Command command{.name = "matrix",
                   .group = "Diagnose",
-                  .summary = "Show whether the evidence is good enough to escalate",
-                  .description =
-                      "Asks five questions of the evidence: where progress stopped, whether it can be "
-                      "repeated, what path was selected, what "
-                      "changed, and whether hardware is implicated. Each shows its coverage and the command "
-                      "that fills its gaps. Then it "
-                      "decides: escalate now, collect once more, or stop reproducing.\n\n"
-                      "--recipe prints how to repeat the failure, with secrets as placeholders. Complete it, "
-                      "and add it to the bundle with "
-                      "'collect OLD_BUNDLE recipe.yaml -o NEW_BUNDLE'.",
-                  .examples = {"gpuforensics matrix job-8812.tar.zst --good job-8790.tar.zst",
-                               "gpuforensics matrix job-8812.tar.zst --recipe > recipe.yaml"},
                   .options = {{"--good", "INPUT", "A run of the same job that worked, to show what changed",
                                &flags->good},
                               {"--recipe", "", "Print the recipe as YAML instead", &flags->recipe},

@@ -46,26 +46,6 @@ Command redact_command() {
   Command command{
       .name = "redact",
       .group = "Share",
-      .summary = "Make a sanitized bundle that can go to a vendor",
-      .description =
-          "Sends only what is known to be safe. Files that are no evidence stay out, lines of a job's output "
-          "that "
-          "are of no known kind become markers, and each part of a path and each setting's value that is not "
-          "public "
-          "gets an alias. So do the secrets, hosts, users and addresses in what is left.\n\n"
-          "Before the bundle appears, it is searched for every value that was learned, and its verdict is "
-          "compared with the original's. A leak writes nothing and exits 2.\n\n"
-          "The alias map is a separate private file. Keep it for 'reveal', and pass it again with --map so "
-          "that "
-          "another run gets the same aliases.\n\n"
-          "The classes for --keep are text, path, value, host, user, domain, bucket, account, dataset, name, "
-          "address, "
-          "mac, guid, uuid, serial, prompt, journal, environment and configuration.",
-      .examples = {"gpuforensics redact incident.tar.zst",
-                   "gpuforensics redact logs/ --dry-run --also project-kestrel",
-                   "gpuforensics redact project/ --include 'src/train.py' --keep text",
-                   "gpuforensics redact good-run/ -o good.tar.zst --map bad-PRIVATE-aliases.json",
-                   "gpuforensics redact incident.tar.zst --max-size 100M --keep serial=1650123456789"},
       .options = {{"-o,--output", "BUNDLE",
                    "A .tar.zst, a .tar.gz or a new folder (default: a dated .tar.zst)", &request.output},
                   {"--map", "FILE", "The alias map to use and extend (default: a new one beside the bundle)",

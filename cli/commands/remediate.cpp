@@ -97,21 +97,9 @@ Command remediate_command() {
       json_option(flags->json)};
   flags->input.add_incident(options);
   flags->input.add_limits(options);
-  return {
-      .name = "remediate",
-      .group = "Act",
-      .summary = "Drain, repair, certify and resume nodes under a policy",
-      .description =
-          "Prints a plan, and changes nothing without --apply. A node stays out until it passes "
-          "certification, and one that somebody else drained is never resumed. A verdict that is ambiguous, "
-          "of low confidence, damaged, sanitized, stale, from another cluster, without proof from the node, "
-          "or about a GPU that has been replaced drains nothing.\n\n"
-          "With --apply it exits 1 while the circuit breaker is tripped, and 2 if a step could not be done.",
-      .examples = {"gpuforensics remediate incident.tar.zst --policy policy.yaml",
-                   "gpuforensics remediate incident.tar.zst --policy policy.yaml --apply",
-                   "gpuforensics remediate --policy policy.yaml --repaired gpu07 --apply"},
-      .options = std::move(options),
-      .run = [flags] { return run_remediate(*flags); }};
+  return {.name = "remediate", .group = "Act", .options = std::move(options), .run = [flags] {
+            return run_remediate(*flags);
+          }};
 }
 
 }  // namespace gpuforensics::cli

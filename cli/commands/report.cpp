@@ -130,16 +130,6 @@ Command report_command() {
   Command command{
       .name = "report",
       .group = "Share",
-      .summary = "Write an HTML report, or a Markdown ticket for a vendor",
-      .description =
-          "The page is one file that works offline: the verdict, the chain from cause to symptoms, the "
-          "timeline, every rank, "
-          "the suspect node, plots, the checklists and each cited line in its context. The ticket is ready "
-          "to paste.\n\n"
-          "Both quote the logs, and say at the top whether those were sanitized. For anyone outside, run "
-          "'redact' first.",
-      .examples = {"gpuforensics report incident.tar.zst -o incident.html",
-                   "gpuforensics report sanitized.tar.zst -o ticket.md"},
       .options = {{"-o,--output", "FILE",
                    "Where to write it: a name that ends in .html or .md, or - for standard output",
                    &flags->output, true},

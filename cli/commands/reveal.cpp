@@ -55,12 +55,6 @@ Command reveal_command() {
   const auto flags = std::make_shared<RevealFlags>();
   return {.name = "reveal",
           .group = "Share",
-          .summary = "Put real names back into a vendor's reply",
-          .description =
-              "Prints the text with each alias of a host, user, address, serial number and so on turned "
-              "back into the real value. Secrets cannot be revealed, since the map holds only their HMACs.",
-          .examples = {"gpuforensics reveal --map incident-PRIVATE-aliases.json reply.txt",
-                       "echo 'drain HOST_[2-3]' | gpuforensics reveal --map incident-PRIVATE-aliases.json"},
           .options = {{"TEXT_FILE", "", "The reply (default: standard input)", &flags->file},
                       {"--map", "FILE", "The alias map that redact wrote", &flags->map, true},
                       json_option(flags->json)},

@@ -50,39 +50,22 @@ Command rules_command() {
   auto flags = std::make_shared<RulesFlags>();
   const Option folders{"--rules", "DIR", "Add or override rules from this folder; may be repeated",
                        &flags->folders};
-  return {
-      .name = "rules",
-      .group = "Extend",
-      .summary = "List, show and test the patterns and rules",
-      .description =
-          "All knowledge of failures is YAML. A site adds its own, or overrides the built-in, with --rules "
-          "and no rebuild.",
-      .examples = {"gpuforensics rules list", "gpuforensics rules show xid.burst",
-                   "gpuforensics rules test --rules site-rules/"},
-      .subcommands = {
-          {.name = "list",
-           .summary = "List every kind of event and every rule",
-           .description = "Rules are listed in the order in which they run.",
-           .examples = {"gpuforensics rules list"},
-           .options = {folders, json_option(flags->json)},
-           .run = [flags] { return list_rules(*flags); }},
-          {.name = "show",
-           .summary = "Print one definition",
-           .description =
-               "The output is a rule file: save it in a folder, change it, and give the folder with --rules.",
-           .examples = {"gpuforensics rules show restraint.rebooted", "gpuforensics rules show xid:79"},
-           .options = {{"ID", "", "A rule, a kind, or a table's row such as xid:79", &flags->id, true},
-                       folders,
-                       json_option(flags->json)},
-           .run = [flags] { return show_rule(*flags); }},
-          {.name = "test",
-           .summary = "Run every pattern's and rule's own examples",
-           .description = "Exits 1 if an example fails, or if a pattern or rule has none.",
-           .examples = {"gpuforensics rules test --rules site-rules/", "gpuforensics rules test nvlink5."},
-           .options = {{"ID", "", "Only ids that start with this", &flags->prefixes},
-                       folders,
-                       json_option(flags->json)},
-           .run = [flags] { return test_rules(*flags); }}}};
+  return {.name = "rules",
+          .group = "Extend",
+          .subcommands = {
+              {.name = "list",
+               .options = {folders, json_option(flags->json)},
+               .run = [flags] { return list_rules(*flags); }},
+              {.name = "show",
+               .options = {{"ID", "", "A rule, a kind, or a table's row such as xid:79", &flags->id, true},
+                           folders,
+                           json_option(flags->json)},
+               .run = [flags] { return show_rule(*flags); }},
+              {.name = "test",
+               .options = {{"ID", "", "Only ids that start with this", &flags->prefixes},
+                           folders,
+                           json_option(flags->json)},
+               .run = [flags] { return test_rules(*flags); }}}};
 }
 
 }  // namespace gpuforensics::cli

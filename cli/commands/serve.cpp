@@ -46,16 +46,6 @@ Command serve_command() {
   Command command{
       .name = "serve",
       .group = "Extend",
-      .summary = "Give verdicts over HTTP",
-      .description =
-          "POST a bundle, or a JSON list of observations, to /v1/attribute, and get the verdict that "
-          "'attribute --json' gives. "
-          "/openapi.json describes that, /v1/rules and /healthz. A request can neither add rules nor name a "
-          "file on the server.\n\n"
-          "Any address but loopback needs a token, from --token-file or GPUFORENSICS_TOKEN. It speaks plain "
-          "HTTP: put TLS in front of it.",
-      .examples = {"gpuforensics serve",
-                   "curl --data-binary @incident.tar.zst http://127.0.0.1:8642/v1/attribute"},
       .options =
           {{"--listen", "HOST:PORT", "Where to listen (default 127.0.0.1:8642); port 0 takes a free one",
             Option::Setter([flags](const std::string& text) { serve::set_address(flags->options, text); })},

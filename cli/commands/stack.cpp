@@ -78,21 +78,6 @@ Command stack_command() {
   Command command{
       .name = "stack",
       .group = "Diagnose",
-      .summary = "Give the versions that a node should have, or check that its own fit together",
-      .description =
-          "Prints a lock file for a GPU, a system and an intent, with the order of installation, the reason "
-          "for each "
-          "step and the source of each version. diff and certify take it like any other lock file. With "
-          "INPUT or "
-          "--local, what no flag gives is taken from the evidence. It installs nothing.\n\n"
-          "With --check it judges the versions that are there: Fabric Manager against the driver, the driver "
-          "against "
-          "the GPU, the CUDA runtime against the driver, and PyTorch's build against the GPU. It exits with "
-          "1 if one "
-          "of them fails. A version that is newer than the data is unknown, and does not fail.",
-      .examples = {"gpuforensics stack --gpu h100 --os ubuntu-24.04 --intent training > stack.lock",
-                   "gpuforensics stack --gpu gb200 --os ubuntu-24.04 --platform kubernetes --fabric efa",
-                   "gpuforensics stack --local", "gpuforensics stack job-8812.tar.zst --check"},
       .options = {{"--gpu", "NAME", "The GPU, such as h100", &choice.gpu},
                   {"--no-nvswitch", "", "The GPUs are cards, or on a board without NVSwitches",
                    &choice.without_nvswitch},

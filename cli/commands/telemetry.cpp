@@ -152,25 +152,11 @@ std::vector<Option> telemetry_options(TelemetryFlags& flags) {
 
 Command telemetry_command() {
   const auto flags = std::make_shared<TelemetryFlags>();
-  return {
-      .name = "telemetry",
-      .group = "Diagnose",
-      .summary = "Find detached GPUs, stragglers and monitoring gaps in metrics",
-      .description =
-          "Reads Prometheus API JSON, Prometheus and OpenMetrics text, tidy CSV and nvidia-smi --query-gpu "
-          "loops, in any order and compressed or not.\n\nA GPU that leaves the bus gives little warning in "
-          "its "
-          "numbers. It shows in the shape of the data: some of its series vanish and the rest freeze. Nodes "
-          "that lose all their series together are a failure of the monitoring, and blame no GPU.",
-      .examples = {"gpuforensics telemetry dcgm.csv.gz",
-                   "gpuforensics telemetry smi.csv --nodes gpu07 --tz +01:00",
-                   "gpuforensics telemetry metrics/ --evaluate --incidents tickets.csv"},
-      .options = telemetry_options(*flags),
-      .run = [flags] {
-        base::ThreadPool pool(static_cast<unsigned>(flags->input.threads));
-        (flags->evaluate ? run_telemetry_evaluation : run_telemetry_analysis)(*flags, pool);
-        return Exit::ok;
-      }};
+  return {.name = "telemetry", .group = "Diagnose", .options = telemetry_options(*flags), .run = [flags] {
+            base::ThreadPool pool(static_cast<unsigned>(flags->input.threads));
+            (flags->evaluate ? run_telemetry_evaluation : run_telemetry_analysis)(*flags, pool);
+            return Exit::ok;
+          }};
 }
 
 }  // namespace gpuforensics::cli

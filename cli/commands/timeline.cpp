@@ -83,13 +83,6 @@ Command timeline_command() {
   Command command{
       .name = "timeline",
       .group = "Diagnose",
-      .summary = "Show the events of all logs on one clock",
-      .description =
-          "Puts every recognised event in order, with its host, ranks, file and line, and folds repeats. It "
-          "states "
-          "how each host's clock was related to UTC. --since and --until narrow it in time.",
-      .examples = {"gpuforensics timeline logs/", "gpuforensics timeline logs/ --first",
-                   "gpuforensics timeline logs/ --host gpu07 --since '2026-03-04 02:10' --csv"},
       .options = {{"--first", "", "One row a rank, with its first abnormal line; silent ranks too",
                    &flags->first},
                   {"--csv", "", "Print CSV", &flags->csv},

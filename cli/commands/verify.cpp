@@ -41,25 +41,15 @@ Exit run_verify(const VerifyFlags& flags) {
 
 Command verify_command() {
   const auto flags = std::make_shared<VerifyFlags>();
-  Command command{
-      .name = "verify",
-      .group = "Capture",
-      .summary = "Check a bundle's hashes and signature",
-      .description =
-          "Reads the bundle once, unpacks nothing, and names each file that is changed, missing or extra. "
-          "Exits 0 if it is intact, 1 if it is not, and 2 if it is not a bundle at all.\n\n"
-          "Hashes show damage and careless edits. Only a signature, or an id that you got another way, shows "
-          "that nobody rewrote the hashes too.",
-      .examples = {"gpuforensics verify incident.tar.zst",
-                   "gpuforensics verify incident.tar.zst --key site.pub.pem",
-                   "gpuforensics verify --sanitized for-vendor.tar.zst"},
-      .options = {{"BUNDLE", "", "A .tar.zst, .tar.gz or folder, or - for standard input", &flags->path,
-                   true},
-                  {"--key", "FILE", "Require a signature by this Ed25519 public key (PEM)",
-                   &flags->required.key},
-                  {"--sanitized", "", "Fail if the bundle is raw", &flags->required.sanitized},
-                  json_option(flags->json)},
-      .run = [flags] { return run_verify(*flags); }};
+  Command command{.name = "verify",
+                  .group = "Capture",
+                  .options = {{"BUNDLE", "", "A .tar.zst, .tar.gz or folder, or - for standard input",
+                               &flags->path, true},
+                              {"--key", "FILE", "Require a signature by this Ed25519 public key (PEM)",
+                               &flags->required.key},
+                              {"--sanitized", "", "Fail if the bundle is raw", &flags->required.sanitized},
+                              json_option(flags->json)},
+                  .run = [flags] { return run_verify(*flags); }};
   flags->limits.add_limits(command.options);
   return command;
 }

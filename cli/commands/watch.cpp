@@ -88,13 +88,6 @@ Command watch_command() {
   return {
       .name = "watch",
       .group = "Act",
-      .summary = "Monitor this node's kernel log, ports and maintenance notices",
-      .description =
-          "Prints one JSON line for each event. It only reads, and runs no GPU work. With --state it "
-          "survives restarts and log rotation without repeating an event.",
-      .examples = {"gpuforensics watch --state /var/lib/gpuforensics/watch.json --textfile "
-                   "/var/lib/node_exporter/gpuforensics.prom",
-                   "gpuforensics watch --state watch.json --kernel-log /var/log/kern.log --once"},
       .options =
           {{"--state", "FILE", "Remembers what was reported", &settings.state},
            {"--kernel-log", "FILE", "The log to follow (default /dev/kmsg)", &settings.kernel_log},

@@ -6,6 +6,7 @@
 #include <vector>
 
 // Commands are plain descriptions. Parsing, --help, man pages and completions all read the same ones.
+// What a command does is told by its page in man/man1.
 namespace gpuforensics::cli {
 
 enum class Exit { ok = 0, check_failed = 1, cannot = 2 };
@@ -29,10 +30,7 @@ struct Option {
 
 struct Command {
   std::string name;
-  std::string group;        // Capture, Diagnose, Share, Act or Extend
-  std::string summary;      // one line, with no full stop
-  std::string description;  // paragraphs
-  std::vector<std::string> examples;
+  std::string group;  // Capture, Diagnose, Share, Act or Extend
   std::vector<Option> options;
   std::vector<Command> subcommands;
   /// Keeps alive whatever the options' targets point into.

@@ -96,7 +96,7 @@ std::string zsh_completion(const Command& program) {
     }
     out += " \\\n    '1: :->command' '*:: :->rest' && return\n  local -a commands=(\n";
     for (const Command& command : at.command->subcommands)
-      out += "    " + base::shell_quote(command.name + ':' + command.summary) + '\n';
+      out += "    " + base::shell_quote(command.name + ':' + at.below(command).help().summary) + '\n';
     out += fmt::format(
         "  )\n  case $state in\n    command) _describe command commands ;;\n    rest) _call_function - "
         "{}_${{line[1]}}_arguments ;;\n  esac\n}}\n",
@@ -113,7 +113,8 @@ std::string fish_completion(const Command& program) {
     const std::string lead =
         fmt::format("complete -c gpuforensics -n '__gpuforensics_is_at \"{}\"'", at.path);
     for (const Command& command : at.command->subcommands)
-      rules += fmt::format("{} -f -a {} -d {}\n", lead, command.name, fish_quote(command.summary));
+      rules += fmt::format("{} -f -a {} -d {}\n", lead, command.name,
+                           fish_quote(at.below(command).help().summary));
     for (const auto& [flag, option] : completions_of(at)) {
       rules += lead + (flag.starts_with("--") ? " -l " + flag.substr(2) : " -s " + flag.substr(1));
       if (takes_value(option)) rules += completes_paths(option) ? " -r" : " -x";

@@ -28,36 +28,27 @@ std::string help_entry(const std::string& label, std::string_view text, std::siz
          terminal.wrap(std::string(column, ' '), text);
 }
 
-std::string help_commands(const Command& parent, const render::Terminal& terminal) {
+std::string help_commands(const CommandAt& parent, const render::Terminal& terminal) {
   std::string out;
   const std::string* group = nullptr;
-  for (const Command& command : parent.subcommands) {
+  for (const Command& command : parent.command->subcommands) {
     if (group == nullptr || *group != command.group)
       out += help_heading(command.group.empty() ? "Commands" : command.group, terminal);
     group = &command.group;
-    out += help_entry(command.name, command.summary, help_command_column, terminal);
+    out += help_entry(command.name, parent.below(command).help().summary, help_command_column, terminal);
   }
   return out;
 }
 
 void walk_commands_below(const CommandAt& at, std::vector<CommandAt>& found) {
   found.push_back(at);
-  for (const Command& command : at.command->subcommands)
-    walk_commands_below({at.path + ' ' + command.name, &command}, found);
+  for (const Command& command : at.command->subcommands) walk_commands_below(at.below(command), found);
 }
 
 }  // namespace
 
 Command program_command(std::vector<Command> commands) {
-  return {.name = "gpuforensics",
-          .summary = "Sealed evidence and a root cause for failed multi-node GPU jobs",
-          .description =
-              "INPUT is any mix of folders, files, archives and bundles, or - for standard input. Analysis "
-              "is offline and never changes it.",
-          .examples = {"gpuforensics collect --job 8812 -o incident.tar.zst", "gpuforensics attribute logs/",
-                       "gpuforensics redact incident.tar.zst -o sanitized.tar.zst",
-                       "gpuforensics report sanitized.tar.zst -o ticket.md"},
-          .subcommands = std::move(commands)};
+  return {.name = "gpuforensics", .subcommands = std::move(commands)};
 }
 
 std::vector<CommandAt> walk_commands(const Command& program) {
@@ -113,14 +104,13 @@ std::string version_text() {
 std::string help_text(const CommandAt& at, const render::Terminal& terminal) {
   const render::Terminal page{terminal.colour, std::min(terminal.width, help_width)};
   const Command& command = *at.command;
-  std::string out = page.wrap("", command.summary + '.') + '\n' +
-                    page.wrap("Usage: ", at.path + ' ' + synopsis_of(command));
-  for (const std::string_view paragraph : base::lines(command.description)) {
-    if (!paragraph.empty()) out += '\n' + page.wrap("", paragraph);
-  }
-  out += help_commands(command, page);
-  if (!command.examples.empty()) out += help_heading("Examples", page);
-  for (const std::string& example : command.examples)
+  const CommandHelp help = at.help();
+  std::string out =
+      page.wrap("", help.summary + '.') + '\n' + page.wrap("Usage: ", at.path + ' ' + synopsis_of(command));
+  for (const std::string& paragraph : help.description) out += '\n' + page.wrap("", paragraph);
+  out += help_commands(at, page);
+  if (!help.examples.empty()) out += help_heading("Examples", page);
+  for (const std::string& example : help.examples)
     out += "  " + page.paint(render::Tone::command, example) + '\n';
   for (const auto& [title, options] : option_sections(at)) {
     out += help_heading(title, page);
@@ -128,10 +118,10 @@ std::string help_text(const CommandAt& at, const render::Terminal& terminal) {
       out += help_entry(option_label(option), option.help,
                         command.subcommands.empty() ? help_option_column : help_command_column, page);
   }
-  if (at.path == command.name) out += '\n' + page.wrap("Exit status: ", exit_statuses);
+  out += '\n';
   if (!command.subcommands.empty())
-    out += fmt::format("\nSee '{} COMMAND --help' for a command's options.\n", at.path);
-  return out;
+    out += fmt::format("See '{} COMMAND --help' for a command's options.\n", at.path);
+  return out + fmt::format("See 'man {}' for more.\n", page_name(at.path));
 }
 
 }  // namespace gpuforensics::cli

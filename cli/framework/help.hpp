@@ -6,9 +6,10 @@
 #include <vector>
 
 #include "cli/framework/command.hpp"
+#include "cli/framework/pages.hpp"
 #include "render/terminal/terminal.hpp"
 
-// Help, man pages and completions, all from the commands' descriptions.
+// Help, man pages and completions, all from the commands' definitions and their pages.
 namespace gpuforensics::cli {
 
 /// The program itself, as the parent of `commands`.
@@ -21,6 +22,9 @@ Command manuals_command();
 struct CommandAt {
   std::string path;
   const Command* command = nullptr;
+
+  CommandAt below(const Command& subcommand) const { return {path + ' ' + subcommand.name, &subcommand}; }
+  CommandHelp help() const { return command_help(path); }
 };
 /// `program` and every command below it, parents first.
 std::vector<CommandAt> walk_commands(const Command& program);
@@ -34,13 +38,10 @@ std::string option_label(const Option& option);
 /// What follows the command's name in its synopsis.
 std::string synopsis_of(const Command& command);
 
-inline constexpr std::string_view exit_statuses =
-    "0 if it did its job, whatever the verdict; 1 if a check that was asked for failed; 2 for bad usage, or "
-    "if it could not do its job.";
-
 std::string version_text();
 std::string help_text(const CommandAt& at, const render::Terminal& terminal);
-std::string man_page(const CommandAt& at);
+/// The whole page in roff. That of one of `program`'s commands gets its synopsis and options.
+std::string man_page(const ManualPage& page, const Command& program);
 std::string bash_completion(const Command& program);
 std::string zsh_completion(const Command& program);
 std::string fish_completion(const Command& program);

@@ -18,8 +18,6 @@ std::string roff_text(std::string_view text) {
   return out;
 }
 
-std::string man_name(std::string_view path) { return roff_text(base::replace_all(path, " ", "-")); }
-
 std::string man_commands(const CommandAt& at) {
   if (at.command->subcommands.empty()) return {};
   std::string out = ".SH COMMANDS\n";
@@ -27,8 +25,8 @@ std::string man_commands(const CommandAt& at) {
   for (const Command& command : at.command->subcommands) {
     if (command.group != group) out += ".SS " + roff_text(command.group) + '\n';
     group = command.group;
-    out += fmt::format(".TP\n.BR {} (1)\n{}.\n", man_name(at.path + ' ' + command.name),
-                       roff_text(command.summary));
+    out += fmt::format(".TP\n.BR {} (1)\n{}.\n", roff_text(page_name(at.below(command).path)),
+                       roff_text(at.below(command).help().summary));
   }
   return out;
 }
@@ -43,28 +41,36 @@ std::string man_options(const CommandAt& at) {
   return out;
 }
 
+std::string man_synopsis(const CommandAt& at) {
+  return fmt::format(".SH SYNOPSIS\n.B {}\n{}\n", roff_text(at.path), roff_text(synopsis_of(*at.command)));
+}
+
+/// Where the section after the one at `position` starts.
+std::size_t next_man_section(std::string_view roff, std::size_t position) {
+  return roff.find("\n.SH", position) + 1;
+}
+
 }  // namespace
 
-std::string man_page(const CommandAt& at) {
-  const Command& command = *at.command;
-  std::string out = fmt::format(
-      ".TH {0} 1 \"\" \"gpuforensics {1}\" \"gpuforensics manual\"\n.nh\n.SH NAME\n{0} \\- {2}\n.SH "
-      "SYNOPSIS\n.B {3}\n{4}\n.SH DESCRIPTION\n{2}.\n",
-      man_name(at.path), base::version(), roff_text(command.summary), roff_text(at.path),
-      roff_text(synopsis_of(command)));
-  for (const std::string_view paragraph : base::lines(command.description)) {
-    if (!paragraph.empty()) out += ".PP\n" + roff_text(base::trim(paragraph)) + '\n';
+std::string man_page(const ManualPage& page, const Command& program) {
+  std::string body(page.roff);
+  for (const CommandAt& at : walk_commands(program)) {
+    if (page.section != 1 || page.name != page_name(at.path)) continue;
+    // A command's page opens with NAME, DESCRIPTION and EXAMPLES.
+    const std::size_t description = next_man_section(body, 0);
+    const std::size_t examples = next_man_section(body, description);
+    body.insert(next_man_section(body, examples), man_commands(at) + man_options(at));
+    body.insert(description, man_synopsis(at));
   }
-  out += man_commands(at) + man_options(at) + ".SH EXIT STATUS\n" + roff_text(exit_statuses) + '\n';
-  if (!command.examples.empty()) {
-    out += ".SH EXAMPLES\n.nf\n";
-    for (const std::string& example : command.examples) out += roff_text(example) + '\n';
-    out += ".fi\n";
-  }
-  out += ".SH SEE ALSO\n";
-  if (const std::size_t space = at.path.rfind(' '); space != std::string::npos)
-    out += ".BR " + man_name(at.path.substr(0, space)) + " (1),\n";
-  return out + ".BR gpuforensics\\-bundle (5),\n.BR gpuforensics\\-rules (5)\n";
+  // The first line asks man for tbl. Without .tr, groff prints marks that a shell does not take when pasted.
+  return fmt::format(R"roff('\" t
+.TH {} {} "" "gpuforensics {}" "gpuforensics manual"
+.nh
+.nr HY 0
+.ad l
+.tr -\-'\(aq^\(ha~\(ti
+{})roff",
+                     page.name, page.section, base::version(), body);
 }
 
 }  // namespace gpuforensics::cli

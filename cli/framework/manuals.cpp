@@ -1,8 +1,9 @@
+#include <fmt/core.h>
+
 #include <filesystem>
 #include <memory>
 
 #include "base/system/output.hpp"
-#include "base/text.hpp"
 #include "cli/framework/help.hpp"
 
 namespace gpuforensics::cli {
@@ -15,8 +16,9 @@ void write_manual(const std::filesystem::path& path, std::string_view text) {
 
 Exit run_manuals(const std::filesystem::path& folder) {
   const Command program = program_command(all_commands());
-  for (const CommandAt& at : walk_commands(program))
-    write_manual(folder / "man/man1" / (base::replace_all(at.path, " ", "-") + ".1"), man_page(at));
+  for (const ManualPage& page : manual_pages())
+    write_manual(folder / fmt::format("man/man{1}/{0}.{1}", page.name, page.section),
+                 man_page(page, program));
   write_manual(folder / "bash-completion/completions/gpuforensics", bash_completion(program));
   write_manual(folder / "zsh/site-functions/_gpuforensics", zsh_completion(program));
   write_manual(folder / "fish/vendor_completions.d/gpuforensics.fish", fish_completion(program));
@@ -29,9 +31,6 @@ Command manuals_command() {
   const auto folder = std::make_shared<std::string>();
   return {.name = "manuals",
           .group = "Extend",
-          .summary = "Write the man pages, and completions for bash, zsh and fish",
-          .description = "A package installs these already. They are laid out as in /usr/share.",
-          .examples = {"gpuforensics manuals ~/.local/share"},
           .options = {{"DIR", "", "The folder to write below", folder.get(), true}},
           .run = [folder] { return run_manuals(*folder); }};
 }

@@ -63,7 +63,7 @@ CommandAt choose_command(const Command& program, std::vector<std::string>& words
                         help_hint(at, is_input ? "gpuforensics attribute " + words.front()
                                                : base::closest(words.front(), names)));
     }
-    at = {at.path + ' ' + *name, &at.command->subcommands[static_cast<std::size_t>(name - names.begin())]};
+    at = at.below(at.command->subcommands[static_cast<std::size_t>(name - names.begin())]);
     words.erase(words.begin());
   }
   return at;
@@ -83,7 +83,7 @@ base::Error usage_error(const CommandAt& at, const CLI::App& app, const CLI::Par
     return {"", fmt::format("'{}' has no option {}", at.path, flag),
             help_hint(at, base::closest(flag, flags))};
   }
-  const std::vector<std::string>& examples = at.command->examples;
+  const std::vector<std::string> examples = at.help().examples;
   const bool lacks_one = dynamic_cast<const CLI::RequiredError*>(&failure) != nullptr && !examples.empty();
   return {"", failure.what(),
           (lacks_one ? fmt::format("For example: {}\n", examples.front()) : "") + help_hint(at)};

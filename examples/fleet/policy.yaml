@@ -1,4 +1,4 @@
-# A policy for `gpuforensics remediate`. docs/remediate.md describes every key.
+# A policy for `gpuforensics remediate`. gpuforensics-remediation(5) describes every key.
 version: 1
 cluster: alpha
 scheduler: slurm

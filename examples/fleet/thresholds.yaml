@@ -1,4 +1,4 @@
-# A suite for `gpuforensics certify`. docs/certify.md describes every key.
+# A suite for `gpuforensics certify`. gpuforensics-thresholds(5) describes every key.
 # The limits are invented: derive your own from good nodes with --write-baseline.
 version: 1
 timeout: 20m

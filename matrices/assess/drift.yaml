@@ -1,4 +1,4 @@
-# What `diff` leaves out, because it differs by design between ranks, nodes or runs. docs/drift.md says how to add to it.
+# What `diff` leaves out, because it differs by design between ranks, nodes or runs. gpuforensics-checks(5) says how to add to it.
 version: 1
 drift_ignores:
   - NCCL_DEBUG_FILE

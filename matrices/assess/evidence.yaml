@@ -1,4 +1,4 @@
-# The questions of `matrix`, and its decision. docs/matrix.md describes the keys, and how a site adds to them.
+# The questions of `matrix`, and its decision. gpuforensics-checks(5) describes the keys, and how a site adds to them.
 version: 1
 time_bound: 5s
 lead_in: 5m

@@ -1,4 +1,4 @@
-# The checklist of `triage`, in its order. docs/triage.md describes the keys, and how a site adds to them.
+# The checklist of `triage`, in its order. gpuforensics-checks(5) describes the keys, and how a site adds to them.
 version: 1
 
 triage:

@@ -1,4 +1,4 @@
-# The documents that the other files here cite, each with the day on which it was read. docs/stack.md describes the keys.
+# The documents that the other files here cite, each with the day on which it was read. gpuforensics-checks(5) describes the keys.
 version: 1
 stack:
   sources:

@@ -1,4 +1,4 @@
-# The GPUs and operating systems that `stack` knows. docs/stack.md describes the keys.
+# The GPUs and operating systems that `stack` knows. gpuforensics-checks(5) describes the keys.
 version: 1
 stack:
   # A GPU's `name` is what nvidia-smi or lspci calls it. An old lspci prints only "Device" and the PCI id.

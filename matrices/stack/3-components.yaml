@@ -1,4 +1,4 @@
-# What a recipe installs. Of the entries for one `component` whose `when` holds, the last counts. docs/stack.md
+# What a recipe installs. Of the entries for one `component` whose `when` holds, the last counts. gpuforensics-checks(5)
 # describes the keys.
 version: 1
 stack:

@@ -1,4 +1,4 @@
-# What judges a node's stack, in `triage` and `stack --check`. docs/stack.md describes the keys.
+# What judges a node's stack, in `triage` and `stack --check`. gpuforensics-checks(5) describes the keys.
 version: 1
 stack:
   # `explains` is the job's error that a breach gives. With any other error, the breach did not end the job.

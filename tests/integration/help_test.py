@@ -24,17 +24,26 @@ class Help(Case):
         ruleset = self.cli_json("rules", "list")["ruleset"]
         self.assertIn(f"ruleset {ruleset['version']} (sha256 {ruleset['sha256']})", self.cli("--version").stdout)
 
-    @needs("mandoc", "lowdown")
+    @needs("mandoc")
     def test_each_command_has_a_sound_man_page_with_its_flags(self):
-        pages = sorted(SHARE.glob("man/man1/*.1"))
-        commands = re.findall(r"^  (\w+)  ", self.cli("--help").stdout, re.M)
-        self.assertLessEqual({f"gpuforensics-{name}" for name in commands}, {page.stem for page in pages})
-        self.call("mandoc", "-Tlint", "-Werror", *pages, *(SHARE / f"man/man5/gpuforensics-{name}.5" for name in ("bundle", "rules")))
-        for page in pages:
-            text = self.cli(*page.stem.split("-")[1:], "--help").stdout
-            manual = page.read_text().replace("\\-", "-")
+        self.cli("manuals", ".")
+        self.call("mandoc", "-Tlint", "-Werror", *self.folder.glob("man/man?/*"))
+        commands = [[]]
+        for command in commands:
+            text = self.cli(*command, "--help").stdout
+            commands += [[*command, name] for name in re.findall(r"^  ([a-z]+)  ", text, re.M)]
+            manual = self.read(f"man/man1/{'-'.join(['gpuforensics', *command])}.1").replace("\\-", "-")
+            options = manual[manual.index(".SH OPTIONS"):]
             for flag in re.findall(r"^  (?:-\w, )?(--[\w-]+)", text, re.M):
-                self.assertIn(flag, manual)
+                self.assertIn(flag, options)
+        self.assertEqual(len(commands), len(list(self.folder.glob("man/man1/*"))))
+
+    def test_help_has_the_summary_description_and_examples_of_the_page_as_plain_text(self):
+        text = self.cli("jobs", "--help").stdout
+        self.assertTrue(text.startswith("List every job in a folder of logs, with how it ended and why.\n"))
+        self.assertIn("\n\nThe JOB column is what '--job' takes", text)
+        self.assertIn("Examples:\n  gpuforensics jobs logs/\n  gpuforensics jobs logs/ --failed", text)
+        self.assertIn("For example: gpuforensics jobs logs/\n", self.cli("jobs", status=2).stderr)
 
     def check_completions(self, complete):
         for line, expected in [("attr", "attribute"), ("rules sh", "show"), ("attribute logs --fail-", "--fail-on"),

@@ -32,8 +32,8 @@ TEST_CASE("diff against a recipe names the node whose upgrade stopped half way")
   CHECK(differences_from(recipe) == "driver node-01,node-02,node-03,node-04\nfabric_manager node-03\n");
 
   // The manual's site file pins the driver that the example's nodes run.
-  const std::string manual = base::read_file(source_path("docs/stack.md"));
-  const std::size_t start = manual.find("version: 1\n");
+  const std::string manual = base::read_file(source_path("man/man5/gpuforensics-checks.md"));
+  const std::size_t start = manual.find("# site-stack.yaml\n");
   const TempDir folder;
   const std::string site = folder.write("site.yaml", manual.substr(start, manual.find("```", start) - start));
   const std::string own = run_cli({"stack", half_upgraded(), "--checks", site}).out;

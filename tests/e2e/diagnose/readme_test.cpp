@@ -29,14 +29,4 @@ TEST_CASE("the README's commands run") {
   CHECK_CONTAINS(result.out, "fell off the bus");
 }
 
-TEST_CASE("the manual's own rule passes its examples and takes effect") {
-  const test::TempDir folder;
-  folder.write("site-rules/burst-buffer.yaml", code_block("docs/rules.md", "## Adding a failure", "yaml"));
-  folder.write("logs/job.log", "[rank3]: bbfs: volume scratch7 detached\n");
-  const auto result =
-      test::run_shell("set -e\n" + code_block("docs/rules.md", "## Adding a failure", "sh"), folder.path());
-  CHECK_MESSAGE(result.ok(), result.err);
-  CHECK_CONTAINS(result.out, "Rank 3 lost the burst buffer scratch7.");
-}
-
 }  // namespace gpuforensics
