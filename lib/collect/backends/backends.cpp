@@ -5,15 +5,11 @@
 #include <algorithm>
 
 #include "base/hostlist.hpp"
+#include "base/prometheus_text.hpp"
 #include "base/text.hpp"
 
 namespace gpuforensics::collect {
 namespace {
-
-/// For the inside of a double-quoted string, in PromQL and LogQL alike.
-std::string string_content(std::string_view text) {
-  return base::replace_all(base::replace_all(base::printable(text), "\\", "\\\\"), "\"", "\\\"");
-}
 
 /// Regular expressions that between them match all of `names`, each short enough for a URL.
 std::vector<std::string> name_patterns(const std::vector<std::string>& names, std::string_view suffix) {
@@ -28,7 +24,7 @@ std::vector<std::string> name_patterns(const std::vector<std::string>& names, st
         pattern += c;
       }
     }
-    patterns.push_back(string_content(fmt::format("{}){}", pattern, suffix)));
+    patterns.push_back(base::label_escaped(fmt::format("{}){}", pattern, suffix)));
   }
   return patterns;
 }
@@ -64,7 +60,7 @@ std::map<std::string, std::vector<std::string>> expand_queries(const Backend& ba
   hosts.reserve(workload.hosts.size());
   for (const std::string& host : workload.hosts) hosts.push_back(base::short_host(host));
   const auto if_known = [](const std::string& text) {
-    return text.empty() ? std::vector<std::string>() : std::vector{string_content(text)};
+    return text.empty() ? std::vector<std::string>() : std::vector{base::label_escaped(text)};
   };
   const Fillings fillings{{"{hosts}", name_patterns(hosts, "([.:].*)?")},  // with any domain or port
                           {"{pods}", name_patterns(workload.pods, "")},

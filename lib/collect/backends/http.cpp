@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/json.hpp"
+#include "base/percent.hpp"
 #include "base/system/file.hpp"
 #include "base/text.hpp"
 #include "collect/command_text.hpp"
@@ -27,15 +28,6 @@ std::string read_token(const Backend& backend, const std::string& flag) {
                       fmt::format("Put the bearer token for {} there, by itself.", flag));
   }
   return std::string(words.front());
-}
-
-std::string percent_encoded(std::string_view text) {
-  std::string encoded;
-  for (const char c : text) {
-    const bool is_plain = base::is_alnum(c) || c == '-' || c == '.' || c == '_';
-    encoded += is_plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
-  }
-  return encoded;
 }
 
 std::size_t append_body(char* bytes, std::size_t /*one*/, std::size_t count, void* body) {
@@ -124,8 +116,8 @@ HttpClient::~HttpClient() = default;
 Response HttpClient::get(const std::string& path, const Parameters& parameters) {
   std::string url = state_->url + path;
   for (const auto& [name, value] : parameters) {
-    url +=
-        fmt::format("{}{}={}", &name == &parameters.front().first ? '?' : '&', name, percent_encoded(value));
+    url += fmt::format("{}{}={}", &name == &parameters.front().first ? '?' : '&', name,
+                       base::percent_encoded(value));
   }
   CURL* curl = state_->curl.get();
   curl_easy_setopt(curl, CURLOPT_URL, url.c_str());

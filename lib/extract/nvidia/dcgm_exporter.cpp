@@ -6,10 +6,11 @@
 #include <utility>
 
 #include "base/hostlist.hpp"
+#include "base/prometheus_text.hpp"
+#include "base/text.hpp"
 #include "extract/nvidia/dcgm_fields.hpp"
 #include "extract/nvidia/gpu_values.hpp"
 #include "extract/toolkit/formats.hpp"
-#include "extract/toolkit/pattern.hpp"
 
 namespace gpuforensics::extract::node {
 namespace {
@@ -36,28 +37,25 @@ constexpr Spelling exporter_metrics[] = {
     {"RETIRED_PENDING", "retirement_pending"},
 };
 
-/// DCGM writes values from 0x7ffffff0, and from 0x7ffffffffffffff0, for what it could not read.
-bool is_dcgm_blank(double value) { return (value >= 0x7ffffff0 && value <= 0x7fffffff) || value >= 1.4e14; }
-
-Fields exporter_labels(std::string_view text) {
-  static const Pattern label(R"re((\w+)="([^"]*)")re");
+Fields exporter_labels(const base::MetricLine& line) {
   Fields labels;
-  while (const auto found = label.take(text)) labels.set(base::lower((*found)[1]), std::string((*found)[2]));
+  base::for_each_label(line, [&](std::string_view name, std::string_view value) {
+    labels.set(base::lower(name), std::string(value));
+  });
   return labels;
 }
 
 /// One scrape of dcgm-exporter. A metric that comes again for a GPU starts the next scrape.
 void read_dcgm_exporter(const Listing& listing) {
-  static const Pattern sample(R"(^(DCGM_FI_DEV_\w+)\{(.*)\} +(\S+)$)");
   std::map<std::pair<std::string, std::string>, std::size_t> latest;
   for (const Line& line : listing.lines) {
-    const auto found = sample.find(line.text);
-    if (!found) continue;
-    const DcgmField field = dcgm_field((*found)[1]);
+    const auto found = base::parse_metric_line(base::trim(line.text));
+    if (!found || !found->name.starts_with(exporter_prefix) || !found->time.empty()) continue;
+    const DcgmField field = dcgm_field(found->name);
     const std::string_view name = translate(exporter_metrics, field.name.substr(exporter_prefix.size()));
-    const auto value = base::parse_double((*found)[3]);
+    const auto value = base::parse_double(found->value);
     if (name.empty() || !value || is_dcgm_blank(*value)) continue;
-    const Fields labels = exporter_labels((*found)[2]);
+    const Fields labels = exporter_labels(*found);
     const std::string host = labels.has("hostname") ? base::short_host(labels.get("hostname")) : listing.host;
     listing.findings->types.emplace("dcgm_exporter");
     std::vector<Gpu>& gpus = listing.findings->nodes[host].gpus;

@@ -27,4 +27,15 @@ DcgmField dcgm_field(std::string_view metric) {
   return {metric};
 }
 
+bool is_dcgm_blank(double value) {
+  // From dcgm_structs.h. Each type has a blank, followed by "not found", "not supported" and "not permitted".
+  // The text does not tell a value's type, so all other numbers count: 64-bit counters do pass the first two.
+  constexpr double blank_int32 = 0x7ffffff0;
+  constexpr double blank_double = 0x1p47;
+  constexpr double blank_int64 = 9.2e18;  // 0x7ffffffffffffff0, however an export has rounded it
+  constexpr double further_blanks = 3;
+  const auto is_from = [&](double blank) { return value >= blank && value <= blank + further_blanks; };
+  return is_from(blank_int32) || is_from(blank_double) || value >= blank_int64;
+}
+
 }  // namespace gpuforensics::extract::node

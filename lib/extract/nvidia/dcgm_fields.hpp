@@ -14,4 +14,7 @@ struct DcgmField {
 /// Any other name stays as it is.
 DcgmField dcgm_field(std::string_view metric);
 
+/// Whether `value` is one of the numbers that DCGM gives in place of a value that it could not read.
+bool is_dcgm_blank(double value);
+
 }  // namespace gpuforensics::extract::node

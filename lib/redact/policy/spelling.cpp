@@ -9,6 +9,7 @@
 
 #include "base/collections.hpp"
 #include "base/cursor.hpp"
+#include "base/percent.hpp"
 
 namespace gpuforensics::redact {
 namespace {
@@ -40,18 +41,6 @@ bool follows_colour_code(std::string_view text, std::size_t at) {
   const std::size_t parameters =
       run_begin(text, at - 1, [](char c) { return base::is_digit(c) || c == ';'; });
   return byte_at(text, parameters - 1) == '[';
-}
-
-std::string percent_encoded(std::string_view value, std::string_view safe, bool plus_for_space) {
-  std::string out;
-  for (const char c : value) {
-    if (is_name_char(c) || c == '~' || is_one_of(c, safe)) {
-      out += c;
-    } else {
-      out += c == ' ' && plus_for_space ? "+" : fmt::format("%{:02X}", static_cast<unsigned char>(c));
-    }
-  }
-  return out;
 }
 
 /// Encoders differ in what else they escape: some the slash, and Go's the characters of HTML.
@@ -140,10 +129,10 @@ std::string unescape(std::string_view text) {
 std::vector<std::string> escaped_spellings(std::string_view value) {
   std::vector<std::string> spellings{std::string(value)};
   if (std::all_of(value.begin(), value.end(), is_name_char)) return spellings;
-  const std::string url = percent_encoded(value, "", false);
+  const std::string url = base::percent_encoded(value);
   const std::string json = json_escaped(value, "");
-  base::append(spellings, {url, percent_encoded(url, "", false), percent_encoded(value, "/", false),
-                           percent_encoded(value, "", true), json, json_escaped(json, ""),
+  base::append(spellings, {url, base::percent_encoded(url), base::percent_encoded(value, "/"),
+                           base::replace_all(url, "%20", "+"), json, json_escaped(json, ""),
                            json_escaped(value, "/"), json_escaped(value, "<>&"), xml_escaped(value)});
   base::sort_unique(spellings);
   return spellings;

@@ -13,12 +13,12 @@
 namespace gpuforensics::render {
 namespace {
 
-using TelemetryEvents = std::vector<const telemetry::Event*>;
+using TelemetryEvents = std::vector<const telemetry::MetricEvent*>;
 
 template <typename Detail>
 TelemetryEvents telemetry_events(const telemetry::Report& report) {
   TelemetryEvents events;
-  for (const telemetry::Event& event : report.events) {
+  for (const telemetry::MetricEvent& event : report.events) {
     if (event.as<Detail>() != nullptr) events.push_back(&event);
   }
   return events;
@@ -32,7 +32,7 @@ std::string sample_time(base::Time time, const telemetry::NodePlot& node) {
 std::string nodes_behind(const TelemetryEvents& events, const telemetry::Report& report) {
   std::set<std::string> hosts;
   std::set<std::string> unnamed;
-  for (const telemetry::Event* event : events) {
+  for (const telemetry::MetricEvent* event : events) {
     (event->host.empty() ? unnamed : hosts).insert(telemetry::name_of(report.nodes[event->node]));
   }
   std::vector<std::string> names(unnamed.begin(), unnamed.end());
@@ -43,7 +43,7 @@ std::string nodes_behind(const TelemetryEvents& events, const telemetry::Report&
 /// Detachments that the latest data of their node still shows.
 TelemetryEvents still_detached(const telemetry::Report& report) {
   TelemetryEvents events = telemetry_events<telemetry::Detachment>(report);
-  std::erase_if(events, [&](const telemetry::Event* event) {
+  std::erase_if(events, [&](const telemetry::MetricEvent* event) {
     return event->recovery || std::any_of(report.nodes.begin(), report.nodes.end(), [&](const auto& node) {
              return !node.host.empty() && node.host == event->host && node.start > event->last_seen;
            });
@@ -116,7 +116,7 @@ std::string node_strips(const telemetry::NodePlot& node, const Terminal& termina
 std::string all_strips(const telemetry::Report& report, const Terminal& terminal, bool everything) {
   constexpr std::size_t few_nodes = 8;
   std::vector<bool> shown(report.nodes.size(), everything || report.nodes.size() <= few_nodes);
-  for (const telemetry::Event& event : report.events) {
+  for (const telemetry::MetricEvent& event : report.events) {
     if (event.as<telemetry::Detachment>() != nullptr || event.as<telemetry::Straggler>() != nullptr) {
       shown[event.node] = true;
     }
@@ -138,7 +138,7 @@ std::string all_strips(const telemetry::Report& report, const Terminal& terminal
 }
 
 /// A gap that nodes share is told once, and as one.
-std::string shared_gap_sentence(const telemetry::Event& event) {
+std::string shared_gap_sentence(const telemetry::MetricEvent& event) {
   const auto& hosts = event.as<telemetry::MonitoringGap>()->shared_by;
   return fmt::format("Monitoring failed: {} lost all their GPU series together, {}. No GPU is to blame.",
                      base::format_hostlist(hosts),
@@ -146,7 +146,7 @@ std::string shared_gap_sentence(const telemetry::Event& event) {
                                     : "until the data ends");
 }
 
-bool is_shared_gap(const telemetry::Event& event) {
+bool is_shared_gap(const telemetry::MetricEvent& event) {
   const auto* gap = event.as<telemetry::MonitoringGap>();
   return gap != nullptr && !gap->shared_by.empty();
 }
@@ -154,7 +154,7 @@ bool is_shared_gap(const telemetry::Event& event) {
 /// Lists the last `most` of `events`.
 std::string event_section(std::string_view title, TelemetryEvents events, std::size_t most,
                           const telemetry::Report& report, const Terminal& terminal) {
-  std::erase_if(events, [](const telemetry::Event* event) {
+  std::erase_if(events, [](const telemetry::MetricEvent* event) {
     return is_shared_gap(*event) && event->as<telemetry::MonitoringGap>()->shared_by.front() != event->host;
   });
   if (events.empty()) return {};
@@ -162,7 +162,7 @@ std::string event_section(std::string_view title, TelemetryEvents events, std::s
   const std::size_t skipped = events.size() - std::min(most, events.size());
   if (skipped > 0) out += fmt::format("  ({} earlier; --all lists them)\n", skipped);
   for (std::size_t i = skipped; i < events.size(); ++i) {
-    const telemetry::Event& event = *events[i];
+    const telemetry::MetricEvent& event = *events[i];
     const std::string lead = "  " + sample_time(event.time, report.nodes[event.node]) + "  ";
     out += terminal.wrap(lead, is_shared_gap(event) ? shared_gap_sentence(event) : event.summary);
     if (event.as<telemetry::Detachment>() == nullptr && event.as<telemetry::Straggler>() == nullptr) continue;
@@ -203,7 +203,7 @@ std::string telemetry_next_steps(const telemetry::Report& report, const Terminal
   }
   if (events.empty()) return {};
   std::vector<std::string> hosts;
-  for (const telemetry::Event* event : events) {
+  for (const telemetry::MetricEvent* event : events) {
     if (!event->host.empty()) hosts.push_back(event->host);
   }
   const std::string where =

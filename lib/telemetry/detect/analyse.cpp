@@ -13,7 +13,7 @@
 namespace gpuforensics::telemetry {
 namespace {
 
-/// Too many samples alike for any working GPU, and no healthy one to compare with.
+/// Whether every GPU repeats one reading for longer than a working one would.
 bool never_changes(const Recording& recording) {
   constexpr std::size_t enough = 100;
   const auto stands_still = [](const Gpu& gpu) {
@@ -25,32 +25,38 @@ bool never_changes(const Recording& recording) {
 }
 
 /// Two tools that sample one node see the same detachment. The finer one tells its time better.
-bool seen_better(const Event& event, const Event& other, const std::vector<Recording>& recordings) {
+bool is_timed_better_by(const MetricEvent& event, const MetricEvent& other,
+                        const std::vector<Recording>& recordings) {
   if (other.as<Detachment>() == nullptr || other.node == event.node || other.host != event.host) return false;
   const bool same_gpu = std::any_of(event.gpus.begin(), event.gpus.end(), [&](const GpuId& a) {
     return std::any_of(other.gpus.begin(), other.gpus.end(),
                        [&](const GpuId& b) { return a.index == b.index; });
   });
-  const auto rank = [&](const Event& one) { return std::pair(recordings[one.node].interval, one.node); };
+  const auto rank = [&](const MetricEvent& one) {
+    return std::pair(recordings[one.node].interval, one.node);
+  };
   return same_gpu && other.last_healthy.value_or(other.time) <= event.time &&
          event.last_healthy.value_or(event.time) <= other.time && rank(other) < rank(event);
 }
 
-void drop_repeated_detachments(const std::vector<Recording>& recordings, std::vector<Event>& events) {
-  std::vector<Event> detachments;
-  std::copy_if(events.begin(), events.end(), std::back_inserter(detachments),
-               [](const Event& event) { return event.as<Detachment>() != nullptr && !event.host.empty(); });
-  std::erase_if(events, [&](const Event& event) {
+void drop_repeated_detachments(const std::vector<Recording>& recordings, std::vector<MetricEvent>& events) {
+  std::vector<MetricEvent> detachments;
+  std::copy_if(events.begin(), events.end(), std::back_inserter(detachments), [](const MetricEvent& event) {
+    return event.as<Detachment>() != nullptr && !event.host.empty();
+  });
+  std::erase_if(events, [&](const MetricEvent& event) {
     return event.as<Detachment>() != nullptr &&
-           std::any_of(detachments.begin(), detachments.end(),
-                       [&](const Event& other) { return seen_better(event, other, recordings); });
+           std::any_of(detachments.begin(), detachments.end(), [&](const MetricEvent& other) {
+             return is_timed_better_by(event, other, recordings);
+           });
   });
 }
 
 /// Adds stragglers and early warnings to a recording's disruptions.
-NodePlot analyse_recording(const Recording& recording, const Options& options, std::vector<Event>& events) {
-  const std::vector<Event> explained = explanations_among(events);
-  const std::vector<Window> windows = windows_of(recording, options);
+NodePlot analyse_recording(const Recording& recording, const Options& options,
+                           std::vector<MetricEvent>& events) {
+  const std::vector<MetricEvent> explained = explanations_among(events);
+  const std::vector<FeatureWindow> windows = windows_of(recording, options);
   const std::vector<Score> scores = score_windows(windows, options);
   base::append(events, find_stragglers(recording, explained));
   base::append(events, find_warnings(recording, windows, scores, explained, stride_of(recording, options)));
@@ -59,22 +65,22 @@ NodePlot analyse_recording(const Recording& recording, const Options& options, s
 
 }  // namespace
 
-std::vector<std::vector<Event>> find_disruptions(const Dataset& dataset, base::ThreadPool& pool) {
-  std::vector<std::vector<Event>> found(dataset.recordings.size());
+std::vector<std::vector<MetricEvent>> find_disruptions(const Dataset& dataset, base::ThreadPool& pool) {
+  std::vector<std::vector<MetricEvent>> found(dataset.recordings.size());
   base::parallel_for(pool, found.size(), [&](std::size_t i) {
     found[i] = find_detachments(dataset.recordings[i]);
     base::append(found[i], find_gaps(dataset.recordings[i]));
-    for (Event& event : found[i]) event.node = i;
+    for (MetricEvent& event : found[i]) event.node = i;
   });
-  std::vector<Event> all;
+  std::vector<MetricEvent> all;
   for (auto& events : found) base::append(all, std::exchange(events, {}));
   relate_gaps(dataset.recordings, all);
-  for (Event& event : all) found[event.node].push_back(std::move(event));
+  for (MetricEvent& event : all) found[event.node].push_back(std::move(event));
   return found;
 }
 
-std::vector<Event> explanations_among(std::vector<Event> disruptions) {
-  std::erase_if(disruptions, [](const Event& event) {
+std::vector<MetricEvent> explanations_among(std::vector<MetricEvent> disruptions) {
+  std::erase_if(disruptions, [](const MetricEvent& event) {
     return event.as<MonitoringGap>() != nullptr && event.as<MonitoringGap>()->shared_by.empty();
   });
   return disruptions;
@@ -95,7 +101,7 @@ Report analyse(const Dataset& dataset, const Options& options, base::ThreadPool&
           {recordings[i].files.front(), "no GPU measurement of " + name_of(report.nodes[i]) +
                                             " ever changes, so its GPUs may have been detached throughout"});
     }
-    for (Event& event : found[i]) {
+    for (MetricEvent& event : found[i]) {
       event.node = i;
       event.summary = describe(event, report.nodes[i]);
     }
@@ -103,7 +109,7 @@ Report analyse(const Dataset& dataset, const Options& options, base::ThreadPool&
   }
   drop_repeated_detachments(recordings, report.events);
   std::stable_sort(report.events.begin(), report.events.end(),
-                   [](const Event& a, const Event& b) { return a.time < b.time; });
+                   [](const MetricEvent& a, const MetricEvent& b) { return a.time < b.time; });
   return report;
 }
 

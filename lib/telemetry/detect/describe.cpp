@@ -46,7 +46,7 @@ std::string signs_in(const EarlyWarning& warning) {
   return base::join(signs, ", ");
 }
 
-std::string sentences_for(const Event& event, const Detachment& detachment, const std::string& where) {
+std::string sentences_for(const MetricEvent& event, const Detachment& detachment, const std::string& where) {
   const bool doubtful = detachment.confidence == Detachment::Confidence::low;
   const bool several = event.gpus.size() > 1;
   std::string_view verb = doubtful ? "may have detached" : "detached";
@@ -60,7 +60,7 @@ std::string sentences_for(const Event& event, const Detachment& detachment, cons
                             detachment.restarted ? ", after a restart" : "");
 }
 
-std::string sentences_for(const Event& event, const MonitoringGap& gap, const std::string& where) {
+std::string sentences_for(const MetricEvent& event, const MonitoringGap& gap, const std::string& where) {
   const std::string length = event.recovery ? "for " + base::format_duration(*event.recovery - event.time)
                                             : std::string("until the data ends");
   const std::string restart = gap.restarted ? fmt::format(" {} restarted meanwhile.", where) : "";
@@ -75,30 +75,30 @@ std::string sentences_for(const Event& event, const MonitoringGap& gap, const st
                      restart);
 }
 
-std::string sentences_for(const Event& event, const Straggler& straggler, const std::string& where) {
+std::string sentences_for(const MetricEvent& event, const Straggler& straggler, const std::string& where) {
   return fmt::format("{} on {} was unlike its peers at the same load: {}, in {} over {}.",
                      name_of(event.gpus), where, signs_in(straggler),
                      base::counted(straggler.samples, "sample"),
                      base::format_duration(event.last_seen - event.time));
 }
 
-std::string sentences_for(const Event& event, const EarlyWarning& warning, const std::string& where) {
+std::string sentences_for(const MetricEvent& event, const EarlyWarning& warning, const std::string& where) {
   const std::string who = event.gpus.empty() ? where : name_of(event.gpus) + " on " + where;
   return fmt::format("{} departed from its own past: {}.", who, signs_in(warning));
 }
 
 }  // namespace
 
-std::string describe(const Event& event, const NodePlot& node) {
+std::string describe(const MetricEvent& event, const NodePlot& node) {
   return std::visit([&](const auto& detail) { return sentences_for(event, detail, name_of(node)); },
                     event.detail);
 }
 
-std::string signs_of(const Event& event) {
+std::string signs_of(const MetricEvent& event) {
   return std::visit([](const auto& detail) { return signs_in(detail); }, event.detail);
 }
 
-std::string_view kind_of(const Event& event) {
+std::string_view kind_of(const MetricEvent& event) {
   constexpr std::array names{"detachment", "monitoring_gap", "straggler", "early_warning"};
   return names.at(event.detail.index());
 }

@@ -10,25 +10,25 @@ namespace gpuforensics::telemetry {
 namespace {
 
 /// The series that still report, and whose values are known to stand still.
-std::vector<std::string> frozen_series(const Recording& recording, const Reading& reading) {
+std::vector<std::string> frozen_series(const Recording& recording, const GpuReading& reading) {
   std::vector<std::string> names = recording.names_in(reading.present);
   std::erase_if(names, [](const std::string& name) { return measure_of(name) == Measure::gpu_other; });
   return names;
 }
 
-void add_outage(const Recording& recording, const Outage& outage, Event& event) {
+void add_outage(const Recording& recording, const Outage& outage, MetricEvent& event) {
   auto& detail = std::get<Detachment>(event.detail);
   const Gpu& gpu = recording.gpus[outage.gpu];
-  const Reading& first = gpu.readings[outage.first];
+  const GpuReading& first = gpu.readings[outage.first];
   // A lost GPU may no longer know its own name.
-  const Reading& named = gpu.readings[outage.last_healthy.value_or(outage.first)];
+  const GpuReading& named = gpu.readings[outage.last_healthy.value_or(outage.first)];
   event.gpus.push_back(gpu.ids[named.id]);
   event.evidence.push_back(first.exists() ? recording.cite(first) : recording.cite(named));
   if (event.gpus.size() == 1 && first.exists() && named.exists() && outage.last_healthy) {
     event.evidence.push_back(recording.cite(named));
   }
   if (event.gpus.size() == 1 && outage.frozen && outage.end - outage.first > 1) {
-    const Reading& next = gpu.readings[outage.first + 1];
+    const GpuReading& next = gpu.readings[outage.first + 1];
     if (next.exists()) event.evidence.push_back(recording.cite(next));
   }
   detail.confidence = std::max(detail.confidence, outage.confidence);
@@ -37,9 +37,9 @@ void add_outage(const Recording& recording, const Outage& outage, Event& event) 
   if (outage.frozen) base::append(detail.frozen, frozen_series(recording, first));
 }
 
-Event detachment_of(const Recording& recording, const std::vector<Outage>& outages) {
+MetricEvent detachment_of(const Recording& recording, const std::vector<Outage>& outages) {
   const Outage& lead = outages.front();
-  Event event{.detail = Detachment{}, .host = recording.host, .time = recording.times[lead.first]};
+  MetricEvent event{.detail = Detachment{}, .host = recording.host, .time = recording.times[lead.first]};
   if (lead.last_healthy) event.last_healthy = recording.times[*lead.last_healthy];
   std::size_t end = 0;
   for (const Outage& outage : outages) {
@@ -66,7 +66,7 @@ Event detachment_of(const Recording& recording, const std::vector<Outage>& outag
 
 }  // namespace
 
-std::vector<Event> find_detachments(const Recording& recording) {
+std::vector<MetricEvent> find_detachments(const Recording& recording) {
   std::vector<Outage> outages;
   for (std::size_t gpu = 0; gpu < recording.gpus.size(); ++gpu)
     base::append(outages, find_outages(recording, gpu));
@@ -74,7 +74,7 @@ std::vector<Event> find_detachments(const Recording& recording) {
     return std::tie(a.first, a.gpu) < std::tie(b.first, b.gpu);
   });
 
-  std::vector<Event> events;
+  std::vector<MetricEvent> events;
   for (auto first = outages.begin(); first != outages.end();) {
     // One failure can fall across a scrape.
     const auto end = std::find_if(first, outages.end(), [&](const Outage& outage) {
@@ -86,7 +86,7 @@ std::vector<Event> find_detachments(const Recording& recording) {
   return events;
 }
 
-std::optional<base::Time> afflicted_until(const Event& event, const Gpu& gpu) {
+std::optional<base::Time> affected_until(const MetricEvent& event, const Gpu& gpu) {
   const auto id = std::find_first_of(gpu.ids.begin(), gpu.ids.end(), event.gpus.begin(), event.gpus.end());
   if (id == gpu.ids.end()) return std::nullopt;
   const auto* detachment = event.as<Detachment>();

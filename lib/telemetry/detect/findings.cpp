@@ -17,7 +17,7 @@ base::Stamp stamp_at(base::Time time, const NodePlot& node) {
   return stamp;
 }
 
-std::string kind_in_ruleset(const Event& event) {
+std::string kind_in_ruleset(const MetricEvent& event) {
   if (const auto* detachment = event.as<Detachment>()) {
     return detachment->confidence == Detachment::Confidence::low ? "telemetry.possible_detachment"
                                                                  : "telemetry.detachment";
@@ -32,7 +32,7 @@ std::string kind_in_ruleset(const Event& event) {
   return "telemetry.early_warning";
 }
 
-extract::Event incident_event(const Event& event, const NodePlot& node) {
+extract::Event incident_event(const MetricEvent& event, const NodePlot& node) {
   extract::Event out{.kind = kind_in_ruleset(event), .place = {.host = event.host}};
   if (event.gpus.size() == 1) {
     out.place.gpu = event.gpus.front().index;
@@ -58,7 +58,7 @@ extract::Event incident_event(const Event& event, const NodePlot& node) {
   return out;
 }
 
-extract::Event recovery_event(const Event& detachment, const NodePlot& node) {
+extract::Event recovery_event(const MetricEvent& detachment, const NodePlot& node) {
   extract::Event out = incident_event(detachment, node);
   out.kind = "telemetry.recovered";
   out.fields = {{"gpus", name_of(detachment.gpus)}};
@@ -73,9 +73,9 @@ extract::Event recovery_event(const Event& detachment, const NodePlot& node) {
 std::vector<extract::Event> xid_events(const Recording& recording, const NodePlot& node) {
   std::vector<extract::Event> events;
   for (const Gpu& gpu : recording.gpus) {
-    const Reading* before = nullptr;
+    const GpuReading* before = nullptr;
     std::uint16_t known = 0;
-    for (const Reading& reading : gpu.readings) {
+    for (const GpuReading& reading : gpu.readings) {
       if (!reading.exists()) continue;
       if (before != nullptr && reading.xid != 0 && reading.xid != known && reading.bus != Bus::off) {
         const GpuId& id = gpu.ids[reading.id];
@@ -97,7 +97,7 @@ std::vector<extract::Event> xid_events(const Recording& recording, const NodePlo
 
 std::vector<extract::Findings> findings_of(const Dataset& dataset, const Report& report) {
   std::map<std::string, extract::Findings> by_file;
-  for (const Source& source : *dataset.sources) {
+  for (const SourceFile& source : *dataset.sources) {
     by_file[source.artifact.name] = {.artifact = source.artifact, .types = {"telemetry"}};
   }
   for (const Problem& problem : report.problems) by_file.at(problem.file).problems.push_back(problem.cause);
@@ -105,7 +105,7 @@ std::vector<extract::Findings> findings_of(const Dataset& dataset, const Report&
     auto& events = by_file.at(event.citation.file).events;
     events.push_back(std::move(event));
   };
-  for (const Event& event : report.events) {
+  for (const MetricEvent& event : report.events) {
     add(incident_event(event, report.nodes[event.node]));
     if (event.as<Detachment>() != nullptr && event.recovery)
       add(recovery_event(event, report.nodes[event.node]));

@@ -12,11 +12,11 @@ namespace {
 constexpr auto shortest_gap = std::chrono::seconds(5);
 
 /// `before` and `after` are the samples on either side, where there are any.
-Event gap_between(const Recording& recording, std::optional<std::size_t> before,
-                  std::optional<std::size_t> after) {
+MetricEvent gap_between(const Recording& recording, std::optional<std::size_t> before,
+                        std::optional<std::size_t> after) {
   const auto& times = recording.times;
   const base::Duration interval = recording.interval;
-  Event event{.host = recording.host};
+  MetricEvent event{.host = recording.host};
   event.time = before ? times[*before] + interval : recording.start;
   event.last_seen = std::max(event.time, after ? times[*after] - interval : recording.end);
   if (before) {
@@ -30,9 +30,10 @@ Event gap_between(const Recording& recording, std::optional<std::size_t> before,
   MonitoringGap gap;
   gap.missed_samples = (event.last_seen - event.time + interval / 2) / interval + 1;
   gap.restarted = before && after && recording.restarted_between(*before, *after);
-  const auto& heard = recording.node->heard;
-  const auto answers = std::upper_bound(heard.begin(), heard.end(), event.last_seen + interval / 2) -
-                       std::lower_bound(heard.begin(), heard.end(), event.time - interval / 2);
+  const auto& other_sample_times = recording.node->other_sample_times;
+  const auto answers =
+      std::upper_bound(other_sample_times.begin(), other_sample_times.end(), event.last_seen + interval / 2) -
+      std::lower_bound(other_sample_times.begin(), other_sample_times.end(), event.time - interval / 2);
   gap.node_reported = static_cast<std::uint64_t>(answers) * 2 > gap.missed_samples;
   event.detail = std::move(gap);
   return event;
@@ -43,7 +44,7 @@ base::Duration slack_at(base::Duration interval) {
   return std::max<base::Duration>(interval * 2, std::chrono::minutes(1));
 }
 
-bool began_together(const Event& a, const Event& b, const std::vector<Recording>& recordings) {
+bool began_together(const MetricEvent& a, const MetricEvent& b, const std::vector<Recording>& recordings) {
   const base::Duration interval = std::max(recordings[a.node].interval, recordings[b.node].interval);
   const bool overlap = a.time < b.last_seen + interval && b.time < a.last_seen + interval;
   return overlap && std::chrono::abs(a.time - b.time) <= slack_at(interval);
@@ -59,11 +60,11 @@ std::size_t hosts_watched_at(const std::vector<Recording>& recordings, base::Tim
 
 }  // namespace
 
-std::vector<Event> find_gaps(const Recording& recording) {
+std::vector<MetricEvent> find_gaps(const Recording& recording) {
   const auto& times = recording.times;
   // Series that are scraped out of step begin and end up to an interval apart.
   const base::Duration edge = std::max<base::Duration>(recording.interval * 3 / 2, shortest_gap);
-  std::vector<Event> gaps;
+  std::vector<MetricEvent> gaps;
   if (times.front() - recording.start > edge) gaps.push_back(gap_between(recording, {}, 0));
   for (std::size_t i = 1; i < times.size(); ++i) {
     if (recording.missed_before(i) > 0 && times[i] - times[i - 1] - recording.interval >= shortest_gap) {
@@ -74,22 +75,22 @@ std::vector<Event> find_gaps(const Recording& recording) {
   return gaps;
 }
 
-void relate_gaps(const std::vector<Recording>& recordings, std::vector<Event>& events) {
-  std::vector<Event*> gaps;
-  for (Event& event : events) {
+void relate_gaps(const std::vector<Recording>& recordings, std::vector<MetricEvent>& events) {
+  std::vector<MetricEvent*> gaps;
+  for (MetricEvent& event : events) {
     if (event.as<MonitoringGap>() != nullptr && !event.host.empty()) gaps.push_back(&event);
   }
   std::stable_sort(gaps.begin(), gaps.end(),
-                   [](const Event* a, const Event* b) { return a->time < b->time; });
+                   [](const MetricEvent* a, const MetricEvent* b) { return a->time < b->time; });
 
   base::Duration reach{};
   for (const Recording& recording : recordings) reach = std::max(reach, slack_at(recording.interval));
   for (auto group = gaps.begin(); group != gaps.end();) {
-    const Event& first = **group;
-    const auto near =
-        std::find_if(group, gaps.end(), [&](const Event* gap) { return gap->time > first.time + reach; });
+    const MetricEvent& first = **group;
+    const auto near = std::find_if(group, gaps.end(),
+                                   [&](const MetricEvent* gap) { return gap->time > first.time + reach; });
     const auto end = std::stable_partition(
-        group, near, [&](const Event* gap) { return began_together(first, *gap, recordings); });
+        group, near, [&](const MetricEvent* gap) { return began_together(first, *gap, recordings); });
     std::set<std::string, decltype(&base::natural_less)> hosts(&base::natural_less);
     for (auto gap = group; gap != end; ++gap) hosts.insert((*gap)->host);
     // In a large fleet, two nodes can be down at once by chance.

@@ -34,7 +34,8 @@ class OutageScan {
   OutageScan(const Recording& recording, std::size_t gpu)
       : recording_(recording), gpu_(gpu), readings_(recording.gpus[gpu].readings), size_(readings_.size()) {
     for (std::size_t i = 1; i + 1 < size_; ++i) {
-      if ((readings_[i - 1].present & ~readings_[i].present & readings_[i + 1].present).any()) ++blips_;
+      if ((readings_[i - 1].present & ~readings_[i].present & readings_[i + 1].present).any())
+        ++one_sample_holes_;
     }
     constexpr std::size_t enough_holds = 10'000;
     std::vector<std::size_t> holds;
@@ -100,11 +101,11 @@ class OutageScan {
 
   /// Whether lost rows, at the rate that this GPU shows, could leave a hole of `length` samples somewhere.
   bool could_be_lost_rows(std::size_t length) const {
-    const double rate = static_cast<double>(blips_) / static_cast<double>(size_);
+    const double rate = static_cast<double>(one_sample_holes_) / static_cast<double>(size_);
     return std::pow(rate, static_cast<double>(length)) * static_cast<double>(size_) > 0.01;
   }
 
-  /// Nobody takes that off the list of metrics.
+  /// Sites do not remove used memory from the exporter's list, so its loss is no change of configuration.
   bool includes_memory_used(const SeriesSet& series) const {
     return base::has(recording_.names_in(series), "DCGM_FI_DEV_FB_USED");
   }
@@ -129,7 +130,7 @@ class OutageScan {
     if (length == 1) {
       // Nothing can be seen to freeze. It counts if nothing showed the GPU working again by itself.
       const bool cut_short = end == size_ || recording_.missed_before(end) > 0;
-      if (vanished.count() < 3 || !(restarted || (cut_short && blips_ <= 1))) return std::nullopt;
+      if (vanished.count() < 3 || !(restarted || (cut_short && one_sample_holes_ <= 1))) return std::nullopt;
       return restarted ? Confidence::medium : Confidence::low;
     }
     if (!restarted && could_be_lost_rows(length)) return std::nullopt;
@@ -142,7 +143,7 @@ class OutageScan {
 
   /// `first` is the first sample that repeats its predecessor.
   std::optional<Confidence> judge_freeze(std::size_t first) const {
-    const Reading& reading = readings_[first];
+    const GpuReading& reading = readings_[first];
     const std::size_t length = still_length(first);
     const std::size_t last = first + length - 1;
     const bool busy = reading.utilisation >= busy_percent;
@@ -165,7 +166,7 @@ class OutageScan {
   }
 
   std::optional<Outage> beginning_at(std::size_t i) const {
-    const Reading& reading = readings_[i];
+    const GpuReading& reading = readings_[i];
     Outage outage{.gpu = gpu_, .first = i, .last_healthy = last_healthy_};
     outage.vanished = expected_ & ~reading.present;
     const SeriesSet vital = outage.vanished & recording_.vital;
@@ -188,9 +189,10 @@ class OutageScan {
     return outage;
   }
 
-  /// Series may vanish some samples after the freeze, once Prometheus stops repeating them.
+  /// An outage that begins with frozen readings. Series may vanish later, once Prometheus stops repeating
+  /// them.
   Outage frozen_from(std::size_t first, Confidence confidence) const {
-    const Reading& last = readings_[first + still_length(first) - 1];
+    const GpuReading& last = readings_[first + still_length(first) - 1];
     // The repeated reading may itself be the last that the failing GPU gave.
     Outage outage{gpu_, first, 0, first < 2 ? 0 : first - 2, confidence, expected_ & ~last.present, true};
     outage.driver_reported = last.bus == Bus::off;
@@ -206,7 +208,7 @@ class OutageScan {
     if (!lost && (!has_measurements(readings_[i]) || still_length(i) < 3)) return std::nullopt;
     SeriesSet fullest;
     for (const Gpu& gpu : recording_.gpus) {
-      for (const Reading& reading : gpu.readings) {
+      for (const GpuReading& reading : gpu.readings) {
         if (reading.present != fullest && reading.present.count() > fullest.count())
           fullest = reading.present;
       }
@@ -223,9 +225,9 @@ class OutageScan {
   std::size_t recovery_of(const Outage& outage) const {
     const SeriesSet vital = outage.vanished & recording_.vital;
     const SeriesSet awaited = vital.any() ? vital : outage.vanished;
-    const Reading* stuck = &readings_[outage.first];
+    const GpuReading* stuck = &readings_[outage.first];
     for (std::size_t i = outage.first + 1; i < size_; ++i) {
-      const Reading& reading = readings_[i];
+      const GpuReading& reading = readings_[i];
       if (reading.present.none()) continue;
       const bool moved = differs(*stuck, reading) || (has_measurements(reading) && !has_measurements(*stuck));
       const bool returned = (awaited & ~reading.present).count() * 4 < awaited.count();
@@ -244,7 +246,7 @@ class OutageScan {
   }
 
   void learn(std::size_t i) {
-    const Reading& reading = readings_[i];
+    const GpuReading& reading = readings_[i];
     if (reading.bus != Bus::unknown) bus_ = reading.bus;
     if (reading.present.none()) return;
     // A series is expected once it has come twice running.
@@ -263,10 +265,10 @@ class OutageScan {
 
   const Recording& recording_;
   std::size_t gpu_;
-  const std::vector<Reading>& readings_;
+  const std::vector<GpuReading>& readings_;
   std::size_t size_;
   /// Samples at which a series was missing and came straight back.
-  std::size_t blips_ = 0;
+  std::size_t one_sample_holes_ = 0;
   /// How many samples running are usually the same: more than one if scrapes outpace the exporter.
   std::size_t usual_hold_ = 1;
 

@@ -34,10 +34,10 @@ std::vector<std::size_t> bucket_starts(const Recording& recording, const Buckets
   return starts;
 }
 
-float mean_over(std::span<const Reading> readings, float Reading::*field) {
+float mean_over(std::span<const GpuReading> readings, float GpuReading::*field) {
   double sum = 0;
   double count = 0;
-  for (const Reading& reading : readings) {
+  for (const GpuReading& reading : readings) {
     if (std::isnan(reading.*field)) continue;
     sum += reading.*field;
     ++count;
@@ -45,34 +45,34 @@ float mean_over(std::span<const Reading> readings, float Reading::*field) {
   return count > 0 ? static_cast<float>(sum / count) : no_value;
 }
 
-void add_bucket(std::span<const Reading> readings, GpuPlot& plot) {
+void add_bucket(std::span<const GpuReading> readings, GpuPlot& plot) {
   constexpr float busy_mean = 10;
-  plot.temperature_c.push_back(mean_over(readings, &Reading::temperature));
-  plot.memory_temperature_c.push_back(mean_over(readings, &Reading::memory_temperature));
-  plot.power_w.push_back(mean_over(readings, &Reading::power));
-  plot.utilisation_percent.push_back(mean_over(readings, &Reading::utilisation));
-  plot.clock_mhz.push_back(mean_over(readings, &Reading::clock));
+  plot.temperature_c.push_back(mean_over(readings, &GpuReading::temperature));
+  plot.memory_temperature_c.push_back(mean_over(readings, &GpuReading::memory_temperature));
+  plot.power_w.push_back(mean_over(readings, &GpuReading::power));
+  plot.utilisation_percent.push_back(mean_over(readings, &GpuReading::utilisation));
+  plot.clock_mhz.push_back(mean_over(readings, &GpuReading::clock));
   plot.states.push_back(plot.utilisation_percent.back() >= busy_mean ? State::busy : State::idle);
   std::size_t fewest = most_series;
-  for (const Reading& reading : readings) fewest = std::min(fewest, reading.present.count());
+  for (const GpuReading& reading : readings) fewest = std::min(fewest, reading.present.count());
   plot.series.push_back(readings.empty() ? no_value : static_cast<float>(fewest));
 }
 
-State state_during(const Event& event) {
+State state_during(const MetricEvent& event) {
   if (event.as<Detachment>() != nullptr) return State::detached;
   if (event.as<Straggler>() != nullptr) return State::straggling;
   return event.as<MonitoringGap>() != nullptr ? State::missing : State::warning;
 }
 
-GpuPlot gpu_plot_of(const Recording& recording, const Gpu& gpu, const std::vector<Event>& events,
+GpuPlot gpu_plot_of(const Recording& recording, const Gpu& gpu, const std::vector<MetricEvent>& events,
                     const Buckets& buckets) {
   GpuPlot plot{gpu.ids.front()};
   const std::vector<std::size_t> starts = bucket_starts(recording, buckets);
   for (std::size_t i = 0; i < buckets.size(); ++i) {
     add_bucket(std::span(gpu.readings).subspan(starts[i], starts[i + 1] - starts[i]), plot);
   }
-  for (const Event& event : events) {
-    const auto last = event.gpus.empty() ? event.last_seen : afflicted_until(event, gpu);
+  for (const MetricEvent& event : events) {
+    const auto last = event.gpus.empty() ? event.last_seen : affected_until(event, gpu);
     if (!last) continue;
     for (std::size_t i = buckets.of(event.time); i <= buckets.of(*last); ++i) {
       // Nothing is known of a GPU while nothing reports.
@@ -85,8 +85,8 @@ GpuPlot gpu_plot_of(const Recording& recording, const Gpu& gpu, const std::vecto
 
 }  // namespace
 
-NodePlot plot_of(const Recording& recording, const std::vector<Window>& windows,
-                 const std::vector<Score>& scores, const std::vector<Event>& events) {
+NodePlot plot_of(const Recording& recording, const std::vector<FeatureWindow>& windows,
+                 const std::vector<Score>& scores, const std::vector<MetricEvent>& events) {
   NodePlot plot{recording.host, recording.files,    recording.zoneless,    recording.start,
                 recording.end,  recording.interval, recording.times.size()};
   const auto steps = (plot.end - plot.start + plot.interval / 2) / plot.interval;
@@ -103,7 +103,7 @@ NodePlot plot_of(const Recording& recording, const std::vector<Window>& windows,
     plot.threshold[i] = static_cast<float>(score.threshold);
   }
   plot.scored_windows = scores.size();
-  for (const Event& event : events) {
+  for (const MetricEvent& event : events) {
     if (const auto* warning = event.as<EarlyWarning>()) plot.alert_windows += warning->windows;
   }
   return plot;

@@ -8,7 +8,7 @@
 namespace gpuforensics::telemetry {
 
 /// Downsamples a recording, its scores and its own events.
-NodePlot plot_of(const Recording& recording, const std::vector<Window>& windows,
-                 const std::vector<Score>& scores, const std::vector<Event>& events);
+NodePlot plot_of(const Recording& recording, const std::vector<FeatureWindow>& windows,
+                 const std::vector<Score>& scores, const std::vector<MetricEvent>& events);
 
 }  // namespace gpuforensics::telemetry

@@ -64,7 +64,7 @@ Json detail_json(const EarlyWarning& warning) {
           {"features", array_of(warning.features, feature_json)}};
 }
 
-Json event_json(const Event& event) {
+Json event_json(const MetricEvent& event) {
   Json indices = Json::array();
   for (const GpuId& id : event.gpus) {
     if (id.index) indices.push_back(*id.index);

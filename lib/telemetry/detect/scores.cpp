@@ -24,12 +24,12 @@ constexpr std::size_t most_examples = 1008;
 /// Scales features by the median and MAD of its examples, and scores them.
 class FittedModel {
  public:
-  FittedModel(const std::deque<const Window*>& examples, const Options& options) {
+  FittedModel(const std::deque<const FeatureWindow*>& examples, const Options& options) {
     constexpr double mad_to_deviation = 1.4826;
     std::vector<double> values(examples.size());
     for (std::size_t feature = 0; feature < feature_count(options.plane); ++feature) {
       std::transform(examples.begin(), examples.end(), values.begin(),
-                     [&](const Window* window) { return window->features.at(feature); });
+                     [&](const FeatureWindow* window) { return window->features.at(feature); });
       const double centre = centres_.emplace_back(base::median(values));
       for (double& value : values) value = std::abs(value - centre);
       spreads_.push_back(std::max(base::median(values) * mad_to_deviation,
@@ -38,11 +38,11 @@ class FittedModel {
     if (options.detector == Detector::zscore) return;
     std::vector<Scaled> scaled;
     scaled.reserve(examples.size());
-    for (const Window* window : examples) scaled.push_back(scale(*window));
+    for (const FeatureWindow* window : examples) scaled.push_back(scale(*window));
     scorer_ = options.detector == Detector::forest ? fit_forest(scaled, options.seed) : fit_svm(scaled);
   }
 
-  Scaled scale(const Window& window) const {
+  Scaled scale(const FeatureWindow& window) const {
     Scaled scaled(centres_.size());
     for (std::size_t i = 0; i < scaled.size(); ++i) {
       scaled[i] = std::max(0.0, (window.features.at(i) - centres_[i]) / spreads_[i]);
@@ -64,7 +64,7 @@ class FittedModel {
 };
 
 struct RawScore {
-  const Window* window;
+  const FeatureWindow* window;
   Scaled scaled;
   double value;
 };
@@ -100,16 +100,16 @@ double threshold_in(const std::vector<double>& sorted, double budget) {
   return sorted[sorted.size() - 1 - std::min(above, sorted.size() - 1)];
 }
 
-Event warning_at(const Recording& recording, const Window& window, const Score& score) {
-  Event event{EarlyWarning{score.value, score.threshold, 0, score.features},
-              recording.host,
-              {},
-              recording.times[window.sample]};
+MetricEvent warning_at(const Recording& recording, const FeatureWindow& window, const Score& score) {
+  MetricEvent event{EarlyWarning{score.value, score.threshold, 0, score.features},
+                    recording.host,
+                    {},
+                    recording.times[window.sample]};
   event.last_healthy = recording.times[window.sample - 1];
   event.evidence = {recording.cite_sample(window.sample)};
   if (score.signal < gpu_signals) {
     const Gpu& gpu = recording.gpus[window.gpu.at(score.signal)];
-    const Reading& reading = gpu.readings[window.sample];
+    const GpuReading& reading = gpu.readings[window.sample];
     event.gpus = {gpu.ids[reading.id]};
     if (reading.exists()) event.evidence = {recording.cite(reading)};
   }
@@ -118,15 +118,15 @@ Event warning_at(const Recording& recording, const Window& window, const Score& 
 
 }  // namespace
 
-std::vector<Score> score_windows(const std::vector<Window>& windows, const Options& options) {
-  std::deque<const Window*> examples;
+std::vector<Score> score_windows(const std::vector<FeatureWindow>& windows, const Options& options) {
+  std::deque<const FeatureWindow*> examples;
   std::optional<FittedModel> model;
   std::size_t next_fit = 0;
   std::deque<RawScore> recent;
   std::vector<double> past;  // sorted
   std::vector<Score> scores;
   for (std::size_t i = settling_windows; i < windows.size(); ++i) {
-    const Window& window = windows[i];
+    const FeatureWindow& window = windows[i];
     if (examples.size() >= fewest_examples && i >= next_fit) {
       model.emplace(examples, options);
       // The longer the past, the less a few more windows change it.
@@ -154,17 +154,17 @@ std::vector<Score> score_windows(const std::vector<Window>& windows, const Optio
   return scores;
 }
 
-bool in_aftermath(const std::vector<Event>& events, base::Time time, base::Duration stride) {
+bool in_aftermath(const std::vector<MetricEvent>& events, base::Time time, base::Duration stride) {
   const base::Duration reach = stride * static_cast<int>(steps_in_window + smoothed_windows - 1);
-  return std::any_of(events.begin(), events.end(), [&](const Event& event) {
+  return std::any_of(events.begin(), events.end(), [&](const MetricEvent& event) {
     return event.time <= time && (!event.recovery || time < *event.recovery + reach);
   });
 }
 
-std::vector<Event> find_warnings(const Recording& recording, const std::vector<Window>& windows,
-                                 const std::vector<Score>& scores, const std::vector<Event>& explained,
-                                 base::Duration stride) {
-  std::vector<Event> events;
+std::vector<MetricEvent> find_warnings(const Recording& recording, const std::vector<FeatureWindow>& windows,
+                                       const std::vector<Score>& scores,
+                                       const std::vector<MetricEvent>& explained, base::Duration stride) {
+  std::vector<MetricEvent> events;
   bool running = false;
   for (const Score& score : scores) {
     const base::Time time = recording.times[windows[score.window].sample];

@@ -21,19 +21,19 @@ struct Score {
 };
 
 /// Scores each window with a model fitted to earlier ones, against a threshold set by earlier scores. The
-/// first windows only teach, and have no score.
-std::vector<Score> score_windows(const std::vector<Window>& windows, const Options& options);
+/// first windows are only used for fitting, and have no score.
+std::vector<Score> score_windows(const std::vector<FeatureWindow>& windows, const Options& options);
 
 /// Each score is a mean over this many windows.
 constexpr std::size_t smoothed_windows = 5;
 
 /// Whether a window at `time` still holds samples of one of `events`. An alert then is detection, and no
 /// warning.
-bool in_aftermath(const std::vector<Event>& events, base::Time time, base::Duration stride);
+bool in_aftermath(const std::vector<MetricEvent>& events, base::Time time, base::Duration stride);
 
 /// One event for each run of alerts, other than in the aftermath of `explained`.
-std::vector<Event> find_warnings(const Recording& recording, const std::vector<Window>& windows,
-                                 const std::vector<Score>& scores, const std::vector<Event>& explained,
-                                 base::Duration stride);
+std::vector<MetricEvent> find_warnings(const Recording& recording, const std::vector<FeatureWindow>& windows,
+                                       const std::vector<Score>& scores,
+                                       const std::vector<MetricEvent>& explained, base::Duration stride);
 
 }  // namespace gpuforensics::telemetry

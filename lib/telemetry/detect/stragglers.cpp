@@ -33,20 +33,20 @@ struct Comparison {
 bool is_slow(Contrast clock) { return clock.own < clock.peers * slow_ratio; }
 bool is_hot(Contrast temperature) { return temperature.own >= temperature.peers + hot_degrees; }
 
-bool at_same_load(const Reading& own, const Reading* peer) {
+bool at_same_load(const GpuReading& own, const GpuReading* peer) {
   return peer != nullptr && peer != &own && peer->utilisation >= loaded_percent &&
          std::abs(peer->utilisation - own.utilisation) <= same_load_points &&
          !(own.power > peer->power * heavier_work);
 }
 
 /// Empty if too few peers are at the same load.
-std::optional<Comparison> compare_with_peers(const std::vector<const Reading*>& readings, std::size_t gpu,
+std::optional<Comparison> compare_with_peers(const std::vector<const GpuReading*>& readings, std::size_t gpu,
                                              std::size_t sample) {
-  const Reading* own = readings[gpu];
+  const GpuReading* own = readings[gpu];
   if (own == nullptr || !(own->utilisation >= loaded_percent)) return std::nullopt;
   std::size_t peers = 0;
   bool stands_out = false;
-  for (const Reading* peer : readings) {
+  for (const GpuReading* peer : readings) {
     if (!at_same_load(*own, peer)) continue;
     ++peers;
     stands_out =
@@ -58,7 +58,7 @@ std::optional<Comparison> compare_with_peers(const std::vector<const Reading*>& 
 
   std::vector<float> clocks;
   std::vector<float> temperatures;
-  for (const Reading* peer : readings) {
+  for (const GpuReading* peer : readings) {
     if (!at_same_load(*own, peer)) continue;
     if (!std::isnan(peer->clock)) clocks.push_back(peer->clock);
     if (!std::isnan(peer->temperature)) temperatures.push_back(peer->temperature);
@@ -94,7 +94,7 @@ class StragglerWatch {
  public:
   StragglerWatch(const Recording& recording, std::size_t gpu) : recording_(&recording), gpu_(gpu) {}
 
-  void see(const Comparison& comparison, std::vector<Event>& events) {
+  void see(const Comparison& comparison, std::vector<MetricEvent>& events) {
     if (comparison.abnormal()) {
       episode_.push_back(comparison);
       normal_ = 0;
@@ -107,7 +107,7 @@ class StragglerWatch {
     last_normal_ = comparison.sample;
   }
 
-  void close(std::vector<Event>& events) {
+  void close(std::vector<MetricEvent>& events) {
     if (open_) events.push_back(event());
     open_ = false;
     episode_.clear();
@@ -118,15 +118,15 @@ class StragglerWatch {
     return recording_->times[now.sample] - recording_->times[since] >= sustained_time;
   }
 
-  Event event() const {
+  MetricEvent event() const {
     const Gpu& gpu = recording_->gpus[gpu_];
-    const Reading& first = gpu.readings[episode_.front().sample];
-    const Reading& last = gpu.readings[episode_.back().sample];
-    Event event{Straggler{usual_contrast(episode_, &Comparison::clock),
-                          usual_contrast(episode_, &Comparison::temperature), episode_.size()},
-                recording_->host,
-                {gpu.ids[first.id]},
-                first.time};
+    const GpuReading& first = gpu.readings[episode_.front().sample];
+    const GpuReading& last = gpu.readings[episode_.back().sample];
+    MetricEvent event{Straggler{usual_contrast(episode_, &Comparison::clock),
+                                usual_contrast(episode_, &Comparison::temperature), episode_.size()},
+                      recording_->host,
+                      {gpu.ids[first.id]},
+                      first.time};
     event.last_seen = last.time;
     if (last_normal_) event.last_healthy = recording_->times[*last_normal_];
     if (normal_ >= sustained_samples) event.recovery = recording_->times[first_normal_];
@@ -145,20 +145,22 @@ class StragglerWatch {
 
 }  // namespace
 
-std::vector<Event> find_stragglers(const Recording& recording, const std::vector<Event>& detachments) {
+std::vector<MetricEvent> find_stragglers(const Recording& recording,
+                                         const std::vector<MetricEvent>& detachments) {
   std::vector<StragglerWatch> watches;
   watches.reserve(recording.gpus.size());
   for (std::size_t gpu = 0; gpu < recording.gpus.size(); ++gpu) watches.emplace_back(recording, gpu);
 
-  std::vector<Event> events;
-  std::vector<const Reading*> readings(recording.gpus.size());
+  std::vector<MetricEvent> events;
+  std::vector<const GpuReading*> readings(recording.gpus.size());
   for (std::size_t sample = 0; sample < recording.times.size(); ++sample) {
     for (std::size_t gpu = 0; gpu < readings.size(); ++gpu) {
-      const bool detached = std::any_of(detachments.begin(), detachments.end(), [&](const Event& event) {
-        const base::Time time = recording.times[sample];
-        return event.time <= time && time <= event.last_seen &&
-               time <= afflicted_until(event, recording.gpus[gpu]);
-      });
+      const bool detached =
+          std::any_of(detachments.begin(), detachments.end(), [&](const MetricEvent& event) {
+            const base::Time time = recording.times[sample];
+            return event.time <= time && time <= event.last_seen &&
+                   time <= affected_until(event, recording.gpus[gpu]);
+          });
       readings[gpu] = detached ? nullptr : &recording.gpus[gpu].readings[sample];
       if (detached) watches[gpu].close(events);
     }
@@ -169,7 +171,7 @@ std::vector<Event> find_stragglers(const Recording& recording, const std::vector
   }
   for (StragglerWatch& watch : watches) watch.close(events);
   std::stable_sort(events.begin(), events.end(),
-                   [](const Event& a, const Event& b) { return a.time < b.time; });
+                   [](const MetricEvent& a, const MetricEvent& b) { return a.time < b.time; });
   return events;
 }
 

@@ -30,7 +30,7 @@ ThermalModel::Vector ThermalModel::solve(Vector right) const {
   return right;
 }
 
-std::optional<double> ThermalModel::drift(const Load& load, double temperature_c) {
+std::optional<double> ThermalModel::drift(const GpuLoad& load, double temperature_c) {
   const Vector x{1, load.utilisation_percent / 100, load.power_w / 100, load.earlier_power_w / 100,
                  load.ambient_c / 10};
   // Until the data says otherwise, a degree in the room is a degree on the chip.

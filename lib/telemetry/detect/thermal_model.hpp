@@ -7,7 +7,7 @@
 namespace gpuforensics::telemetry {
 
 /// What a temperature should follow from.
-struct Load {
+struct GpuLoad {
   double utilisation_percent = 0;
   double power_w = 0;
   /// Heat lags power.
@@ -22,7 +22,7 @@ class ThermalModel {
  public:
   /// Degrees above what the past predicts at this load, or nothing while the past is too short. The
   /// reading then becomes part of the past.
-  std::optional<double> drift(const Load& load, double temperature_c);
+  std::optional<double> drift(const GpuLoad& load, double temperature_c);
 
  private:
   static constexpr std::size_t terms = 5;

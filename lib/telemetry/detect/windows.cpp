@@ -14,7 +14,7 @@ namespace {
 enum SignalIndex : std::size_t { core_drift, memory_drift, peer_drift, latency, loss, missed, vanishing };
 
 /// The samples of one stride, as signals.
-struct Step {
+struct SignalStep {
   base::Time time;
   std::array<double, signals.size()> values{};
   std::array<std::size_t, gpu_signals> gpu{};
@@ -62,13 +62,14 @@ std::vector<double> values_within(const std::vector<Point>& points, base::Time f
   return values;
 }
 
-class StepMaker {
+class SignalStepMaker {
  public:
-  explicit StepMaker(const Recording& recording) : recording_(recording), gpus_(recording.gpus.size()) {}
+  explicit SignalStepMaker(const Recording& recording)
+      : recording_(recording), gpus_(recording.gpus.size()) {}
 
   /// Of the samples from `first` to `last`, which follow those of the call before.
-  Step make(std::size_t first, std::size_t last) {
-    Step step{recording_.times[last]};
+  SignalStep make(std::size_t first, std::size_t last) {
+    SignalStep step{recording_.times[last]};
     add_structure(first, last, step);
     add_scrapes(first == 0 ? step.time - recording_.interval : recording_.times[first - 1], step);
     add_drifts(first, last, step);
@@ -79,18 +80,18 @@ class StepMaker {
   struct GpuState {
     ThermalModel core;
     ThermalModel memory;
-    std::optional<Load> load;
+    std::optional<GpuLoad> load;
     bool stale = false;
   };
 
-  void add_structure(std::size_t first, std::size_t last, Step& step) {
+  void add_structure(std::size_t first, std::size_t last, SignalStep& step) {
     std::uint64_t missed_samples = 0;
     for (std::size_t sample = std::max<std::size_t>(first, 1); sample <= last; ++sample) {
       std::size_t had = 0;
       std::size_t lost = 0;
       for (std::size_t i = 0; i < gpus_.size(); ++i) {
-        const Reading& before = recording_.gpus[i].readings[sample - 1];
-        const Reading& now = recording_.gpus[i].readings[sample];
+        const GpuReading& before = recording_.gpus[i].readings[sample - 1];
+        const GpuReading& now = recording_.gpus[i].readings[sample];
         const std::size_t gone = (before.present & ~now.present).count();
         had += before.present.count();
         lost += gone;
@@ -105,7 +106,7 @@ class StepMaker {
     step.stale = std::any_of(gpus_.begin(), gpus_.end(), [](const GpuState& gpu) { return gpu.stale; });
   }
 
-  void add_scrapes(base::Time since, Step& step) {
+  void add_scrapes(base::Time since, SignalStep& step) {
     const NodeSeries& node = *recording_.node;
     if (const auto seconds = values_within(node.scrape_seconds, since, step.time); !seconds.empty()) {
       // A scrape that takes two milliseconds in place of one means nothing.
@@ -142,21 +143,21 @@ class StepMaker {
     Mean power;
     Mean utilisation;
     for (std::size_t sample = first; sample <= last; ++sample) {
-      const Reading& reading = recording_.gpus[gpu].readings[sample];
+      const GpuReading& reading = recording_.gpus[gpu].readings[sample];
       core.add(reading.temperature);
       memory.add(reading.memory_temperature);
       power.add(reading.power);
       utilisation.add(reading.utilisation);
     }
     if (core.empty() && memory.empty()) return {};
-    const Load earlier = state.load.value_or(Load{.power_w = power.value_or(0)});
+    const GpuLoad earlier = state.load.value_or(GpuLoad{.power_w = power.value_or(0)});
     state.load = {utilisation.value_or(earlier.utilisation_percent), power.value_or(earlier.power_w),
                   earlier.power_w, ambient};
     return {core.empty() ? std::nullopt : state.core.drift(*state.load, core.value_or(0)),
             memory.empty() ? std::nullopt : state.memory.drift(*state.load, memory.value_or(0))};
   }
 
-  void add_drifts(std::size_t first, std::size_t last, Step& step) {
+  void add_drifts(std::size_t first, std::size_t last, SignalStep& step) {
     const double ambient = ambient_at(step.time);
     std::array<std::vector<double>, 2> seen;
     for (std::size_t gpu = 0; gpu < gpus_.size(); ++gpu) {
@@ -185,12 +186,12 @@ class StepMaker {
 };
 
 /// In the order of `statistics`. The slope is the change over the whole window.
-std::array<double, statistics.size()> statistics_of(const std::deque<Step>& steps, std::size_t signal) {
+std::array<double, statistics.size()> statistics_of(const std::deque<SignalStep>& steps, std::size_t signal) {
   const auto count = static_cast<double>(steps.size());
   double mean = 0;
   double lowest = steps.front().values.at(signal);
   double highest = lowest;
-  for (const Step& step : steps) {
+  for (const SignalStep& step : steps) {
     mean += step.values.at(signal) / count;
     lowest = std::min(lowest, step.values.at(signal));
     highest = std::max(highest, step.values.at(signal));
@@ -199,7 +200,7 @@ std::array<double, statistics.size()> statistics_of(const std::deque<Step>& step
   double covariance = 0;
   double spread = 0;
   double offset = (1 - count) / 2;
-  for (const Step& step : steps) {
+  for (const SignalStep& step : steps) {
     const double excess = step.values.at(signal) - mean;
     squares += excess * excess;
     covariance += offset * excess;
@@ -210,20 +211,20 @@ std::array<double, statistics.size()> statistics_of(const std::deque<Step>& step
           spread > 0 ? covariance / spread * (count - 1) : 0};
 }
 
-Window window_over(const std::deque<Step>& steps, std::size_t sample) {
-  Window window{.sample = sample};
+FeatureWindow window_over(const std::deque<SignalStep>& steps, std::size_t sample) {
+  FeatureWindow window{.sample = sample};
   for (std::size_t signal = 0; signal < signals.size(); ++signal) {
     const auto values = statistics_of(steps, signal);
     std::copy(values.begin(), values.end(), &window.features.at(signal * statistics.size()));
     if (signal >= gpu_signals) continue;
-    const auto worst = std::max_element(steps.begin(), steps.end(), [&](const Step& a, const Step& b) {
-      return a.values.at(signal) < b.values.at(signal);
-    });
+    const auto worst = std::max_element(
+        steps.begin(), steps.end(),
+        [&](const SignalStep& a, const SignalStep& b) { return a.values.at(signal) < b.values.at(signal); });
     window.gpu.at(signal) = worst->gpu.at(signal);
   }
   const std::size_t signature = steps.back().has_memory_drift ? memory_drift : core_drift;
   window.thermal_signature = window.features.at(signature * statistics.size());
-  window.stale = std::any_of(steps.begin(), steps.end(), [](const Step& step) { return step.stale; });
+  window.stale = std::any_of(steps.begin(), steps.end(), [](const SignalStep& step) { return step.stale; });
   return window;
 }
 
@@ -236,13 +237,13 @@ base::Duration stride_of(const Recording& recording, const Options& options) {
   return std::max(wanted, recording.interval);
 }
 
-std::vector<Window> windows_of(const Recording& recording, const Options& options) {
+std::vector<FeatureWindow> windows_of(const Recording& recording, const Options& options) {
   const base::Duration stride = stride_of(recording, options);
   const base::Duration jitter = recording.interval / 2;
   const auto& times = recording.times;
-  StepMaker maker(recording);
-  std::deque<Step> steps;
-  std::vector<Window> windows;
+  SignalStepMaker maker(recording);
+  std::deque<SignalStep> steps;
+  std::vector<FeatureWindow> windows;
   for (std::size_t first = 0, last = 0; last < times.size(); ++last) {
     if (!steps.empty() && times[last] - steps.back().time < stride - jitter) continue;
     steps.push_back(maker.make(first, last));

@@ -36,8 +36,8 @@ constexpr std::size_t feature_count(Plane plane) {
   return (plane == Plane::gpu ? gpu_signals : signals.size()) * statistics.size();
 }
 
-/// It depends on no sample after its last.
-struct Window {
+/// The statistics of each signal over a few samples in a row. They use no later sample.
+struct FeatureWindow {
   std::size_t sample = 0;  // its last
   /// Each statistic of the first signal, then of the second, and so on.
   std::array<double, feature_count(Plane::joint)> features{};
@@ -52,6 +52,6 @@ struct Window {
 /// The time from one window to the next.
 base::Duration stride_of(const Recording& recording, const Options& options);
 
-std::vector<Window> windows_of(const Recording& recording, const Options& options);
+std::vector<FeatureWindow> windows_of(const Recording& recording, const Options& options);
 
 }  // namespace gpuforensics::telemetry

@@ -44,8 +44,8 @@ class CountingBuffer : public std::streambuf {
 /// far larger than memory, so no document is built.
 class AnswerVisitor : public nlohmann::json_sax<base::Json> {
  public:
-  AnswerVisitor(CountingBuffer& input, std::uint64_t most_nesting, Sheet& sheet)
-      : input_(input), most_nesting_(most_nesting), sheet_(sheet) {}
+  AnswerVisitor(CountingBuffer& input, std::uint64_t most_nesting, FileSamples& file)
+      : input_(input), most_nesting_(most_nesting), file_(file) {}
 
   bool null() override { return scalar({}); }
   bool boolean(bool /*value*/) override { return true; }
@@ -67,7 +67,7 @@ class AnswerVisitor : public nlohmann::json_sax<base::Json> {
 
   bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
                    const nlohmann::detail::exception& /*error*/) override {
-    sheet_.problems.push_back(fmt::format("its JSON is broken or cut short at line {}", input_.line()));
+    file_.problems.push_back(fmt::format("its JSON is broken or cut short at line {}", input_.line()));
     return false;
   }
 
@@ -93,7 +93,7 @@ class AnswerVisitor : public nlohmann::json_sax<base::Json> {
     key_.clear();
     has_time_ = false;
     if (path_.size() <= most_nesting_) return true;
-    sheet_.problems.emplace_back("its JSON is nested more deeply than --max-nesting allows");
+    file_.problems.emplace_back("its JSON is nested more deeply than --max-nesting allows");
     return false;
   }
 
@@ -114,7 +114,7 @@ class AnswerVisitor : public nlohmann::json_sax<base::Json> {
       if (!has_time_) samples_.push_back({text, {}, input_.line()});
       has_time_ = !has_time_;
     } else if (key_ == "error") {
-      sheet_.problems.push_back("Prometheus answered: " + base::shorten(text, 200));
+      file_.problems.push_back("Prometheus answered: " + base::shorten(text, 200));
     }
     return true;
   }
@@ -123,7 +123,7 @@ class AnswerVisitor : public nlohmann::json_sax<base::Json> {
     if (metric_.empty()) {
       ++unnamed_;
     } else {
-      Sheet::Series series = sheet_.declare(metric_, labels_);
+      FileSamples::Series series = file_.declare(metric_, labels_);
       for (const Sample& sample : samples_) add_sample(series, sample);
     }
     metric_.clear();
@@ -132,17 +132,17 @@ class AnswerVisitor : public nlohmann::json_sax<base::Json> {
     series_depth_ = 0;
   }
 
-  void add_sample(Sheet::Series& series, const Sample& sample) {
-    const auto time = sheet_.time_of(sample.time, true);
-    if (!time) return sheet_.reject(sample.line, "has a sample with no time");
-    ++sheet_.rows;
+  void add_sample(FileSamples::Series& series, const Sample& sample) {
+    const auto time = file_.time_of(sample.time, true);
+    if (!time) return file_.reject(sample.line, "has a sample with no time");
+    ++file_.rows;
     const std::string text = fmt::format("[{},\"{}\"]", sample.time, sample.value);
-    sheet_.add(series, {*time, sample.line, text}, base::parse_double(sample.value));
+    file_.add(series, {*time, sample.line, text}, base::parse_double(sample.value));
   }
 
   CountingBuffer& input_;
   std::uint64_t most_nesting_;
-  Sheet& sheet_;
+  FileSamples& file_;
   std::vector<Inside> path_;
   std::string key_;
   std::uint64_t unnamed_ = 0;
@@ -170,16 +170,16 @@ bool is_api_answer(std::string_view head) {
          (base::contains(start, "\"metric\"") && base::contains(start, "\"__name__\""));
 }
 
-void read_api_answers(bundle::ByteSource& source, const base::Limits& limits, Sheet& sheet) {
+void read_api_answers(bundle::ByteSource& source, const base::Limits& limits, FileSamples& file) {
   CountingBuffer buffer(source);
   std::istream stream(&buffer);
   stream.exceptions(std::ios::badbit);
-  AnswerVisitor visitor(buffer, limits.nesting, sheet);
+  AnswerVisitor visitor(buffer, limits.nesting, file);
   while (!(stream >> std::ws).eof() &&
          base::Json::sax_parse(stream, &visitor, base::Json::input_format_t::json, /*strict=*/false)) {
   }
   if (visitor.unnamed() > 0) {
-    sheet.problems.push_back(
+    file.problems.push_back(
         fmt::format("it holds {} with no metric name, as an expression such as rate() gives",
                     base::counted(visitor.unnamed(), "series", "series")));
   }

@@ -88,7 +88,7 @@ Bus trouble_in(std::string_view text) {
 
 class TableReader {
  public:
-  explicit TableReader(Sheet& sheet) : sheet_(sheet) {}
+  explicit TableReader(FileSamples& file) : file_(file) {}
 
   void read(std::string_view line, std::uint64_t number) {
     if (layout_) {
@@ -106,17 +106,17 @@ class TableReader {
     } else if (!layout_) {
       return;
     } else if (cells_.size() >= layout_->columns) {
-      sheet_.reject(number, fmt::format("has the time '{}', and not one like 2026-03-04 02:10:00",
-                                        base::shorten(cells_[*layout_->time], 40)));
+      file_.reject(number, fmt::format("has the time '{}', and not one like 2026-03-04 02:10:00",
+                                       base::shorten(cells_[*layout_->time], 40)));
     } else {
-      sheet_.reject(number, "has fewer columns than the header");
+      file_.reject(number, "has fewer columns than the header");
     }
   }
 
  private:
   /// What rows with the same labels are about.
   struct Subject {
-    std::vector<Sheet::Series> series;  // one, or one for each metric column
+    std::vector<FileSamples::Series> series;  // one, or one for each metric column
     std::optional<base::PciAddress> pci;
     std::string index;
     std::optional<base::Time> last;
@@ -126,9 +126,9 @@ class TableReader {
   bool read_row(std::string_view line, std::uint64_t number) {
     const TableLayout& layout = *layout_;
     if (cells_.size() < layout.columns) return false;
-    const auto time = sheet_.time_of(cells_[*layout.time], layout.utc);
+    const auto time = file_.time_of(cells_[*layout.time], layout.utc);
     if (!time) return false;
-    ++sheet_.rows;
+    ++file_.rows;
     const Row row{*time, number, line};
     if (!layout.names_gpus()) advance_position(*time);
     Subject& subject = subject_of_row();
@@ -136,10 +136,10 @@ class TableReader {
       const std::string_view cell = cells_[*layout.value];
       const auto value = number_in(cell, layout.separator);
       if (!value && std::any_of(cell.begin(), cell.end(), base::is_digit)) {
-        sheet_.reject(number,
-                      fmt::format("has the value '{}', which is not a number", base::shorten(cell, 40)));
+        file_.reject(number,
+                     fmt::format("has the value '{}', which is not a number", base::shorten(cell, 40)));
       }
-      sheet_.add(subject.series.front(), row, value);
+      file_.add(subject.series.front(), row, value);
       return true;
     }
     if (subject.last) subject.step = *time - *subject.last;
@@ -147,8 +147,8 @@ class TableReader {
     for (std::size_t i = 0; i < layout.metrics.size(); ++i) {
       const std::string_view cell = cells_[layout.metrics[i].first];
       const auto value = number_in(cell, layout.separator);
-      sheet_.add(subject.series[i], row, value);
-      if (!value && trouble_in(cell) != Bus::unknown) sheet_.add(subject.series[i], row, trouble_in(cell));
+      file_.add(subject.series[i], row, value);
+      if (!value && trouble_in(cell) != Bus::unknown) file_.add(subject.series[i], row, trouble_in(cell));
     }
     return true;
   }
@@ -180,10 +180,10 @@ class TableReader {
     subject.pci = base::PciAddress::parse(labels.get(Label::pci));
     subject.index = labels.get(Label::gpu);
     if (layout.is_tidy()) {
-      subject.series.push_back(sheet_.declare(cells_[*layout.metric], labels));
+      subject.series.push_back(file_.declare(cells_[*layout.metric], labels));
     } else {
       for (const auto& metric : layout.metrics)
-        subject.series.push_back(sheet_.declare(metric.second, labels));
+        subject.series.push_back(file_.declare(metric.second, labels));
     }
     return subject;
   }
@@ -209,14 +209,14 @@ class TableReader {
       known = known || named;
       if (!named || !subject.last || subject.step <= base::Duration(0)) continue;
       const Row row{*subject.last + subject.step, number, line};
-      for (Sheet::Series& series : subject.series) sheet_.add(series, row, Bus::off);
+      for (FileSamples::Series& series : subject.series) file_.add(series, row, Bus::off);
       subject.last.reset();
     }
-    if (!known) sheet_.reject(number, "reports a lost GPU that no row names");
+    if (!known) file_.reject(number, "reports a lost GPU that no row names");
     return true;
   }
 
-  Sheet& sheet_;
+  FileSamples& file_;
   std::optional<TableLayout> layout_;
   std::vector<std::string_view> cells_;
   std::string key_;
@@ -241,9 +241,9 @@ bool is_table(std::string_view head) {
   return false;
 }
 
-void read_table(bundle::ByteSource& source, const base::Limits& limits, Sheet& sheet) {
+void read_table(bundle::ByteSource& source, const base::Limits& limits, FileSamples& file) {
   LineReader lines(source, limits.line_bytes);
-  TableReader reader(sheet);
+  TableReader reader(file);
   while (const auto line = lines.next()) reader.read(*line, lines.number());
 }
 

@@ -13,7 +13,7 @@
 namespace gpuforensics::telemetry {
 namespace {
 
-using FormatReader = void (*)(bundle::ByteSource&, const base::Limits&, Sheet&);
+using FormatReader = void (*)(bundle::ByteSource&, const base::Limits&, FileSamples&);
 
 /// UTF-16, or lines that end in a bare carriage return.
 bool needs_decoding(std::string_view head) {
@@ -33,25 +33,24 @@ FormatReader reader_for_head(std::string_view head) {
 }
 
 /// Reads a file that begins with `head`. Only one that needs decoding is held whole.
-void read_into(Sheet& sheet, FormatReader reader, std::string head, bundle::ByteSource& rest,
+void read_into(FileSamples& file, FormatReader reader, std::string head, bundle::ByteSource& rest,
                const base::Limits& limits) {
   if (!needs_decoding(head)) {
     bundle::PrefixedSource source(base::without_bom(head), &rest);
-    reader(source, limits, sheet);
+    reader(source, limits, file);
   } else {
     std::string block(head_bytes, '\0');
     while (const std::size_t got = rest.read(block.data(), block.size())) {
       head.append(block, 0, got);
       if (head.size() <= limits.document_bytes) continue;
-      sheet.problems.emplace_back(
-          "it is not UTF-8 with line feeds, and is larger than --max-document allows");
+      file.problems.emplace_back("it is not UTF-8 with line feeds, and is larger than --max-document allows");
       return;
     }
     head = base::decode_saved_text(head);
     bundle::PrefixedSource source(head);
-    reader(source, limits, sheet);
+    reader(source, limits, file);
   }
-  sheet.close();
+  file.close();
 }
 
 }  // namespace
@@ -59,17 +58,16 @@ void read_into(Sheet& sheet, FormatReader reader, std::string head, bundle::Byte
 bool recognises(std::string_view name, std::string_view head) {
   const FormatReader reader = reader_for_head(head);
   if (reader == nullptr) return false;
-  Sheet sheet(bundle::Artifact{.name = std::string(name)});
+  FileSamples file(bundle::Artifact{.name = std::string(name)});
   bundle::PrefixedSource nothing_more({});
-  read_into(sheet, reader, std::string(head), nothing_more, {});
+  read_into(file, reader, std::string(head), nothing_more, {});
   // A job's log can begin with nvidia-smi's output. The head's last line may be cut.
-  if (sheet.rejected > (head.size() >= head_bytes ? 1 : 0) + sheet.rows / 50) return false;
-  const bool repeats = std::any_of(sheet.tracks.begin(), sheet.tracks.end(),
+  if (file.rejected > (head.size() >= head_bytes ? 1 : 0) + file.rows / 50) return false;
+  const bool repeats = std::any_of(file.gpus.begin(), file.gpus.end(),
                                    [](const auto& entry) { return entry.second.readings.size() > 1; });
   // A large file may get to its GPUs, or to its second sample, only later.
-  const bool goes_on = head.size() >= head_bytes && (sheet.rows > 0 || reader == read_api_answers);
-  return repeats || goes_on ||
-         (sheet.tracks.empty() && !sheet.node_points.empty() && sheet.first < sheet.last);
+  const bool goes_on = head.size() >= head_bytes && (file.rows > 0 || reader == read_api_answers);
+  return repeats || goes_on || (file.gpus.empty() && !file.node_points.empty() && file.first < file.last);
 }
 
 Store::Store(const base::Limits& limits) : limits_(limits) {}
@@ -81,17 +79,17 @@ bool Store::read(const bundle::Artifact& artifact, bundle::ByteSource& source) {
   head.resize(source.fill(head.data(), head.size()));
   const FormatReader reader = reader_for_head(head);
   if (reader == nullptr) return false;
-  auto sheet = std::make_unique<Sheet>(artifact);
-  read_into(*sheet, reader, std::move(head), source, limits_);
+  auto file = std::make_unique<FileSamples>(artifact);
+  read_into(*file, reader, std::move(head), source, limits_);
   const std::lock_guard lock(mutex_);
-  sheets_.push_back(std::move(sheet));
+  files_.push_back(std::move(file));
   return true;
 }
 
 Dataset Store::finish(const base::Zone& zone) {
   const std::lock_guard lock(mutex_);
-  for (const auto& sheet : sheets_) sheet->apply_zone(zone);
-  return assemble(std::exchange(sheets_, {}));
+  for (const auto& file : files_) file->apply_zone(zone);
+  return assemble(std::exchange(files_, {}));
 }
 
 }  // namespace gpuforensics::telemetry

@@ -11,7 +11,7 @@
 
 namespace gpuforensics::telemetry {
 
-class Sheet;
+class FileSamples;
 
 constexpr std::size_t head_bytes = 64 * base::kib;
 
@@ -36,7 +36,7 @@ class Store {
  private:
   base::Limits limits_;
   std::mutex mutex_;
-  std::vector<std::unique_ptr<Sheet>> sheets_;
+  std::vector<std::unique_ptr<FileSamples>> files_;
 };
 
 }  // namespace gpuforensics::telemetry

@@ -12,10 +12,10 @@
 namespace gpuforensics::telemetry {
 namespace {
 
-/// Follows one series, since the series of a GPU can be stamped a little apart.
-void add_steps(const std::vector<Reading>& readings, std::vector<base::Duration>& steps) {
+/// Adds the times between the samples of one metric. A GPU's metrics can be stamped a little apart.
+void add_steps(const std::vector<GpuReading>& readings, std::vector<base::Duration>& steps) {
   const auto model = std::find_if(readings.begin(), readings.end(),
-                                  [](const Reading& reading) { return reading.present.any(); });
+                                  [](const GpuReading& reading) { return reading.present.any(); });
   if (model == readings.end()) return;
   std::size_t bit = 0;
   while (!model->present[bit]) ++bit;
@@ -27,10 +27,10 @@ void add_steps(const std::vector<Reading>& readings, std::vector<base::Duration>
   }
 }
 
-std::vector<base::Time> sample_times(const std::vector<Strand>& strands, const Recording& recording) {
+std::vector<base::Time> sample_times(const std::vector<GpuSeries>& all_series, const Recording& recording) {
   std::vector<base::Time> all;
-  for (const Strand& strand : strands) {
-    for (const Reading& reading : *strand.readings) {
+  for (const GpuSeries& series : all_series) {
+    for (const GpuReading& reading : *series.readings) {
       if (reading.time <= recording.end) all.push_back(reading.time);
     }
   }
@@ -42,15 +42,15 @@ std::vector<base::Time> sample_times(const std::vector<Strand>& strands, const R
   return times;
 }
 
-/// Which Gpu a strand belongs to.
-class Slots {
+/// Decides which series are of the same GPU: by UUID, or else by PCI address or index.
+class GpuSlots {
  public:
-  /// Strands must come in order of their first reading.
-  std::size_t place(const Strand& strand, base::Duration interval) {
-    const GpuId& id = strand.key->id;
-    const base::Time first = strand.readings->front().time;
+  /// Series must come in order of their first reading.
+  std::size_t place(const GpuSeries& series, base::Duration interval) {
+    const GpuId& id = series.key->id;
+    const base::Time first = series.readings->front().time;
     auto slot = find([&](const Slot& known, const GpuId& other) {
-      // Scrubbed data gives every GPU one UUID.
+      // Anonymised data may give all GPUs the same UUID. Two indices at one time are still two GPUs.
       const bool side_by_side = other.index != id.index && first - known.first < interval;
       return !id.uuid.empty() && other.uuid == id.uuid && !side_by_side;
     });
@@ -62,7 +62,7 @@ class Slots {
       });
     }
     if (slot == slots_.end()) slot = slots_.insert(slot, {.first = first, .last = first});
-    slot->last = std::max(slot->last, strand.readings->back().time);
+    slot->last = std::max(slot->last, series.readings->back().time);
     if (!base::has(slot->ids, id)) slot->ids.push_back(id);
     return slot - slots_.begin();
   }
@@ -114,42 +114,42 @@ class SeriesMap {
   SeriesSet last_out_;
 };
 
-void merge_reading(Reading& into, const Reading& from) {
-  const auto worth = [](const Reading& reading) {
+void merge_reading(GpuReading& into, const GpuReading& from) {
+  const auto worth = [](const GpuReading& reading) {
     return std::tuple(reading.exists(), reading.bus >= Bus::error || reading.xid != 0,
                       !std::isnan(reading.power));
   };
   if (worth(from) > worth(into)) {
-    std::tie(into.source, into.line, into.quote, into.id) =
-        std::tie(from.source, from.line, from.quote, from.id);
+    std::tie(into.source, into.line, into.line_id, into.id) =
+        std::tie(from.source, from.line, from.line_id, from.id);
   }
   into.present |= from.present;
   into.bus = std::max(into.bus, from.bus);
   into.xid = std::max(into.xid, from.xid);
   into.energy = std::fmax(into.energy, from.energy);
-  for (const auto field : {&Reading::temperature, &Reading::memory_temperature, &Reading::power,
-                           &Reading::utilisation, &Reading::clock}) {
+  for (const auto field : {&GpuReading::temperature, &GpuReading::memory_temperature, &GpuReading::power,
+                           &GpuReading::utilisation, &GpuReading::clock}) {
     into.*field = std::fmax(into.*field, from.*field);
   }
 }
 
-/// Each strand is freed once it is drained, so that the data is never held twice.
-void drain_into(const Strand& strand, Gpu& gpu, Recording& recording) {
-  SeriesMap series_map(strand.sheet->series_names, recording.series_names);
-  const auto id = std::find(gpu.ids.begin(), gpu.ids.end(), strand.key->id) - gpu.ids.begin();
+/// Moves a series' readings into `gpu` and frees them, so that the data is never held twice.
+void drain_into(const GpuSeries& series, Gpu& gpu, Recording& recording) {
+  SeriesMap series_map(series.file->series_names, recording.series_names);
+  const auto id = std::find(gpu.ids.begin(), gpu.ids.end(), series.key->id) - gpu.ids.begin();
   const auto& times = recording.times;
-  std::vector<Reading> readings = std::exchange(*strand.readings, {});
-  const auto later = std::partition_point(readings.begin(), readings.end(), [&](const Reading& reading) {
+  std::vector<GpuReading> readings = std::exchange(*series.readings, {});
+  const auto later = std::partition_point(readings.begin(), readings.end(), [&](const GpuReading& reading) {
     return reading.time <= recording.end;
   });
-  strand.readings->assign(later, readings.end());
+  series.readings->assign(later, readings.end());
   readings.erase(later, readings.end());
-  for (Reading& reading : readings) {
+  for (GpuReading& reading : readings) {
     reading.present = series_map(reading.present);
-    reading.source = strand.source;
+    reading.source = series.source;
     reading.id = static_cast<std::uint16_t>(id);
   }
-  const auto is_at = [&](const Reading& reading, base::Time time) {
+  const auto is_at = [&](const GpuReading& reading, base::Time time) {
     return (reading.time - time) * 2 <= recording.interval && reading.time >= time;
   };
   if (gpu.readings.empty() &&
@@ -162,7 +162,7 @@ void drain_into(const Strand& strand, Gpu& gpu, Recording& recording) {
   while (gpu.readings.size() < times.size()) gpu.readings.push_back({.time = times[gpu.readings.size()]});
   std::size_t sample =
       std::upper_bound(times.begin(), times.end(), readings.front().time) - times.begin() - 1;
-  for (const Reading& reading : readings) {
+  for (const GpuReading& reading : readings) {
     while (sample + 1 < times.size() && times[sample + 1] <= reading.time) ++sample;
     merge_reading(gpu.readings[sample], reading);
   }
@@ -170,13 +170,14 @@ void drain_into(const Strand& strand, Gpu& gpu, Recording& recording) {
 
 }  // namespace
 
-std::optional<base::Duration> infer_interval(const std::vector<Strand>& strands) {
+std::optional<base::Duration> infer_interval(const std::vector<GpuSeries>& all_series) {
   std::vector<base::Duration> steps;
-  for (const Strand& strand : strands) add_steps(*strand.readings, steps);
+  for (const GpuSeries& series : all_series) add_steps(*series.readings, steps);
   if (steps.empty()) {
-    // A file a scrape.
+    // Each file holds a single scrape.
     std::map<GpuId, std::vector<base::Time>> starts;
-    for (const Strand& strand : strands) starts[strand.key->id].push_back(strand.readings->front().time);
+    for (const GpuSeries& series : all_series)
+      starts[series.key->id].push_back(series.readings->front().time);
     for (auto& entry : starts) {
       std::vector<base::Time>& times = entry.second;
       base::sort_unique(times);
@@ -187,24 +188,24 @@ std::optional<base::Duration> infer_interval(const std::vector<Strand>& strands)
   return base::median(std::move(steps));
 }
 
-void align(const std::vector<Strand>& strands, Recording& recording) {
-  std::vector<Strand> due;
-  std::copy_if(strands.begin(), strands.end(), std::back_inserter(due), [&](const Strand& strand) {
-    return !strand.readings->empty() && strand.readings->front().time <= recording.end;
+void align(const std::vector<GpuSeries>& all_series, Recording& recording) {
+  std::vector<GpuSeries> due;
+  std::copy_if(all_series.begin(), all_series.end(), std::back_inserter(due), [&](const GpuSeries& series) {
+    return !series.readings->empty() && series.readings->front().time <= recording.end;
   });
-  std::stable_sort(due.begin(), due.end(), [](const Strand& a, const Strand& b) {
+  std::stable_sort(due.begin(), due.end(), [](const GpuSeries& a, const GpuSeries& b) {
     return a.readings->front().time < b.readings->front().time;
   });
   recording.times = sample_times(due, recording);
 
-  Slots slots;
-  for (const Strand& strand : due) {
-    const std::size_t slot = slots.place(strand, recording.interval);
+  GpuSlots slots;
+  for (const GpuSeries& series : due) {
+    const std::size_t slot = slots.place(series, recording.interval);
     if (slot == recording.gpus.size()) recording.gpus.emplace_back();
     recording.gpus[slot].ids = slots.ids(slot);
-    recording.files.push_back(strand.sheet->source.artifact.name);
-    recording.zoneless = recording.zoneless || strand.sheet->zoneless;
-    drain_into(strand, recording.gpus[slot], recording);
+    recording.files.push_back(series.file->source.artifact.name);
+    recording.zoneless = recording.zoneless || series.file->zoneless;
+    drain_into(series, recording.gpus[slot], recording);
   }
   base::sort_unique(recording.files);
   std::stable_sort(recording.gpus.begin(), recording.gpus.end(),

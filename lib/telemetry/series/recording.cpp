@@ -8,14 +8,14 @@
 
 namespace gpuforensics::telemetry {
 
-bool differs(const Reading& a, const Reading& b) {
+bool differs(const GpuReading& a, const GpuReading& b) {
   return std::islessgreater(a.energy, b.energy) || std::islessgreater(a.power, b.power) ||
          std::islessgreater(a.temperature, b.temperature) ||
          std::islessgreater(a.memory_temperature, b.memory_temperature) ||
          std::islessgreater(a.utilisation, b.utilisation) || std::islessgreater(a.clock, b.clock);
 }
 
-bool has_measurements(const Reading& reading) {
+bool has_measurements(const GpuReading& reading) {
   return !std::isnan(reading.energy) || !std::isnan(reading.power) || !std::isnan(reading.temperature) ||
          !std::isnan(reading.memory_temperature) || !std::isnan(reading.utilisation) ||
          !std::isnan(reading.clock);
@@ -28,9 +28,9 @@ std::optional<Point> latest_at(const std::vector<Point>& points, base::Time time
   return *std::prev(after);
 }
 
-extract::Citation Recording::cite(const Reading& reading) const {
-  const Source& source = sources->at(reading.source);
-  return {source.artifact.name, reading.line, source.quotes.text(reading.quote)};
+extract::Citation Recording::cite(const GpuReading& reading) const {
+  const SourceFile& source = sources->at(reading.source);
+  return {source.artifact.name, reading.line, source.lines.text(reading.line_id)};
 }
 
 extract::Citation Recording::cite_sample(std::size_t sample) const {

@@ -9,12 +9,12 @@
 #include <vector>
 
 #include "io/artifact.hpp"
-#include "telemetry/series/quotes.hpp"
 #include "telemetry/series/report.hpp"
+#include "telemetry/series/source_lines.hpp"
 
 namespace gpuforensics::telemetry {
 
-/// A set of a GPU's series, by their place in a list of names. Series past the limit are not watched.
+/// A set of a GPU's series has one bit for each name in a list. Names past this many are ignored.
 constexpr std::size_t most_series = 128;
 using SeriesSet = std::bitset<most_series>;
 
@@ -24,7 +24,7 @@ constexpr float no_value = std::numeric_limits<float>::quiet_NaN();
 enum class Bus : char { unknown, on, error, off };
 
 /// All that one GPU reported at one sample.
-struct Reading {
+struct GpuReading {
   base::Time time;
   SeriesSet present;
   double energy = no_value;
@@ -36,7 +36,7 @@ struct Reading {
 
   std::uint32_t source = 0;
   std::uint32_t line = 0;  // 0 if it reported nothing
-  Quotes::Id quote = 0;
+  SourceLines::Id line_id = 0;
   std::uint16_t id = 0;  // its place in Gpu::ids
   /// The last Xid that the driver raised, at any time before. 0 for none.
   std::uint16_t xid = 0;
@@ -46,16 +46,16 @@ struct Reading {
 };
 
 /// Whether any measurement that both hold differs.
-bool differs(const Reading& a, const Reading& b);
+bool differs(const GpuReading& a, const GpuReading& b);
 /// Whether it holds any measurement that a working GPU changes.
-bool has_measurements(const Reading& reading);
+bool has_measurements(const GpuReading& reading);
 
 /// One place for a GPU in a node. Its index changes when a neighbour is missing at boot, and its UUID when
 /// it is replaced.
 struct Gpu {
   std::vector<GpuId> ids;
   /// One for each of its recording's times.
-  std::vector<Reading> readings;
+  std::vector<GpuReading> readings;
 };
 
 struct Point {
@@ -68,9 +68,9 @@ struct Point {
 /// The last of `points`, which are in order of time, that is not after `time`.
 std::optional<Point> latest_at(const std::vector<Point>& points, base::Time time);
 
-struct Source {
+struct SourceFile {
   bundle::Artifact artifact;
-  Quotes quotes;
+  SourceLines lines;
 };
 
 /// The series of a node that are not about one GPU, each in order of time.
@@ -84,8 +84,8 @@ struct NodeSeries {
   std::vector<Point> inlet_temperature;
   /// The coolest sensor on the board, which follows the room where there is no inlet sensor.
   std::vector<Point> board_temperature;
-  /// When the node reported anything else.
-  std::vector<base::Time> heard;
+  /// When the node itself reported any series that is not about a GPU.
+  std::vector<base::Time> other_sample_times;
 };
 
 /// One node's GPUs, as one tool sampled them over one stretch of time.
@@ -104,9 +104,9 @@ struct Recording {
   std::vector<std::string> series_names;
   SeriesSet vital;
   std::shared_ptr<const NodeSeries> node;
-  std::shared_ptr<const std::vector<Source>> sources;
+  std::shared_ptr<const std::vector<SourceFile>> sources;
 
-  extract::Citation cite(const Reading& reading) const;
+  extract::Citation cite(const GpuReading& reading) const;
   /// Cites the first GPU that reported at that sample.
   extract::Citation cite_sample(std::size_t sample) const;
   std::vector<std::string> names_in(const SeriesSet& set) const;
@@ -118,7 +118,7 @@ struct Recording {
 
 struct Dataset {
   std::vector<Recording> recordings;  // by host, then time
-  std::shared_ptr<const std::vector<Source>> sources;
+  std::shared_ptr<const std::vector<SourceFile>> sources;
   std::vector<Problem> problems;
   std::uint64_t rows = 0;
 };

@@ -89,7 +89,7 @@ struct EarlyWarning {
   std::vector<Feature> features;  // the strongest first
 };
 
-struct Event {
+struct MetricEvent {
   std::variant<Detachment, MonitoringGap, Straggler, EarlyWarning> detail;
   std::string host;  // empty if the data names none
   std::vector<GpuId> gpus;
@@ -164,14 +164,14 @@ struct Problem {
 
 struct Report {
   Options options;
-  std::vector<NodePlot> nodes;  // by host, then time
-  std::vector<Event> events;    // by time, then host
+  std::vector<NodePlot> nodes;      // by host, then time
+  std::vector<MetricEvent> events;  // by time, then host
   std::vector<Problem> problems;
   std::uint64_t rows = 0;
 };
 
 /// "detachment", "monitoring_gap", "straggler" or "early_warning".
-std::string_view kind_of(const Event& event);
+std::string_view kind_of(const MetricEvent& event);
 std::string_view name_of(Plane plane);
 std::string_view name_of(Detector detector);
 std::string_view name_of(Detachment::Confidence confidence);

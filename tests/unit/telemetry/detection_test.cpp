@@ -125,7 +125,7 @@ TEST_CASE("what only resembles a detachment is not one") {
 TEST_CASE("a detachment carries its proof") {
   Metrics metrics;
   const std::string text = metrics.detach(2, 20, 30).reboot(30).csv();
-  const Event event = report_of(Files{{"a.csv", text}}).events.at(0);
+  const MetricEvent event = report_of(Files{{"a.csv", text}}).events.at(0);
   const Detachment& detachment = *event.as<Detachment>();
   CHECK(event.last_healthy == metrics.time(19));
   CHECK(event.gpus.at(0).uuid == "GPU-gpu07-2");
@@ -149,7 +149,7 @@ TEST_CASE("a GPU that comes back before the others is drawn so") {
 }
 
 TEST_CASE("what a hung exporter would also cause is marked as doubtful") {
-  const Event event = report_of(Metrics().freeze(-1, 20, 40)).events.at(0);
+  const MetricEvent event = report_of(Metrics().freeze(-1, 20, 40)).events.at(0);
   CHECK(event.as<Detachment>()->confidence == Detachment::Confidence::low);
   CHECK_CONTAINS(event.summary, "may have detached");
 }
@@ -169,7 +169,7 @@ TEST_CASE("a GPU is followed when it is renumbered or replaced") {
 }
 
 TEST_CASE("a gap on one node says what is known, and blames no GPU") {
-  const Event exporter = report_of(Metrics().drop(-1, 20, 23)).events.at(0);
+  const MetricEvent exporter = report_of(Metrics().drop(-1, 20, 23)).events.at(0);
   CHECK(exporter.gpus.empty());
   CHECK(exporter.as<MonitoringGap>()->missed_samples == 3);
   CHECK_CONTAINS(exporter.summary, "its exporter was down");

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "base/json.hpp"
+#include "extract/nvidia/dcgm_fields.hpp"
 #include "telemetry/detect/report_json.hpp"
 #include "telemetry/formats/csv.hpp"
 #include "unit/telemetry/harness.hpp"
@@ -182,6 +183,13 @@ TEST_CASE("damage is named, and the rest is still read") {
                  "too many samples");
   CHECK_CONTAINS(problem_of(metrics.api_json() + R"([{"metric":{},"values":[[1772590000,"1"]]}])"),
                  "no metric name");
+}
+
+TEST_CASE("only DCGM's own placeholders are blank, and a large counter is not") {
+  for (const double blank : {2147483632.0, 2147483634.0, 140737488355328.0, 140737488355330.0, 9.22337e18})
+    CHECK(extract::node::is_dcgm_blank(blank));
+  for (const double value : {0.0, 2147483631.0, 2147483647.0, 1.4e14, 5e14})
+    CHECK_FALSE(extract::node::is_dcgm_blank(value));
 }
 
 }  // namespace

@@ -38,7 +38,7 @@ inline Report report_of(const Metrics& metrics, const Options& options = {}) {
 /// Each event but early warnings, as "detachment GPU 2 20-30": its first sample and that of its recovery.
 inline std::string outline(const Report& report) {
   std::vector<std::string> lines;
-  for (const Event& event : report.events) {
+  for (const MetricEvent& event : report.events) {
     if (event.as<EarlyWarning>() != nullptr) continue;
     const NodePlot& node = report.nodes[event.node];
     const auto sample = [&](base::Time time) {

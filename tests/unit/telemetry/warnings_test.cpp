@@ -23,8 +23,8 @@ Metrics& heat(Metrics& metrics, int first, int end) {
 }
 
 /// The warning that is running at `sample`, or null.
-const Event* warning_during(const Report& report, const Metrics& metrics, int sample) {
-  const auto found = std::find_if(report.events.begin(), report.events.end(), [&](const Event& event) {
+const MetricEvent* warning_during(const Report& report, const Metrics& metrics, int sample) {
+  const auto found = std::find_if(report.events.begin(), report.events.end(), [&](const MetricEvent& event) {
     return event.as<EarlyWarning>() != nullptr && event.time <= metrics.time(sample) &&
            metrics.time(sample) <= event.last_seen;
   });
@@ -42,7 +42,7 @@ TEST_CASE("each detector warns of thermal drift, and names the GPU and the featu
   for (const Detector detector : {Detector::zscore, Detector::forest, Detector::svm}) {
     INFO(name_of(detector));
     const Report report = analyse(dataset, {.plane = Plane::gpu, .detector = detector}, pool);
-    const Event* warning = warning_during(report, metrics, 175);
+    const MetricEvent* warning = warning_during(report, metrics, 175);
     REQUIRE(warning != nullptr);
     CHECK(warning->time >= metrics.time(170));
     CHECK(name_of(warning->gpus) == "GPU 1");
@@ -67,7 +67,7 @@ TEST_CASE("only the joint plane sees the monitoring slow down") {
   Metrics metrics = varied_node();
   metrics.change(-1, 170, 180, "scrape_duration", [](const MetricRow& row) { return row.value * 20; });
   const Report joint = report_of(metrics);
-  const Event* warning = warning_during(joint, metrics, 172);
+  const MetricEvent* warning = warning_during(joint, metrics, 172);
   REQUIRE(warning != nullptr);
   CHECK(warning->gpus.empty());
   CHECK_CONTAINS(warning->summary, "slow scrapes");

@@ -1,14 +1,14 @@
-#include "telemetry/series/quotes.hpp"
+#include "telemetry/series/source_lines.hpp"
 
 #include <algorithm>
 
 namespace gpuforensics::telemetry {
 
-Quotes::Id Quotes::add(std::string_view text) { return add_like(text, 0, {}); }
+SourceLines::Id SourceLines::add(std::string_view text) { return add_like(text, 0, {}); }
 
-Quotes::Id Quotes::add_like(std::string_view text, Id model, std::string_view model_text) {
-  text = text.substr(0, longest_quote);
-  model_text = model_text.substr(0, longest_quote);
+SourceLines::Id SourceLines::add_like(std::string_view text, Id model, std::string_view model_text) {
+  text = text.substr(0, longest_cited_line);
+  model_text = model_text.substr(0, longest_cited_line);
   const auto prefix =
       std::mismatch(text.begin(), text.end(), model_text.begin(), model_text.end()).first - text.begin();
   text.remove_prefix(prefix);
@@ -27,12 +27,12 @@ Quotes::Id Quotes::add_like(std::string_view text, Id model, std::string_view mo
   return static_cast<Id>(entries_.size() - 1);
 }
 
-std::string Quotes::own_bytes(const Entry& entry) const {
+std::string SourceLines::own_bytes(const Entry& entry) const {
   const auto first = bytes_.begin() + static_cast<std::ptrdiff_t>(entry.offset);
   return {first, first + static_cast<std::ptrdiff_t>(entry.size)};
 }
 
-std::string Quotes::text(Id id) const {
+std::string SourceLines::text(Id id) const {
   const Entry& entry = entries_.at(id);
   const std::string model = own_bytes(entries_.at(entry.model));
   return model.substr(0, entry.prefix) + own_bytes(entry) + model.substr(model.size() - entry.suffix);

@@ -9,7 +9,7 @@ namespace gpuforensics::telemetry {
 
 /// Input lines, kept so that any sample can be cited after the input has streamed past. Lines of one series
 /// differ in a few bytes, and only those are stored.
-class Quotes {
+class SourceLines {
  public:
   using Id = std::uint32_t;
 
@@ -33,8 +33,9 @@ class Quotes {
   std::deque<Entry> entries_;
 };
 
-/// A line that is longer, or that differs more from its model, is cited by its beginning.
+/// In bytes. Of a line that is longer, or that differs more from its series' first line, only the start is
+/// kept.
 constexpr std::size_t longest_difference = 128;
-constexpr std::size_t longest_quote = 1000;
+constexpr std::size_t longest_cited_line = 1000;
 
 }  // namespace gpuforensics::telemetry

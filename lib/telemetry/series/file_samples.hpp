@@ -27,19 +27,19 @@ class Labels {
   std::array<int, count> ranks_{};
 };
 
-/// Who a series is about, and the scrape that yielded it.
-struct Target {
+/// The node that a series is about, and the scrape that yielded it.
+struct ScrapeTarget {
   std::string host;  // from the instance, if no label names one
   std::string job;
   std::string instance;
 
-  auto operator<=>(const Target&) const = default;
+  auto operator<=>(const ScrapeTarget&) const = default;
 };
 
 /// One GPU's readings in one file, in the order in which they were first met.
-struct Track {
+struct GpuRows {
   struct Key {
-    Target target;
+    ScrapeTarget target;
     /// nvidia-smi and DCGM sample at their own times, so each is judged alone.
     bool from_dcgm = false;
     GpuId id;
@@ -47,13 +47,14 @@ struct Track {
     auto operator<=>(const Key&) const = default;
   };
 
-  std::vector<Reading> readings;
+  std::vector<GpuReading> readings;
   /// Built only once a row comes out of order.
   std::unordered_map<std::int64_t, std::uint32_t> by_time;
 };
 
-/// When a host appears in a file: true where the node itself answered.
-using Presence = std::unordered_map<std::int64_t, bool>;
+/// The times, in microseconds, at which a file has a row about a host. The value is true if the row came from
+/// the node itself, and false if from Prometheus or a BMC.
+using HostPresence = std::unordered_map<std::int64_t, bool>;
 
 /// A place in a file.
 struct Row {
@@ -63,22 +64,22 @@ struct Row {
 };
 
 /// All that is kept of one file. A format's reader declares each series once and then adds its samples.
-class Sheet {
+class FileSamples {
  public:
-  /// Where a series' samples go. Valid while its sheet lives.
+  /// Where a series' samples go. Valid while its FileSamples lives.
   struct Series {
     Measure measure = Measure::node_other;
-    /// Turns a value into the unit that a Reading holds.
+    /// Turns a value into the unit that a GpuReading holds.
     double scale = 1;
-    Track* track = nullptr;
+    GpuRows* gpu_rows = nullptr;
     std::size_t bit = most_series;
     std::vector<Point>* points = nullptr;
-    Presence* presence = nullptr;
-    Quotes::Id model = 0;
+    HostPresence* presence = nullptr;
+    SourceLines::Id model = 0;
     std::string model_text;
   };
 
-  explicit Sheet(bundle::Artifact artifact);
+  explicit FileSamples(bundle::Artifact artifact);
 
   Series declare(std::string_view metric, const Labels& labels);
   /// An empty `value` is a sample that is missing.
@@ -95,11 +96,11 @@ class Sheet {
   /// If its stamps stated no zone, they were read as UTC. This reads them in `zone`.
   void apply_zone(const base::Zone& zone);
 
-  Source source;
-  std::map<Track::Key, Track> tracks;
+  SourceFile source;
+  std::map<GpuRows::Key, GpuRows> gpus;
   std::vector<std::string> series_names;
-  std::map<std::pair<Target, Measure>, std::vector<Point>> node_points;
-  std::map<std::string, Presence> presence;
+  std::map<std::pair<ScrapeTarget, Measure>, std::vector<Point>> node_points;
+  std::map<std::string, HostPresence> presence;
   base::Time first = base::Time::max();
   base::Time last = base::Time::min();
   bool zoneless = false;
@@ -108,7 +109,7 @@ class Sheet {
   std::vector<std::string> problems;
 
  private:
-  Reading& reading_at(Series& series, const Row& row, bool prefer_this_line);
+  GpuReading& reading_at(Series& series, const Row& row, bool prefer_this_line);
 
   std::string known_stamp_;
   base::Time known_midnight_;

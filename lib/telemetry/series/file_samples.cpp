@@ -1,4 +1,4 @@
-#include "telemetry/series/sheet.hpp"
+#include "telemetry/series/file_samples.hpp"
 
 #include <fmt/core.h>
 
@@ -16,12 +16,6 @@ namespace {
 
 constexpr double xid_fallen_off_bus = 79;
 
-/// DCGM marks "no value" with the last 16 numbers of an integer type, or with 2^47 and up in a double.
-bool is_dcgm_blank(double value, Measure measure) {
-  const bool blank32 = value >= 0x7ffffff0 && value <= 0x7fffffff;
-  return value >= 140737488355328.0 || (blank32 && measure != Measure::energy);
-}
-
 GpuId gpu_id_of(const Labels& labels) {
   GpuId id{{}, labels.get(Label::uuid), base::PciAddress::parse(labels.get(Label::pci))};
   std::string_view index =
@@ -37,27 +31,28 @@ GpuId gpu_id_of(const Labels& labels) {
   return id;
 }
 
-Reading& find_or_append(Track& track, base::Time time) {
-  auto& readings = track.readings;
+GpuReading& find_or_append(GpuRows& gpu_rows, base::Time time) {
+  auto& readings = gpu_rows.readings;
   if (!readings.empty() && readings.back().time == time) return readings.back();
-  if (track.by_time.empty()) {
-    if (readings.empty() || readings.back().time < time) return readings.emplace_back(Reading{.time = time});
+  if (gpu_rows.by_time.empty()) {
+    if (readings.empty() || readings.back().time < time)
+      return readings.emplace_back(GpuReading{.time = time});
     for (std::uint32_t i = 0; i < readings.size(); ++i) {
-      track.by_time.emplace(readings[i].time.time_since_epoch().count(), i);
+      gpu_rows.by_time.emplace(readings[i].time.time_since_epoch().count(), i);
     }
   }
-  const auto [place, is_new] =
-      track.by_time.try_emplace(time.time_since_epoch().count(), static_cast<std::uint32_t>(readings.size()));
-  return is_new ? readings.emplace_back(Reading{.time = time}) : readings[place->second];
+  const auto [place, is_new] = gpu_rows.by_time.try_emplace(time.time_since_epoch().count(),
+                                                            static_cast<std::uint32_t>(readings.size()));
+  return is_new ? readings.emplace_back(GpuReading{.time = time}) : readings[place->second];
 }
 
-void sort_by_time(Track& track) {
-  std::sort(track.readings.begin(), track.readings.end(),
-            [](const Reading& a, const Reading& b) { return a.time < b.time; });
+void sort_by_time(GpuRows& gpu_rows) {
+  std::sort(gpu_rows.readings.begin(), gpu_rows.readings.end(),
+            [](const GpuReading& a, const GpuReading& b) { return a.time < b.time; });
 }
 
 /// Rows that repeat a key keep the largest value, so that their order does not matter.
-void store_value(Reading& reading, Measure measure, double value) {
+void store_value(GpuReading& reading, Measure measure, double value) {
   const auto keep = [&](float& field) { field = std::fmax(field, static_cast<float>(value)); };
   if (measure == Measure::temperature) keep(reading.temperature);
   // A GPU without the sensor reports zero.
@@ -109,11 +104,11 @@ std::string host_of_instance(std::string_view instance) {
   return base::short_host(instance.substr(0, instance.find(':')));
 }
 
-Sheet::Sheet(bundle::Artifact artifact) : source{std::move(artifact), {}} {}
+FileSamples::FileSamples(bundle::Artifact artifact) : source{std::move(artifact), {}} {}
 
-Sheet::Series Sheet::declare(std::string_view metric, const Labels& labels) {
-  Target target{base::short_host(labels.get(Label::host)), labels.get(Label::job),
-                labels.get(Label::instance)};
+FileSamples::Series FileSamples::declare(std::string_view metric, const Labels& labels) {
+  ScrapeTarget target{base::short_host(labels.get(Label::host)), labels.get(Label::job),
+                      labels.get(Label::instance)};
   if (target.host.empty()) target.host = host_of_instance(target.instance);
   if (target.host.empty()) target.host = base::short_host(source.artifact.host);
 
@@ -122,7 +117,7 @@ Sheet::Series Sheet::declare(std::string_view metric, const Labels& labels) {
   Series series{.measure = measure_of(metric, labels.get(Label::sensor)), .scale = field.scale};
   series.presence = &presence[target.host];
   if (is_of_gpu(series.measure)) {
-    series.track = &tracks[{std::move(target), base::lower(metric).starts_with("dcgm_"), gpu_id_of(labels)}];
+    series.gpu_rows = &gpus[{std::move(target), base::lower(metric).starts_with("dcgm_"), gpu_id_of(labels)}];
     series.bit = std::find(series_names.begin(), series_names.end(), metric) - series_names.begin();
     if (series.measure == Measure::xid) series.bit = most_series;
     if (series.bit == series_names.size() && series.bit < most_series) series_names.emplace_back(metric);
@@ -132,39 +127,39 @@ Sheet::Series Sheet::declare(std::string_view metric, const Labels& labels) {
   return series;
 }
 
-Reading& Sheet::reading_at(Series& series, const Row& row, bool prefer_this_line) {
-  Reading& reading = find_or_append(*series.track, row.time);
+GpuReading& FileSamples::reading_at(Series& series, const Row& row, bool prefer_this_line) {
+  GpuReading& reading = find_or_append(*series.gpu_rows, row.time);
   const auto line = static_cast<std::uint32_t>(std::min<std::uint64_t>(row.line, UINT32_MAX));
   if (reading.exists() && (!prefer_this_line || reading.line == line)) return reading;
   reading.line = line;
   if (series.model_text.empty()) {
-    series.model_text = row.text.substr(0, longest_quote);
-    reading.quote = series.model = source.quotes.add(row.text);
+    series.model_text = row.text.substr(0, longest_cited_line);
+    reading.line_id = series.model = source.lines.add(row.text);
   } else {
-    reading.quote = source.quotes.add_like(row.text, series.model, series.model_text);
+    reading.line_id = source.lines.add_like(row.text, series.model, series.model_text);
   }
   return reading;
 }
 
-void Sheet::add(Series& series, const Row& row, std::optional<double> value) {
+void FileSamples::add(Series& series, const Row& row, std::optional<double> value) {
   first = std::min(first, row.time);
   last = std::max(last, row.time);
-  if (series.track == nullptr) {
+  if (series.gpu_rows == nullptr) {
     bool& answered = (*series.presence)[row.time.time_since_epoch().count()];
     answered = answered || (value && is_from_node(series.measure));
     if (value && series.points != nullptr) series.points->push_back({row.time, *value});
     return;
   }
-  if (!value || is_dcgm_blank(*value, series.measure)) return;
+  if (!value || extract::node::is_dcgm_blank(*value)) return;
   if (series.measure == Measure::xid) {
-    Reading& reading = reading_at(series, row, *value > 0);
+    GpuReading& reading = reading_at(series, row, *value > 0);
     reading.xid =
         std::max(reading.xid, static_cast<std::uint16_t>(std::clamp<double>(*value, 0, UINT16_MAX)));
     reading.bus = std::max(reading.bus, *value == xid_fallen_off_bus ? Bus::off : Bus::on);
     return;
   }
 
-  Reading& reading = reading_at(series, row, false);
+  GpuReading& reading = reading_at(series, row, false);
   // Of a sample's many lines, the one worth citing is the driver's verdict, or else the power.
   if (series.measure == Measure::power && std::isnan(reading.power) && reading.bus < Bus::error &&
       reading.xid == 0) {
@@ -174,15 +169,15 @@ void Sheet::add(Series& series, const Row& row, std::optional<double> value) {
   store_value(reading, series.measure, *value * series.scale);
 }
 
-void Sheet::add(Series& series, const Row& row, Bus bus) {
-  if (series.track == nullptr) return;
+void FileSamples::add(Series& series, const Row& row, Bus bus) {
+  if (series.gpu_rows == nullptr) return;
   first = std::min(first, row.time);
   last = std::max(last, row.time);
-  Reading& reading = reading_at(series, row, bus >= Bus::error);
+  GpuReading& reading = reading_at(series, row, bus >= Bus::error);
   reading.bus = std::max(reading.bus, bus);
 }
 
-std::optional<base::Time> Sheet::time_of(std::string_view text, bool utc) {
+std::optional<base::Time> FileSamples::time_of(std::string_view text, bool utc) {
   // Parsing every stamp afresh would take a third of the time, and most share their day with the last.
   const auto clock = clock_in(text);
   const std::string_view known = known_stamp_;
@@ -205,17 +200,17 @@ std::optional<base::Time> Sheet::time_of(std::string_view text, bool utc) {
   return base::Time(stamp->value);
 }
 
-void Sheet::reject(std::uint64_t line, std::string_view why) {
+void FileSamples::reject(std::uint64_t line, std::string_view why) {
   if (rejected++ == 0) first_rejection_ = fmt::format("line {} {}", line, why);
 }
 
-void Sheet::close() {
-  std::erase_if(tracks, [](const auto& entry) { return entry.second.readings.empty(); });
-  for (auto& entry : tracks) {
-    Track& track = entry.second;
-    if (track.by_time.empty()) continue;
-    track.by_time = decltype(track.by_time)();
-    sort_by_time(track);
+void FileSamples::close() {
+  std::erase_if(gpus, [](const auto& entry) { return entry.second.readings.empty(); });
+  for (auto& entry : gpus) {
+    GpuRows& gpu_rows = entry.second;
+    if (gpu_rows.by_time.empty()) continue;
+    gpu_rows.by_time = decltype(gpu_rows.by_time)();
+    sort_by_time(gpu_rows);
   }
   if (rejected > 0) {
     problems.push_back(
@@ -223,13 +218,13 @@ void Sheet::close() {
   }
 }
 
-void Sheet::apply_zone(const base::Zone& zone) {
+void FileSamples::apply_zone(const base::Zone& zone) {
   if (!zoneless || first > last || zone.name() == base::Zone().name()) return;
   const auto to_utc = [&](base::Time& time) { time = zone.to_utc(time.time_since_epoch()); };
   to_utc(first);
   to_utc(last);
-  for (auto& entry : tracks) {
-    for (Reading& reading : entry.second.readings) to_utc(reading.time);
+  for (auto& entry : gpus) {
+    for (GpuReading& reading : entry.second.readings) to_utc(reading.time);
     sort_by_time(entry.second);
   }
   for (auto& entry : node_points) {
