@@ -26,6 +26,8 @@ struct Options {
   std::uint64_t seed = 1;
   /// Zero means six samples, and at least six minutes.
   base::Duration window{};
+  /// How many GPUs each node should have. Zero leaves that to be inferred.
+  std::uint64_t gpus_per_node = 0;
 };
 
 struct GpuId {
@@ -41,6 +43,8 @@ struct Detachment {
   /// `high`: the driver said so, or series vanished and the rest froze. `medium`: one GPU fell silent or
   /// froze beside live peers. `low`: a fault of the exporter would look the same.
   enum class Confidence { low, medium, high };
+  /// What shows that a GPU with no sample at all should be there.
+  enum class ExpectedFrom { earlier_data, numbering, other_nodes, stated_count };
 
   Confidence confidence = Confidence::low;
   std::vector<std::string> vanished;  // series names, sorted
@@ -51,6 +55,8 @@ struct Detachment {
   bool restarted = false;
   /// The last detached sample of each GPU that came back before the others.
   std::map<GpuId, base::Time> ended_early;
+  /// Set only for a GPU that has no sample in the recording.
+  std::optional<ExpectedFrom> expected_from;
 };
 
 /// All of a node's GPU series are missing.
@@ -101,6 +107,8 @@ struct MetricEvent {
   base::Time last_seen;
   /// The first sample that is normal again.
   std::optional<base::Time> recovery;
+  /// The node's latest data does not show it to be over.
+  bool ongoing = false;
   /// Whole sentences.
   std::string summary;
   /// Never empty. That of a detachment ends with its recovery, if it has one.
@@ -162,12 +170,21 @@ struct Problem {
   auto operator<=>(const Problem&) const = default;
 };
 
+/// A node that should report and does not, so that nothing is known of its GPUs.
+struct SilentNode {
+  std::string host;
+  std::optional<base::Time> last_sample;
+};
+
 struct Report {
   Options options;
   std::vector<NodePlot> nodes;      // by host, then time
   std::vector<MetricEvent> events;  // by time, then host
   std::vector<Problem> problems;
   std::uint64_t rows = 0;
+  std::vector<SilentNode> silent;
+  /// The address of the server that the metrics were read from. Empty for files.
+  std::string server;
 };
 
 /// "detachment", "monitoring_gap", "straggler" or "early_warning".
