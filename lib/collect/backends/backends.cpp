@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "base/hostlist.hpp"
-#include "base/prometheus_text.hpp"
 #include "base/text.hpp"
+#include "base/web/prometheus_text.hpp"
 
 namespace gpuforensics::collect {
 namespace {

@@ -6,9 +6,9 @@
 
 #include "base/error.hpp"
 #include "base/json.hpp"
-#include "base/percent.hpp"
 #include "base/system/file.hpp"
 #include "base/text.hpp"
+#include "base/web/percent.hpp"
 #include "collect/command_text.hpp"
 #include "collect/this_machine.hpp"
 

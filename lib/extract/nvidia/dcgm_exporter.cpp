@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "base/hostlist.hpp"
-#include "base/prometheus_text.hpp"
 #include "base/text.hpp"
+#include "base/web/prometheus_text.hpp"
 #include "extract/nvidia/dcgm_fields.hpp"
 #include "extract/nvidia/gpu_values.hpp"
 #include "extract/toolkit/formats.hpp"

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/collections.hpp"
-#include "base/prometheus_text.hpp"
+#include "base/web/prometheus_text.hpp"
 
 namespace gpuforensics::fleet {
 

@@ -9,7 +9,7 @@
 
 #include "base/collections.hpp"
 #include "base/cursor.hpp"
-#include "base/percent.hpp"
+#include "base/web/percent.hpp"
 
 namespace gpuforensics::redact {
 namespace {

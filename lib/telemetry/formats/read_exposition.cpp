@@ -3,8 +3,8 @@
 #include <string>
 #include <unordered_map>
 
-#include "base/prometheus_text.hpp"
 #include "base/text.hpp"
+#include "base/web/prometheus_text.hpp"
 #include "telemetry/formats/formats.hpp"
 #include "telemetry/formats/line_reader.hpp"
 

@@ -1,8 +1,8 @@
-#include "base/prometheus_text.hpp"
+#include "base/web/prometheus_text.hpp"
 
 #include <map>
 
-#include "base/percent.hpp"
+#include "base/web/percent.hpp"
 #include "support/support.hpp"
 
 namespace gpuforensics::base {

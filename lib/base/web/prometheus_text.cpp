@@ -1,4 +1,4 @@
-#include "base/prometheus_text.hpp"
+#include "base/web/prometheus_text.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "base/percent.hpp"
+#include "base/web/percent.hpp"
 
 #include <fmt/core.h>
 
