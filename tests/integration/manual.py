@@ -8,7 +8,8 @@ from support import SOURCE
 
 MAN_PAGES = sorted(SOURCE.glob("man/man?/*.md"))
 GUIDES = [SOURCE / "README.md", SOURCE / "examples/README.md", *sorted(SOURCE.glob("docs/*.md"))]
-PAGES = [*MAN_PAGES, *GUIDES, SOURCE / "CHANGELOG.md", SOURCE / "CONTRIBUTING.md", *sorted(SOURCE.glob("tests/*/README.md"))]
+PAGES = [*MAN_PAGES, *GUIDES, SOURCE / "CHANGELOG.md", SOURCE / "CONTRIBUTING.md", SOURCE / "man/README.md",
+         *sorted(SOURCE.glob("tests/*/README.md"))]
 BLOCK = re.compile(r"^```(.*)\n((?:.*\n)*?)```$", re.M)
 
 

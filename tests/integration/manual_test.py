@@ -95,9 +95,9 @@ class Pages(Case):
                     if anchor:
                         self.assertIn(anchor, anchors_of(target))
 
-    def test_the_readme_lists_every_guide(self):
-        listed = {link.partition("#")[0] for link in local_links_of(SOURCE / "README.md")}
-        self.assertLessEqual({f"docs/{page.name}" for page in SOURCE.glob("docs/*.md")}, listed)
+    def test_the_indexes_list_every_page(self):
+        for index, pages in [(SOURCE / "README.md", SOURCE.glob("docs/*.md")), (SOURCE / "man/README.md", MAN_PAGES)]:
+            self.assertLessEqual({str(page.relative_to(index.parent)) for page in pages}, set(local_links_of(index)))
 
     def test_each_man_page_has_its_sections_in_order(self):
         for page in MAN_PAGES:

@@ -64,8 +64,7 @@ expect 'idle none' state_of gpu-a02
 
 echo "The on-call page's commands run as written, given this job and one of its nodes."
 mkdir on-call
-# shellcheck disable=SC2016
-sed -n '/^```sh$/,/^```$/p' "$source_root/docs/on-call.md" | sed "/^\`/d; s/8812/$job/; s/gpu03/gpu-a03/" >on-call/commands
+grep '^gpuforensics ' "$source_root/docs/on-call.md" | sed "s/8812/$job/; s/gpu03/gpu-a03/" >on-call/commands
 (cd on-call && bash -e commands >printed)
 expect 'gpu-a02' cat on-call/printed
 expect '' gpuforensics verify on-call/incident-2.tar.zst

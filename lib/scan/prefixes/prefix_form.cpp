@@ -169,7 +169,7 @@ void Form::compile_braces(std::string_view& notation, int depth, const std::stri
     if (field > Field::text) {
       const auto guess = base::closest(name, names);
       throw base::Error(place, "there is no field {" + name + "}",
-                        guess ? "Did you mean {" + *guess + "}?" : "docs/prefixes.md lists the fields.");
+                        guess ? "Did you mean {" + *guess + "}?" : "gpuforensics-rules(5) lists the fields.");
     }
     program_.push_back({.action = Action::field, .field = field});
     notation = after_name;
