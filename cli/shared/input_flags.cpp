@@ -69,7 +69,7 @@ void InputFlags::add_limits(std::vector<Option>& options) {
         size_value(limits.line_bytes)},
        {"--max-document", "SIZE", "A document that is parsed whole (default 256M)",
         size_value(limits.document_bytes)},
-       {"--max-hosts", "N", "Names from one host list (default 1000000)", count_value(limits.hosts)},
+       {"--max-hosts", "N", "Names from one host list (default 100000)", count_value(limits.hosts)},
        {"--max-ranks", "N", "Ranks in a job (default 1000000)", count_value(limits.ranks)},
        {"--read-timeout", "DURATION", "Give up on a stalled read (default 30s)",
         duration_value(limits.stalled_read)}});

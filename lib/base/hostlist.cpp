@@ -3,6 +3,8 @@
 #include <arpa/inet.h>
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <span>
 #include <unordered_set>
 
 #include "base/collections.hpp"
@@ -14,51 +16,72 @@ namespace {
 
 constexpr std::size_t longest_host_name = 255;
 
+/// A stretch of a host's name: fixed text, and then one number out of some ranges, if there are any.
+struct NamePart {
+  struct Range {
+    std::int64_t first = 0;
+    std::int64_t last = 0;
+    std::size_t width = 0;
+  };
+
+  std::string_view text;
+  std::vector<Range> ranges;
+};
+
+/// "rack[0-1]_n[1-4]" has two parts.
+using NamePattern = std::vector<NamePart>;
+
+/// Adds each name that starts with `start` and goes on as `parts` say.
+void expand_pattern(std::string start, std::span<const NamePart> parts, std::vector<std::string>& names) {
+  if (parts.empty()) return names.push_back(std::move(start));
+  start += parts.front().text;
+  if (parts.front().ranges.empty()) return expand_pattern(std::move(start), parts.subspan(1), names);
+  for (const NamePart::Range& range : parts.front().ranges) {
+    for (std::int64_t step = 0; step <= range.last - range.first; ++step)
+      expand_pattern(fmt::format("{}{:0{}}", start, range.first + step, range.width), parts.subspan(1),
+                     names);
+  }
+}
+
+/// Reads a list and counts its names without making them, so that a refusal costs nothing.
 class HostlistParser {
  public:
-  HostlistParser(std::string_view list, std::uint64_t most) : list_(list), rest_(list), most_(most) {}
-
-  std::vector<std::string> parse() {
-    std::vector<std::string> hosts;
-    std::unordered_set<std::string> seen;
-    std::uint64_t expanded = 0;
-    while (take_while(rest_, separates), !rest_.empty()) {
-      std::vector<std::string> names = take_expression();
-      check_count(expanded += names.size());
-      for (std::string& name : names) {
-        if (seen.insert(name).second) hosts.push_back(std::move(name));
-      }
-    }
-    return hosts;
+  HostlistParser(std::string_view list, std::uint64_t most) : list_(list), rest_(list), most_(most) {
+    while (take_while(rest_, separates), !rest_.empty()) patterns_.push_back(take_pattern());
   }
+
+  const std::vector<NamePattern>& patterns() const { return patterns_; }
+  /// With repeats.
+  std::uint64_t count() const { return count_; }
 
  private:
   static bool separates(char c) { return c == ',' || is_space(c); }
 
-  std::vector<std::string> take_expression() {
-    std::vector<std::string> names{""};
+  NamePattern take_pattern() {
+    NamePattern pattern;
+    std::uint64_t names = 1;
+    std::size_t size = 0;
     while (!rest_.empty() && !separates(rest_.front())) {
-      const std::vector<std::string> endings = take(rest_, "[") ? take_ranges() : take_literal();
-      check_count(names.size() * endings.size());
-      if (names.back().size() + endings.back().size() > longest_host_name) malformed("a name is too long");
-      std::vector<std::string> product;
-      for (const std::string& name : names) {
-        for (const std::string& ending : endings) product.push_back(name + ending);
+      NamePart& part = pattern.emplace_back();
+      part.text = take_while(rest_, [](char c) { return !separates(c) && c != '[' && c != ']'; });
+      if (rest_.starts_with(']')) malformed("']' has no '['");
+      size += part.text.size();
+      if (take(rest_, "[")) {
+        const std::uint64_t numbers = take_ranges(part.ranges);
+        if (numbers > most_ / names) too_many();
+        names *= numbers;
+        size += std::max(part.ranges.back().width, std::to_string(part.ranges.back().last).size());
       }
-      names = std::move(product);
+      if (size > longest_host_name) malformed("a name is too long");
     }
-    return names;
+    if (names > most_ - count_) too_many();
+    count_ += names;
+    return pattern;
   }
 
-  std::vector<std::string> take_literal() {
-    const std::string_view text =
-        take_while(rest_, [](char c) { return !separates(c) && c != '[' && c != ']'; });
-    if (text.empty()) malformed("']' has no '['");
-    return {std::string(text)};
-  }
-
-  std::vector<std::string> take_ranges() {
-    std::vector<std::string> numbers;
+  /// Returns how many numbers they hold.
+  std::uint64_t take_ranges(std::vector<NamePart::Range>& ranges) {
+    std::uint64_t numbers = 0;
     do {
       take_spaces(rest_);
       const std::size_t before = rest_.size();
@@ -67,16 +90,16 @@ class HostlistParser {
       const auto last = take(rest_, "-") ? take_number(rest_) : first;
       if (!first || !last) malformed("brackets must hold numbers and ranges");
       if (*last < *first) malformed("a range runs backwards");
-      check_count(numbers.size() + static_cast<std::uint64_t>(*last - *first) + 1);
-      for (auto value = *first; value <= *last; ++value)
-        numbers.push_back(fmt::format("{:0{}}", value, width));
+      const std::uint64_t more = static_cast<std::uint64_t>(*last - *first) + 1;
+      if (more > most_ - numbers) too_many();
+      numbers += more;
+      ranges.push_back({*first, *last, width});
     } while (take(rest_, ","));
     if (!take(rest_, "]")) malformed("'[' has no ']'");
     return numbers;
   }
 
-  void check_count(std::uint64_t count) const {
-    if (count <= most_) return;
+  [[noreturn]] void too_many() const {
     throw Error("", fmt::format("the host list '{}' names more than {} hosts", quoted(), most_),
                 "Check the ranges, or raise --max-hosts.");
   }
@@ -91,6 +114,8 @@ class HostlistParser {
   std::string_view list_;
   std::string_view rest_;
   std::uint64_t most_;
+  std::vector<NamePattern> patterns_;
+  std::uint64_t count_ = 0;
 };
 
 struct NumberedHost {
@@ -109,7 +134,22 @@ NumberedHost split_number(std::string_view host) {
 }  // namespace
 
 std::vector<std::string> expand_hostlist(std::string_view list, std::uint64_t most) {
-  return HostlistParser(list, most).parse();
+  const HostlistParser parsed(list, most);
+  std::vector<std::string> names;
+  names.reserve(parsed.count());
+  for (const NamePattern& pattern : parsed.patterns()) expand_pattern({}, pattern, names);
+  // Schedulers write their lists in order, and then nothing repeats.
+  const auto is_out_of_order = [](const std::string& a, const std::string& b) {
+    return a.size() != b.size() ? a.size() > b.size() : a >= b;
+  };
+  if (std::adjacent_find(names.begin(), names.end(), is_out_of_order) == names.end()) return names;
+  std::unordered_set<std::string> seen;
+  std::erase_if(names, [&](const std::string& name) { return !seen.insert(name).second; });
+  return names;
+}
+
+std::uint64_t count_hostlist(std::string_view list, std::uint64_t most) {
+  return HostlistParser(list, most).count();
 }
 
 std::string format_hostlist(std::vector<std::string> hosts) {

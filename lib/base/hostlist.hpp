@@ -12,6 +12,9 @@ namespace gpuforensics::base {
 /// Throws if it is malformed or names more than `most` hosts.
 std::vector<std::string> expand_hostlist(std::string_view list, std::uint64_t most = Limits{}.hosts);
 
+/// How many names it has, with any repeats. It throws likewise, and costs only as much as `list` is long.
+std::uint64_t count_hostlist(std::string_view list, std::uint64_t most = Limits{}.hosts);
+
 /// The inverse, sorted: "gpu[008-011,020]".
 std::string format_hostlist(std::vector<std::string> hosts);
 

@@ -21,7 +21,7 @@ struct Limits {
   std::uint64_t nesting = 128;               // --max-nesting: JSON, XML, YAML and pickle
   std::uint64_t line_bytes = mib;            // --max-line
   std::uint64_t document_bytes = 256 * mib;  // --max-document
-  std::uint64_t hosts = 1'000'000;           // --max-hosts: names from one hostlist
+  std::uint64_t hosts = 100'000;             // --max-hosts: names from one hostlist
   std::uint64_t ranks = 1'000'000;           // --max-ranks
   std::chrono::microseconds stalled_read = std::chrono::seconds(30);  // --read-timeout
 };

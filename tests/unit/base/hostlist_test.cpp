@@ -10,6 +10,7 @@ TEST_CASE("a hostlist keeps widths, order and products") {
   CHECK(join(expand_hostlist("gpu[008-011,020],login1"), " ") == "gpu008 gpu009 gpu010 gpu011 gpu020 login1");
   CHECK(join(expand_hostlist("r[0-1]_n[9-10]"), " ") == "r0_n9 r0_n10 r1_n9 r1_n10");
   CHECK(join(expand_hostlist(" a, b\na "), " ") == "a b");
+  CHECK(join(expand_hostlist("n[1-3,2-4]"), " ") == "n1 n2 n3 n4");
   CHECK(expand_hostlist("").empty());
 }
 
@@ -18,6 +19,12 @@ TEST_CASE("a bad or huge hostlist is refused before it is expanded") {
   CHECK_CONTAINS(test::error_from([] { expand_hostlist("gpu[5-1]"); }), "backwards");
   CHECK_CONTAINS(test::error_from([] { expand_hostlist("n[1-99999999999]"); }), "--max-hosts");
   CHECK_CONTAINS(test::error_from([] { expand_hostlist("a[1-2000]b[1-2000]"); }), "--max-hosts");
+  CHECK_CONTAINS(test::error_from([] { expand_hostlist("n[1-999999]"); }), "--max-hosts");
+  CHECK_CONTAINS(test::error_from([] { expand_hostlist("a[1-60000],b[1-60000]"); }), "--max-hosts");
+  CHECK_CONTAINS(test::error_from([] { expand_hostlist("n[1-[2-3]]"); }), "not a host list");
+  CHECK_CONTAINS(test::error_from([] { count_hostlist("a[1-9999999999]b[1-9999999999]", UINT64_MAX); }),
+                 "--max-hosts");
+  CHECK(count_hostlist("a[1-1000000]b[1-1000000],c", UINT64_MAX) == 1'000'000'000'001);
 }
 
 TEST_CASE("formatting a hostlist inverts expanding it") {
