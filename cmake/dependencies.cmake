@@ -14,3 +14,5 @@ endforeach()
 # These two ship neither a CMake package nor a pkg-config file.
 find_library(CCTZ_LIBRARY cctz REQUIRED)
 find_library(SVM_LIBRARY svm REQUIRED)
+# Only its header is used.
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)

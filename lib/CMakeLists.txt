@@ -23,7 +23,7 @@ endfunction()
 
 # The data files are built into the binary, with their YAML already parsed.
 add_executable(embed "${PROJECT_SOURCE_DIR}/cmake/embed.cpp" base/encoding.cpp base/error.cpp base/text.cpp
-               base/yaml.cpp base/yaml_parser.cpp)
+               base/yaml.cpp base/parsers/yaml_parser.cpp)
 target_compile_options(embed PRIVATE -O0)
 target_include_directories(embed PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(embed PRIVATE fmt::fmt PkgConfig::yaml-cpp)
@@ -36,6 +36,7 @@ add_generated(embedded)
 
 add_layer(base gpuforensics_embedded Threads::Threads fmt::fmt nlohmann_json::nlohmann_json OpenSSL::Crypto
           PkgConfig::yaml-cpp PkgConfig::re2 tsl::robin_map ${CCTZ_LIBRARY})
+target_include_directories(gpuforensics_base SYSTEM PUBLIC "${XXHASH_INCLUDE_DIR}")
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS
                             GPUFORENSICS_VERSION="${PROJECT_VERSION}")
 add_layer(io PkgConfig::libarchive PkgConfig::libzstd PkgConfig::zlib PkgConfig::liblzma BZip2::BZip2)

@@ -42,7 +42,7 @@ bundle::Consumer as_one_job(bundle::Consumer consume) {
 fleet::SuiteEvidence evidence_to_certify(CertifyFlags& flags, fleet::Thresholds suite) {
   const bundle::Overrides overrides = flags.input.overrides();
   fleet::SuiteRun& run = flags.run;
-  run.hosts = run.local ? fleet::Group{collect::this_host()}
+  run.hosts = run.local ? fleet::HostGroup{collect::this_host()}
                         : fleet::as_group(base::expand_hostlist(overrides.nodes));
   if (!flags.input.paths.empty())
     return fleet::saved_evidence([&] { return analyse(flags.input, as_one_job); }, run.hosts);

@@ -17,7 +17,7 @@ struct CollectFlags {
 
 Exit run_collect(const CollectFlags& flags) {
   if (flags.live.asks_cluster(flags.capture)) return run_live_collect(flags.capture, flags.live);
-  const Capture captured = capture(flags.capture);
+  const CaptureResult captured = capture(flags.capture);
   if (flags.capture.json) {
     print_json(capture_json(captured));
   } else {

@@ -80,7 +80,7 @@ struct LiveSession {
 };
 
 struct LiveCapture {
-  Capture captured;
+  CaptureResult captured;
   collect::Summary summary;
 
   base::Json json() const {
@@ -129,7 +129,7 @@ LiveCapture capture_live(CaptureFlags common, const collect::Request& request, c
   const bool is_described = request.scheduler != nullptr || !common.input.paths.empty();
   if (is_described && session.config.via != "none") common.input.typed.nodes.clear();
   collect::Summary summary;
-  Capture captured = capture(common, [&](bundle::Writer& writer, const bundle::Consumer& consume) {
+  CaptureResult captured = capture(common, [&](bundle::Writer& writer, const bundle::Consumer& consume) {
     ProgressLine progress;
     collect::Evidence evidence(&writer, consume);
     const collect::Context context{session.config, session.catalogue, evidence, session.stopped,

@@ -36,14 +36,14 @@ base::Output diff_lock_output(const DiffFlags& flags) {
 }
 
 void write_diff_lock(const DiffFlags& flags, const attribute::Analysis& analysis,
-                     const assess::Catalogue& catalogue) {
+                     const assess::CheckCatalogue& catalogue) {
   const assess::Lock lock = assess::pin_stack(analysis, catalogue);
   base::write_output(diff_lock_output(flags), assess::lock_text(lock));
   note("Pinned " + base::counted(lock.pins.size(), "value") + " in " + flags.write_lock +
        ", each as most nodes have it.");
 }
 
-assess::Drift find_drift(DiffFlags& flags, const assess::Catalogue& catalogue) {
+assess::Drift find_drift(DiffFlags& flags, const assess::CheckCatalogue& catalogue) {
   const std::optional<assess::Lock> lock = lock_at(flags.sides.front());
   const bool has_baseline = lock || flags.sides.size() == 2;
   flags.input.paths.assign(flags.sides.begin() + (has_baseline ? 1 : 0), flags.sides.end());

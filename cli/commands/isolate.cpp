@@ -40,7 +40,7 @@ void choose_isolate_test(IsolateFlags& flags) {
   }
   if (!flags.preset.launcher.empty()) fleet::use_preset(test, flags.preset);
   if (!flags.recipe.empty()) {
-    const fleet::Group nodes = fleet::use_recipe(test, flags.recipe);
+    const fleet::HostGroup nodes = fleet::use_recipe(test, flags.recipe);
     if (flags.nodes.empty() && flags.from.empty()) flags.request.spec.nodes = nodes;
   }
   if (!flags.outcome.empty()) flags.request.failed_by_hand = flags.outcome == "fail";

@@ -133,7 +133,7 @@ void list_files(const incident::Incident& incident, bool json) {
   out.flush();
 }
 
-void print_odd_lines(const LogsFlags& flags, const incident::LineReader& reader,
+void print_odd_lines(const LogsFlags& flags, const incident::PlacedLineReader& reader,
                      const incident::LineSelection& selection) {
   incident::LineShapes usual;
   if (!flags.good.empty())
@@ -180,7 +180,7 @@ void show_logs(const LogsFlags& flags) {
     selection.since = incident::typed_time(incident, incident.overrides.since);
   if (!flags.input.typed.until.empty())
     selection.until = incident::typed_time(incident, incident.overrides.until);
-  const incident::LineReader reader{input, analysis.ruleset->extractor->matcher(), incident};
+  const incident::PlacedLineReader reader{input, analysis.ruleset->extractor->matcher(), incident};
   if (flags.odd) return print_odd_lines(flags, reader, selection);
   print_lines(flags,
               [&](const incident::ShowLine& show) { incident::select_lines(reader, selection, show); });

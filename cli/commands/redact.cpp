@@ -13,7 +13,7 @@ namespace {
 
 struct RedactFlags {
   InputFlags input;
-  redact::Request request;
+  redact::RedactionRequest request;
   std::vector<std::string> policies;
   std::vector<std::string> keep;
   std::vector<std::string> also;
@@ -29,7 +29,7 @@ Exit run_redact(const RedactFlags& flags) {
   for (const std::string& word : flags.also) policy.add_word(word);
   for (const std::string& text : flags.withhold) policy.add_withheld(text);
   base::append(policy.include, flags.include);
-  const redact::Outcome outcome = sanitize(flags.input, flags.request, policy);
+  const redact::RedactionOutcome outcome = sanitize(flags.input, flags.request, policy);
   if (flags.json) {
     print_json(to_json(outcome));
   } else {
@@ -42,7 +42,7 @@ Exit run_redact(const RedactFlags& flags) {
 
 Command redact_command() {
   const auto flags = std::make_shared<RedactFlags>();
-  redact::Request& request = flags->request;
+  redact::RedactionRequest& request = flags->request;
   Command command{
       .name = "redact",
       .group = "Share",

@@ -44,7 +44,8 @@ std::vector<attribute::Verdict> verdicts_to_remediate(const RemediateFlags& flag
 }
 
 Exit run_remediate(RemediateFlags& flags) {
-  fleet::Policy policy = flags.policy.empty() ? fleet::default_policy() : fleet::load_policy(flags.policy);
+  fleet::RemediationPolicy policy =
+      flags.policy.empty() ? fleet::default_policy() : fleet::load_policy(flags.policy);
   if (!flags.log.empty()) policy.log = flags.log;
   if (!flags.scheduler.empty()) policy.scheduler = flags.scheduler;
   fleet::RemediationRequest& request = flags.request;

@@ -78,11 +78,11 @@ ComposedReport compose_report(const ReportFlags& flags, const std::string& forma
   // What the good run adds to the report is as private as that run.
   if (good && !good->verdict.sanitized) analysis.verdict.sanitized = false;
   if (history) fleet::escalate_recurrences(analysis.verdict, *history);
-  render::Dossier dossier{analysis,
-                          assess::evidence_matrix(analysis, *catalogue, {.good = good ? &*good : nullptr}),
-                          assess::triage(analysis, *catalogue),
-                          good ? assess::drift_between_runs(*good, analysis, *catalogue)
-                               : assess::drift_between_nodes(analysis, *catalogue)};
+  render::ReportInput dossier{
+      analysis, assess::evidence_matrix(analysis, *catalogue, {.good = good ? &*good : nullptr}),
+      assess::triage(analysis, *catalogue),
+      good ? assess::drift_between_runs(*good, analysis, *catalogue)
+           : assess::drift_between_nodes(analysis, *catalogue)};
   if (history && !analysis.verdict.sanitized)
     dossier.earlier_failures = fleet::earlier_failures_of(analysis.verdict, *history);
   if (format == "html") {

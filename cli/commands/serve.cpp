@@ -14,7 +14,7 @@ namespace gpuforensics::cli {
 namespace {
 
 struct ServeFlags {
-  serve::Options options;
+  serve::ServerOptions options;
   InputFlags input;
   std::string token_file;
 };
@@ -30,7 +30,7 @@ std::string serve_token(const std::string& file) {
 }
 
 Exit run_serve(const ServeFlags& flags) {
-  serve::Options options = flags.options;
+  serve::ServerOptions options = flags.options;
   options.token = serve_token(flags.token_file);
   options.limits = flags.input.limits;
   options.threads = flags.input.threads;

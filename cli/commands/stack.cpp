@@ -46,7 +46,7 @@ Exit check_stack(const StackFlags& flags, const assess::StackData& data) {
   const auto lock = flags.input.paths.size() == 1 ? lock_at(flags.input.paths.front()) : std::nullopt;
   const assess::StackCheck check = assess::check_stacks(
       data, lock ? std::vector{assess::installed_as_pinned(*lock)}
-                 : assess::installed_stacks(assess::survey_of(analyse_input_or_probe(flags.input))));
+                 : assess::installed_stacks(assess::node_evidence(analyse_input_or_probe(flags.input))));
   flags.json ? print_json(assess::to_json(check)) : print(render::stack_check_text(check, stdout_terminal()));
   return check.status == assess::Health::fail ? Exit::check_failed : Exit::ok;
 }
@@ -62,9 +62,10 @@ Exit run_stack(const StackFlags& flags) {
     return Exit::ok;
   }
   const assess::StackChoice choice =
-      flags.has_evidence() ? assess::choose_from_evidence(
-                                 data, assess::survey_of(analyse_input_or_probe(flags.input)), flags.choice)
-                           : flags.choice;
+      flags.has_evidence()
+          ? assess::choose_from_evidence(data, assess::node_evidence(analyse_input_or_probe(flags.input)),
+                                         flags.choice)
+          : flags.choice;
   const assess::StackPlan plan = assess::plan_stack(data, assess::settle_choice(data, choice));
   flags.json ? print_json(assess::to_json(plan)) : print(assess::plan_text(plan));
   return Exit::ok;

@@ -94,7 +94,7 @@ class SideAnalysis {
 
 }  // namespace
 
-Capture capture(const CaptureFlags& flags, const Gather& gather) {
+CaptureResult capture(const CaptureFlags& flags, const Gather& gather) {
   ProgressLine progress;
   bundle::Input input = flags.input.input();
   input.on_progress = [&](std::uint64_t bytes) { progress.show("Collected " + base::format_size(bytes)); };
@@ -118,11 +118,11 @@ Capture capture(const CaptureFlags& flags, const Gather& gather) {
   writer.copy(input, pool, consume);
   progress.clear();
   const bool complete = !gather || gather(writer, consume);
-  Capture captured{.receipt = {.path = writer.path(),
-                               .files = writer.file_count(),
-                               .bytes = writer.byte_count(),
-                               .is_signed = !options.signing_key.empty(),
-                               .report = writer.seal(!complete)}};
+  CaptureResult captured{.receipt = {.path = writer.path(),
+                                     .files = writer.file_count(),
+                                     .bytes = writer.byte_count(),
+                                     .is_signed = !options.signing_key.empty(),
+                                     .report = writer.seal(!complete)}};
   // What was gathered live may be gone in a moment, so it is safe before the analysis can take its time.
   if (gather) writer.commit();
   captured.analysis = analysis.finish(captured.receipt.report, !gather);
@@ -131,14 +131,14 @@ Capture capture(const CaptureFlags& flags, const Gather& gather) {
   return captured;
 }
 
-base::Json capture_json(const Capture& captured) {
+base::Json capture_json(const CaptureResult& captured) {
   base::Json document = bundle::to_json(captured.receipt);
   document["verdict"] = captured.analysis ? attribute::to_json(captured.analysis->verdict) : base::Json();
   if (captured.sanitized) document["sanitized"] = redact::to_json(*captured.sanitized);
   return document;
 }
 
-std::string capture_text(const Capture& captured) {
+std::string capture_text(const CaptureResult& captured) {
   const render::Terminal terminal = stdout_terminal();
   std::string receipt = render::receipt_text(captured.receipt, terminal);
   if (captured.sanitized) receipt += "\n" + render::redaction_text(*captured.sanitized, terminal);

@@ -28,21 +28,21 @@ struct CaptureFlags {
 /// consumer, which never throws. Returns false if it was cut short.
 using Gather = std::function<bool(bundle::Writer&, const bundle::Consumer&)>;
 
-struct Capture {
+struct CaptureResult {
   bundle::Receipt receipt;
   /// Empty if the analysis failed, which has been reported. The bundle is sealed all the same.
   std::optional<attribute::Analysis> analysis;
   /// The second bundle, under --redact.
-  std::optional<redact::Outcome> sanitized;
+  std::optional<redact::RedactionOutcome> sanitized;
 };
 
 /// Writes one bundle and analyses it on the way. Throws, and leaves no bundle, if it cannot be written or if
 /// files are all there is and none of them is recognised.
-Capture capture(const CaptureFlags& flags, const Gather& gather = nullptr);
+CaptureResult capture(const CaptureFlags& flags, const Gather& gather = nullptr);
 
 /// The gpuforensics.collect/1 document.
-base::Json capture_json(const Capture& captured);
+base::Json capture_json(const CaptureResult& captured);
 /// The receipt, then the verdict and its gaps.
-std::string capture_text(const Capture& captured);
+std::string capture_text(const CaptureResult& captured);
 
 }  // namespace gpuforensics::cli

@@ -10,7 +10,8 @@
 
 namespace gpuforensics::cli {
 
-redact::Outcome sanitize(const InputFlags& flags, redact::Request request, const redact::Policy& policy) {
+redact::RedactionOutcome sanitize(const InputFlags& flags, redact::RedactionRequest request,
+                                  const redact::Policy& policy) {
   base::ThreadPool pool(static_cast<unsigned>(flags.threads));
   ProgressLine progress;
   request.input = flags.input();
@@ -23,7 +24,7 @@ redact::Outcome sanitize(const InputFlags& flags, redact::Request request, const
   };
   if (!request.overrides.job.empty() && bundle::can_be_read_again(request.input))
     attribute::narrow_to_job(request.input, request.overrides, request.ruleset, pool);
-  redact::Outcome outcome = redact::sanitize(std::move(request), policy, pool);
+  redact::RedactionOutcome outcome = redact::sanitize(std::move(request), policy, pool);
   progress.clear();
   if (outcome.input_damaged)
     warn("Some of the input is corrupt or cut short. What could be read of it was used.");
@@ -37,7 +38,7 @@ redact::Outcome sanitize(const InputFlags& flags, redact::Request request, const
   return outcome;
 }
 
-redact::Outcome sanitize_collected(const CaptureFlags& flags, const std::string& raw) {
+redact::RedactionOutcome sanitize_collected(const CaptureFlags& flags, const std::string& raw) {
   // The bundle has kept what the flags said about the incident.
   const InputFlags bundle{.paths = {raw},
                           .limits = flags.input.limits,

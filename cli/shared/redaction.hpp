@@ -11,9 +11,10 @@
 namespace gpuforensics::cli {
 
 /// Sanitizes what `flags` name, showing progress and warnings on stderr. `request` says where to and how.
-redact::Outcome sanitize(const InputFlags& flags, redact::Request request, const redact::Policy& policy);
+redact::RedactionOutcome sanitize(const InputFlags& flags, redact::RedactionRequest request,
+                                  const redact::Policy& policy);
 
 /// For `collect --redact`: sanitizes the bundle that was just sealed at `raw`, under a name like its own.
-redact::Outcome sanitize_collected(const CaptureFlags& flags, const std::string& raw);
+redact::RedactionOutcome sanitize_collected(const CaptureFlags& flags, const std::string& raw);
 
 }  // namespace gpuforensics::cli

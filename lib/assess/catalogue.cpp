@@ -7,13 +7,12 @@
 #include "assess/catalogue_entries.hpp"
 #include "assess/measures.hpp"
 #include "base/system/resources.hpp"
+#include "base/yaml_values.hpp"
 
 namespace gpuforensics::assess {
 namespace {
 
 using base::Yaml;
-
-constexpr std::int64_t catalogue_version = 1;
 
 const std::string& one_of(const Yaml& yaml, const std::vector<std::string>& choices) {
   if (base::has(choices, yaml.text())) return yaml.text();
@@ -26,13 +25,6 @@ std::optional<attribute::Condition> condition_or_none(const Yaml& entry, std::st
   return value != nullptr ? std::optional(attribute::Condition::parse(*value)) : std::nullopt;
 }
 
-base::Duration duration_of(const Yaml& yaml) {
-  const auto duration = base::parse_duration(yaml.text());
-  if (!duration || duration->count() < 0)
-    throw yaml.error("'" + yaml.text() + "' is not a duration", "Write it like 5s or 10m.");
-  return *duration;
-}
-
 TestEntry parse_test(const Yaml& entry) {
   entry.allow_keys({"fail", "warn", "says"});
   const bool warns = entry.find("warn") != nullptr;
@@ -42,7 +34,7 @@ TestEntry parse_test(const Yaml& entry) {
           entry.at("says").text()};
 }
 
-CheckEntry parse_check(const Yaml& entry, const Catalogue& catalogue) {
+CheckEntry parse_check(const Yaml& entry, const CheckCatalogue& catalogue) {
   entry.allow_keys({"id", "question", "title", "skip_node", "anywhere", "needs", "each", "reads", "value",
                     "tests", "fail_on", "warn_on", "blamed", "same", "if_different", "constraint", "collect",
                     "advice"});
@@ -129,12 +121,8 @@ void add_decisions(const Yaml& entries, std::vector<DecisionEntry>& decisions) {
   }
 }
 
-void add_catalogue_file(const Yaml& file, Catalogue& catalogue) {
-  if (const Yaml* version = file.find("version");
-      version != nullptr && version->integer() != catalogue_version) {
-    throw version->error("it is of version " + version->text() + ", which this program does not know",
-                         "Use a newer gpuforensics.");
-  }
+void add_catalogue_file(const Yaml& file, CheckCatalogue& catalogue) {
+  base::require_version(file);
   file.allow_keys({"version", "triage", "checks", "questions", "decisions", "time_bound", "lead_in",
                    "drift_ignores", "stack"});
   if (const Yaml* stack = file.find("stack")) add_stack_data(*stack, catalogue.stack);
@@ -149,8 +137,8 @@ void add_catalogue_file(const Yaml& file, Catalogue& catalogue) {
   for (const Yaml& entry : list("checks").items()) put_entry(catalogue.checks, parse_check(entry, catalogue));
   for (const Yaml& entry : list("questions").items()) add_question(entry, catalogue.questions);
   add_decisions(list("decisions"), catalogue.decisions);
-  if (const Yaml* bound = file.find("time_bound")) catalogue.time_bound = duration_of(*bound);
-  if (const Yaml* lead_in = file.find("lead_in")) catalogue.lead_in = duration_of(*lead_in);
+  if (const Yaml* bound = file.find("time_bound")) catalogue.time_bound = base::duration_of(*bound);
+  if (const Yaml* lead_in = file.find("lead_in")) catalogue.lead_in = base::duration_of(*lead_in);
   base::append(catalogue.drift_ignores, file.texts_or_none("drift_ignores"));
 }
 
@@ -164,8 +152,8 @@ bool fits_any(const std::vector<std::string>& patterns, std::string_view name) {
   });
 }
 
-std::shared_ptr<const Catalogue> load_catalogue(const std::vector<std::string>& paths) {
-  auto catalogue = std::make_shared<Catalogue>();
+std::shared_ptr<const CheckCatalogue> load_catalogue(const std::vector<std::string>& paths) {
+  auto catalogue = std::make_shared<CheckCatalogue>();
   for (const char* folder : {"matrices/stack/", "matrices/assess/"}) {
     for (const std::string& name : base::resource_names(folder))
       add_catalogue_file(base::resource_yaml(name), *catalogue);

@@ -79,7 +79,7 @@ struct DecisionEntry {
   std::string because;
 };
 
-struct Catalogue {
+struct CheckCatalogue {
   std::vector<HeadingEntry> headings;
   std::vector<CheckEntry> checks;
   std::vector<QuestionEntry> questions;

@@ -19,7 +19,7 @@ struct ValueGroup {
 };
 
 /// One key over the nodes of a run.
-struct Spread {
+struct KeyOverNodes {
   std::vector<ValueGroup> groups;  // the largest first
   std::vector<std::string> unknown;
 };
@@ -37,11 +37,11 @@ std::map<StackKey, std::string> keys_of(std::initializer_list<const Stack*> stac
   return keys;
 }
 
-Spread spread_of(const Stack& stack, const StackKey& key, const std::string& listing) {
+KeyOverNodes spread_of(const Stack& stack, const StackKey& key, const std::string& listing) {
   const bool is_anywhere = std::any_of(stack.begin(), stack.end(),
                                        [&](const auto& node) { return node.second.values.contains(key); });
   const StackValue absent;
-  Spread spread;
+  KeyOverNodes spread;
   for (const auto& [host, node] : stack) {
     const StackValue* value = base::lookup(node.values, key);
     if (value == nullptr && node.listings.contains(listing) && !(listing == logged_variables && is_anywhere))
@@ -69,9 +69,10 @@ std::vector<std::string> shown_hosts(const std::vector<std::string>& keys) {
 }
 
 /// Builds a Drift key by key.
-class Comparison {
+class DriftBuilder {
  public:
-  Comparison(Drift::Baseline baseline, const Survey& input) : drift_{baseline, shown_hosts(input.hosts)} {}
+  DriftBuilder(Drift::Baseline baseline, const NodeEvidence& input)
+      : drift_{baseline, shown_hosts(input.hosts)} {}
 
   void add_difference(const StackKey& key, const ValueGroup& expected, const ValueGroup& found,
                       bool even_split = false) {
@@ -81,7 +82,7 @@ class Comparison {
   }
 
   /// Call after the key's differences, if it was compared.
-  void add_compared(const StackKey& key, const Spread& spread) {
+  void add_compared(const StackKey& key, const KeyOverNodes& spread) {
     const auto& differences = drift_.differences;
     if (differences.empty() || StackKey(differences.back().section, differences.back().name) != key) {
       drift_.unchanged.push_back({key.first, key.second, spread.groups.front().value.text()});
@@ -122,7 +123,7 @@ std::string silent_nodes(const Stack& stack) {
 
 /// What a node of the bad run should have: what it had itself or, if it is new, anything that a good node
 /// had.
-const ValueGroup& expected_of(const StackKey& key, const Spread& good, const std::string& host,
+const ValueGroup& expected_of(const StackKey& key, const KeyOverNodes& good, const std::string& host,
                               const StackValue& value) {
   for (const ValueGroup& group : good.groups) {
     if (!host.empty() && std::binary_search(group.hosts.begin(), group.hosts.end(), host)) return group;
@@ -144,12 +145,12 @@ bool fits_pin(const StackKey& key, const std::vector<std::string>& allowed, cons
 
 /// The listing that would show a pinned key, so that a node which has that listing without it has drifted.
 std::string listing_for_pin(const StackKey& key, const std::map<StackKey, std::string>& seen,
-                            const Survey& survey) {
+                            const NodeEvidence& evidence) {
   if (const std::string* listing = base::lookup(seen, key)) return *listing;
   if (key.first == Section::variables && !base::contains(key.second, ".")) {
     // Before a job starts, the login's variables are those that it will inherit.
-    return survey.attempt == nullptr && survey.is_probed(survey.hosts.front()) ? "login environment"
-                                                                               : "environment";
+    return evidence.attempt == nullptr && evidence.is_probed(evidence.hosts.front()) ? "login environment"
+                                                                                     : "environment";
   }
   if (key.second.starts_with("pip:")) return "packages";
   return key.first == Section::topology && key.second.ends_with(" state") ? "ports" : "";
@@ -157,15 +158,15 @@ std::string listing_for_pin(const StackKey& key, const std::map<StackKey, std::s
 
 }  // namespace
 
-Drift drift_between_nodes(const attribute::Analysis& input, const Catalogue& catalogue) {
-  const Survey survey = survey_of(input);
-  Stack stack = stack_of(survey, catalogue);
+Drift drift_between_nodes(const attribute::Analysis& input, const CheckCatalogue& catalogue) {
+  const NodeEvidence evidence = node_evidence(input);
+  Stack stack = stack_of(evidence, catalogue);
   // Evidence that names no node may be any node's.
   if (stack.size() > 1) stack.erase("");
-  Comparison comparison(Drift::Baseline::majority, survey);
+  DriftBuilder comparison(Drift::Baseline::majority, evidence);
   const auto keys = keys_of({&stack});
   for (const auto& [key, listing] : keys) {
-    const Spread spread = spread_of(stack, key, listing);
+    const KeyOverNodes spread = spread_of(stack, key, listing);
     const ValueGroup& usual = spread.groups.front();
     if (spread.groups.size() == 1 && usual.hosts.size() == 1) {
       if (!spread.unknown.empty()) comparison.add_gap(key, false, shown_hosts(spread.unknown));
@@ -182,15 +183,15 @@ Drift drift_between_nodes(const attribute::Analysis& input, const Catalogue& cat
 }
 
 Drift drift_between_runs(const attribute::Analysis& good, const attribute::Analysis& bad,
-                         const Catalogue& catalogue) {
-  const Survey survey = survey_of(bad);
-  const Stack before = stack_of(survey_of(good), catalogue);
-  const Stack after = stack_of(survey, catalogue);
-  Comparison comparison(Drift::Baseline::run, survey);
+                         const CheckCatalogue& catalogue) {
+  const NodeEvidence evidence = node_evidence(bad);
+  const Stack before = stack_of(node_evidence(good), catalogue);
+  const Stack after = stack_of(evidence, catalogue);
+  DriftBuilder comparison(Drift::Baseline::run, evidence);
   const auto keys = keys_of({&before, &after});
   for (const auto& [key, listing] : keys) {
-    const Spread was = spread_of(before, key, listing);
-    const Spread is = spread_of(after, key, listing);
+    const KeyOverNodes was = spread_of(before, key, listing);
+    const KeyOverNodes is = spread_of(after, key, listing);
     if (was.groups.empty() || is.groups.empty()) {
       comparison.add_gap(key, was.groups.empty());
       continue;
@@ -209,15 +210,15 @@ Drift drift_between_runs(const attribute::Analysis& good, const attribute::Analy
   return comparison.finish(keys, silent_nodes(after));
 }
 
-Drift drift_from_lock(const Lock& lock, const attribute::Analysis& input, const Catalogue& catalogue) {
-  const Survey survey = survey_of(input);
-  const Stack stack = stack_of(survey, catalogue);
+Drift drift_from_lock(const Lock& lock, const attribute::Analysis& input, const CheckCatalogue& catalogue) {
+  const NodeEvidence evidence = node_evidence(input);
+  const Stack stack = stack_of(evidence, catalogue);
   const auto keys = keys_of({&stack});
-  Comparison comparison(Drift::Baseline::lock, survey);
+  DriftBuilder comparison(Drift::Baseline::lock, evidence);
   std::size_t unchecked = 0;
   std::string partly_checked;
   for (const auto& [key, allowed] : lock.pins) {
-    const Spread spread = spread_of(stack, key, listing_for_pin(key, keys, survey));
+    const KeyOverNodes spread = spread_of(stack, key, listing_for_pin(key, keys, evidence));
     if (spread.groups.empty()) {
       comparison.add_gap(key, false);
       if (!lock.if_collected.contains(key)) ++unchecked;
@@ -238,15 +239,15 @@ Drift drift_from_lock(const Lock& lock, const attribute::Analysis& input, const 
   return comparison.finish(keys, silent.empty() ? partly_checked : silent);
 }
 
-Lock pin_stack(const attribute::Analysis& input, const Catalogue& catalogue) {
-  const Survey survey = survey_of(input);
-  const Stack stack = stack_of(survey, catalogue);
+Lock pin_stack(const attribute::Analysis& input, const CheckCatalogue& catalogue) {
+  const NodeEvidence evidence = node_evidence(input);
+  const Stack stack = stack_of(evidence, catalogue);
   Lock lock;
   for (const auto& [key, listing] : keys_of({&stack})) {
-    const Spread spread = spread_of(stack, key, listing);
+    const KeyOverNodes spread = spread_of(stack, key, listing);
     const StackValue& usual = spread.groups.front().value;
     // A job prints some values on its first rank only, so no later run could show them for every node.
-    const incident::File* source = survey.file(usual.source.file);
+    const incident::File* source = evidence.file(usual.source.file);
     if (!spread.unknown.empty() && source != nullptr && source->types.contains("job_log")) continue;
     lock.pins[key] = {usual.text()};
   }

@@ -67,14 +67,14 @@ struct Drift {
 };
 
 /// The nodes that differ from the majority.
-Drift drift_between_nodes(const attribute::Analysis& input, const Catalogue& catalogue);
+Drift drift_between_nodes(const attribute::Analysis& input, const CheckCatalogue& catalogue);
 /// A node is compared with itself in the good run or, if it was not there, with that run's nodes.
 Drift drift_between_runs(const attribute::Analysis& good, const attribute::Analysis& bad,
-                         const Catalogue& catalogue);
-Drift drift_from_lock(const Lock& lock, const attribute::Analysis& input, const Catalogue& catalogue);
+                         const CheckCatalogue& catalogue);
+Drift drift_from_lock(const Lock& lock, const attribute::Analysis& input, const CheckCatalogue& catalogue);
 
 /// Pins each value that most nodes have. Throws if there is nothing to pin.
-Lock pin_stack(const attribute::Analysis& input, const Catalogue& catalogue);
+Lock pin_stack(const attribute::Analysis& input, const CheckCatalogue& catalogue);
 
 /// "driver is 535.161.08 on gpu03, against 550.90.07 on gpu[01-02]".
 std::string describe(const Difference& difference);

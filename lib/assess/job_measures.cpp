@@ -12,8 +12,8 @@ constexpr std::size_t most_rank_ranges = 12;
 
 /// The share of the job's ranks that `is_covered` holds for.
 template <typename Predicate>
-Measurement rank_coverage(const Survey& survey, Predicate is_covered, std::string reason) {
-  const incident::Attempt* attempt = survey.attempt;
+Measurement rank_coverage(const NodeEvidence& evidence, Predicate is_covered, std::string reason) {
+  const incident::Attempt* attempt = evidence.attempt;
   if (attempt == nullptr) return {Answer::missing, "no ranks", "the evidence holds no log of a job"};
   const int highest = attempt->ranks.empty() ? 0 : base::number(attempt->ranks.rbegin()->first) + 1;
   const int size = attempt->world_size.value_or(highest);
@@ -34,26 +34,26 @@ Measurement rank_coverage(const Survey& survey, Predicate is_covered, std::strin
           std::move(reason)};
 }
 
-base::Duration time_bound(const Inquiry& inquiry) {
-  return inquiry.options.time_bound.value_or(inquiry.catalogue.time_bound);
+base::Duration time_bound(const MeasureInput& measuring) {
+  return measuring.options.time_bound.value_or(measuring.catalogue.time_bound);
 }
 
 }  // namespace
 
-Measurement measure_rank_logs(const Inquiry& inquiry, const NeedEntry& /*need*/) {
+Measurement measure_rank_logs(const MeasureInput& measuring, const NeedEntry& /*need*/) {
   Measurement logs = rank_coverage(
-      inquiry.survey, [](const incident::RankInfo& rank) { return rank.has_log; },
+      measuring.evidence, [](const incident::RankInfo& rank) { return rank.has_log; },
       "no line in the evidence can be traced to them");
-  if (!inquiry.recipe.last_good_step.empty())
-    logs.answer = "The last step that finished was " + inquiry.recipe.last_good_step + ".";
+  if (!measuring.recipe.last_good_step.empty())
+    logs.answer = "The last step that finished was " + measuring.recipe.last_good_step + ".";
   return logs;
 }
 
-Measurement measure_first_failure(const Inquiry& inquiry, const NeedEntry& /*need*/) {
-  const attribute::Finding* first = first_failure(inquiry.survey);
+Measurement measure_first_failure(const MeasureInput& measuring, const NeedEntry& /*need*/) {
+  const attribute::Finding* first = first_failure(measuring.evidence);
   if (first == nullptr) {
     const bool completed =
-        inquiry.survey.analysis.verdict.terminal_state == incident::TerminalState::completed;
+        measuring.evidence.analysis.verdict.terminal_state == incident::TerminalState::completed;
     return completed ? Measurement{Answer::pass, "nothing failed"}
                      : Measurement{Answer::missing, "no failure seen", "no line shows a failure"};
   }
@@ -70,44 +70,44 @@ Measurement measure_first_failure(const Inquiry& inquiry, const NeedEntry& /*nee
             {},
             answer};
   const std::string coverage = time + " ± " + base::format_duration(*uncertainty);
-  if (*uncertainty <= time_bound(inquiry)) return {Answer::pass, coverage, "", {}, answer};
+  if (*uncertainty <= time_bound(measuring)) return {Answer::pass, coverage, "", {}, answer};
   return {Answer::partial,
           coverage,
-          "it must be known to within " + base::format_duration(time_bound(inquiry)),
+          "it must be known to within " + base::format_duration(time_bound(measuring)),
           {},
           answer};
 }
 
-Measurement measure_clocks(const Inquiry& inquiry, const NeedEntry& /*need*/) {
-  const Survey& survey = inquiry.survey;
-  std::vector<std::string> unrelated = survey.hosts;
+Measurement measure_clocks(const MeasureInput& measuring, const NeedEntry& /*need*/) {
+  const NodeEvidence& evidence = measuring.evidence;
+  std::vector<std::string> unrelated = evidence.hosts;
   std::vector<std::string> related;
-  for (const incident::Clock& clock : survey.incident.clocks) {
-    if (clock.offset_known && clock.uncertainty <= time_bound(inquiry)) related.push_back(clock.host);
+  for (const incident::HostClock& clock : evidence.incident.clocks) {
+    if (clock.offset_known && clock.uncertainty <= time_bound(measuring)) related.push_back(clock.host);
   }
   std::sort(related.begin(), related.end());
   std::erase_if(unrelated, [&](const std::string& host) {
     return std::binary_search(related.begin(), related.end(), host);
   });
-  return node_coverage(survey, std::move(unrelated),
+  return node_coverage(evidence, std::move(unrelated),
                        "nothing measures these clocks to within " +
-                           base::format_duration(time_bound(inquiry)) +
+                           base::format_duration(time_bound(measuring)) +
                            ", so they are only assumed to agree");
 }
 
-Measurement measure_rank_devices(const Inquiry& inquiry, const NeedEntry& /*need*/) {
-  const Survey& survey = inquiry.survey;
-  const bool needs_nic = !ran_on_one_node(survey);
+Measurement measure_rank_devices(const MeasureInput& measuring, const NeedEntry& /*need*/) {
+  const NodeEvidence& evidence = measuring.evidence;
+  const bool needs_nic = !ran_on_one_node(evidence);
   const auto is_mapped = [&](const incident::RankInfo& rank) {
     const extract::Place& place = rank.place;
     return (place.pci || place.gpu || !place.gpu_uuid.empty()) && (!needs_nic || !place.nic.empty());
   };
   Measurement mapped =
-      rank_coverage(survey, is_mapped,
+      rank_coverage(evidence, is_mapped,
                     needs_nic ? "no line names both their GPU and their NIC" : "no line names their GPU");
-  if (survey.attempt == nullptr) return mapped;
+  if (evidence.attempt == nullptr) return mapped;
   std::vector<std::string> transports;
-  for (const auto& entry : survey.attempt->ranks) transports.push_back(entry.second.transport);
+  for (const auto& entry : evidence.attempt->ranks) transports.push_back(entry.second.transport);
   base::sort_unique(transports);
   std::erase(transports, "");
   if (!transports.empty())
@@ -115,16 +115,16 @@ Measurement measure_rank_devices(const Inquiry& inquiry, const NeedEntry& /*need
   return mapped;
 }
 
-Measurement measure_launch(const Inquiry& inquiry, const NeedEntry& /*need*/) {
-  const Recipe& recipe = inquiry.recipe;
+Measurement measure_launch(const MeasureInput& measuring, const NeedEntry& /*need*/) {
+  const Recipe& recipe = measuring.recipe;
   if (!recipe.launch_command.empty()) return {Answer::pass, "the launch command is known"};
   if (!recipe.nodes.empty() && !recipe.ranks_per_node.empty())
     return {Answer::pass, "the nodes and their ranks are known"};
   return {Answer::missing, "unknown", "the evidence shows neither the launch command nor the job's layout"};
 }
 
-Measurement measure_recipe(const Inquiry& inquiry, const NeedEntry& /*need*/) {
-  const std::vector<std::string> unknown = inquiry.recipe.unknown();
+Measurement measure_recipe(const MeasureInput& measuring, const NeedEntry& /*need*/) {
+  const std::vector<std::string> unknown = measuring.recipe.unknown();
   const std::size_t all = Recipe().unknown().size();
   const std::string share = fmt::format("{} of {} fields", all - unknown.size(), all);
   if (unknown.empty()) return {Answer::pass, share};
@@ -132,8 +132,8 @@ Measurement measure_recipe(const Inquiry& inquiry, const NeedEntry& /*need*/) {
           "the evidence does not show: " + base::replace_all(base::join(unknown, ", "), "_", " ")};
 }
 
-Measurement measure_outcomes(const Inquiry& inquiry, const NeedEntry& /*need*/) {
-  const Recipe& recipe = inquiry.recipe;
+Measurement measure_outcomes(const MeasureInput& measuring, const NeedEntry& /*need*/) {
+  const Recipe& recipe = measuring.recipe;
   const std::string coverage = base::counted(recipe.outcomes(), "attempt") + " with an outcome";
   if (recipe.outcomes() < 2) {
     return {recipe.outcomes() == 0 ? Answer::missing : Answer::partial, coverage,

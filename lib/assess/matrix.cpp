@@ -9,12 +9,12 @@
 namespace gpuforensics::assess {
 namespace {
 
-Need assess_need(const Inquiry& inquiry, const NeedEntry& entry, const Measurement& measured) {
+Need assess_need(const MeasureInput& measuring, const NeedEntry& entry, const Measurement& measured) {
   Need need{entry.id, entry.what, entry.mandatory, measured.status, measured.coverage};
   if (measured.status == Answer::pass) return need;
-  const std::string& input = inquiry.options.input;
+  const std::string& input = measuring.options.input;
   const std::string collect =
-      collect_command(input, measured.hosts.empty() ? inquiry.survey.hosts : measured.hosts);
+      collect_command(input, measured.hosts.empty() ? measuring.evidence.hosts : measured.hosts);
   need.reason = measured.reason;
   need.remedy = entry.remedy;
   // Commands have brackets and braces of their own, so they are not sentences with optional parts.
@@ -23,15 +23,15 @@ Need assess_need(const Inquiry& inquiry, const NeedEntry& entry, const Measureme
   return need;
 }
 
-MatrixQuestion assess_question(const Inquiry& inquiry, const QuestionEntry& entry) {
+MatrixQuestion assess_question(const MeasureInput& measuring, const QuestionEntry& entry) {
   MatrixQuestion question{entry.id, entry.question, entry.passes_when};
   std::vector<std::string> answers;
   bool all_pass = true;
   bool has_some = false;
   for (const NeedEntry& need : entry.needs) {
-    if (need.multi_node && ran_on_one_node(inquiry.survey)) continue;
-    const Measurement measured = measure(inquiry, need);
-    question.needs.push_back(assess_need(inquiry, need, measured));
+    if (need.multi_node && ran_on_one_node(measuring.evidence)) continue;
+    const Measurement measured = measure(measuring, need);
+    question.needs.push_back(assess_need(measuring, need, measured));
     if (!measured.answer.empty() && !base::has(answers, measured.answer)) answers.push_back(measured.answer);
     all_pass &= !need.mandatory || measured.status == Answer::pass;
     has_some |= need.mandatory && measured.status != Answer::missing;
@@ -69,7 +69,7 @@ extract::Fields decision_fields(const attribute::Verdict& verdict, const Matrix&
 }
 
 /// The first decision that holds for any of the verdict's causes.
-void decide(const attribute::Verdict& verdict, const Catalogue& catalogue, Matrix& matrix) {
+void decide(const attribute::Verdict& verdict, const CheckCatalogue& catalogue, Matrix& matrix) {
   std::vector<const attribute::Finding*> causes{&verdict.root_cause};
   for (const attribute::Finding& other : verdict.other_causes) causes.push_back(&other);
   extract::Fields fields = decision_fields(verdict, matrix);
@@ -94,14 +94,14 @@ bool Matrix::all_pass() const {
                      [](const MatrixQuestion& question) { return question.status == Answer::pass; });
 }
 
-Matrix evidence_matrix(const attribute::Analysis& analysis, const Catalogue& catalogue,
+Matrix evidence_matrix(const attribute::Analysis& analysis, const CheckCatalogue& catalogue,
                        const MatrixOptions& options) {
-  const Survey survey = survey_of(analysis);
+  const NodeEvidence evidence = node_evidence(analysis);
   Matrix matrix;
   matrix.recipe = build_recipe(analysis);
-  const Inquiry inquiry{survey, catalogue, options, matrix.recipe};
+  const MeasureInput measuring{evidence, catalogue, options, matrix.recipe};
   for (const QuestionEntry& entry : catalogue.questions)
-    matrix.questions.push_back(assess_question(inquiry, entry));
+    matrix.questions.push_back(assess_question(measuring, entry));
   decide(analysis.verdict, catalogue, matrix);
   return matrix;
 }

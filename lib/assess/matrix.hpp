@@ -61,7 +61,7 @@ struct MatrixOptions {
   std::string input = "BUNDLE";
 };
 
-Matrix evidence_matrix(const attribute::Analysis& analysis, const Catalogue& catalogue,
+Matrix evidence_matrix(const attribute::Analysis& analysis, const CheckCatalogue& catalogue,
                        const MatrixOptions& options = {});
 
 std::string_view name_of(Answer answer);

@@ -9,10 +9,10 @@
 namespace gpuforensics::assess {
 namespace {
 
-using Measure = Measurement (*)(const Inquiry&, const NeedEntry&);
+using MeasureFunction = Measurement (*)(const MeasureInput&, const NeedEntry&);
 
-const std::map<std::string, Measure>& measures() {
-  static const std::map<std::string, Measure> all{
+const std::map<std::string, MeasureFunction>& measures() {
+  static const std::map<std::string, MeasureFunction> all{
       {"rank_logs", measure_rank_logs},   {"first_failure", measure_first_failure},
       {"clocks", measure_clocks},         {"rank_devices", measure_rank_devices},
       {"launch", measure_launch},         {"recipe", measure_recipe},
@@ -30,12 +30,12 @@ std::vector<std::string> measure_names() {
   return names;
 }
 
-Measurement measure(const Inquiry& inquiry, const NeedEntry& need) {
-  return measures().at(need.measure)(inquiry, need);
+Measurement measure(const MeasureInput& measuring, const NeedEntry& need) {
+  return measures().at(need.measure)(measuring, need);
 }
 
-bool ran_on_one_node(const Survey& survey) {
-  const incident::Attempt* attempt = survey.attempt;
+bool ran_on_one_node(const NodeEvidence& evidence) {
+  const incident::Attempt* attempt = evidence.attempt;
   if (attempt == nullptr || attempt->hosts.size() != 1) return false;
   if (attempt->hosts_complete) return true;
   // One node's log of a larger job names one host too.
@@ -44,8 +44,8 @@ bool ran_on_one_node(const Survey& survey) {
   return attempt->world_size == placed;
 }
 
-const attribute::Finding* first_failure(const Survey& survey) {
-  const attribute::Verdict& verdict = survey.analysis.verdict;
+const attribute::Finding* first_failure(const NodeEvidence& evidence) {
+  const attribute::Verdict& verdict = evidence.analysis.verdict;
   // A state that a probe found afterwards says nothing of when the job failed, but the job's symptoms do.
   const attribute::Finding* first = verdict.root_cause.evidence.empty() ? nullptr : &verdict.root_cause;
   for (const auto* findings : {&verdict.candidates, &verdict.symptoms}) {
@@ -58,8 +58,9 @@ const attribute::Finding* first_failure(const Survey& survey) {
   return first;
 }
 
-Measurement node_coverage(const Survey& survey, std::vector<std::string> missing, std::string reason) {
-  const std::size_t all = survey.hosts.size();
+Measurement node_coverage(const NodeEvidence& evidence, std::vector<std::string> missing,
+                          std::string reason) {
+  const std::size_t all = evidence.hosts.size();
   const std::string share = fmt::format("{} of {}", all - missing.size(), base::counted(all, "node"));
   if (missing.empty()) return {Answer::pass, share};
   const bool has_some = missing.size() < all;

@@ -5,14 +5,14 @@
 #include <vector>
 
 #include "assess/catalogue_entries.hpp"
-#include "assess/survey.hpp"
+#include "assess/node_evidence.hpp"
 
 namespace gpuforensics::assess {
 
 /// What every measure looks at.
-struct Inquiry {
-  const Survey& survey;
-  const Catalogue& catalogue;
+struct MeasureInput {
+  const NodeEvidence& evidence;
+  const CheckCatalogue& catalogue;
   const MatrixOptions& options;
   const Recipe& recipe;
 };
@@ -30,28 +30,28 @@ struct Measurement {
 
 /// The values of a need's `measure`.
 std::vector<std::string> measure_names();
-Measurement measure(const Inquiry& inquiry, const NeedEntry& need);
+Measurement measure(const MeasureInput& measuring, const NeedEntry& need);
 
-bool ran_on_one_node(const Survey& survey);
+bool ran_on_one_node(const NodeEvidence& evidence);
 /// When the job first showed a failure: the earliest of its cause and its symptoms. Null if it showed none.
-const attribute::Finding* first_failure(const Survey& survey);
+const attribute::Finding* first_failure(const NodeEvidence& evidence);
 /// "3 of 4 nodes; missing gpu03", and the status that goes with it.
-Measurement node_coverage(const Survey& survey, std::vector<std::string> missing, std::string reason);
+Measurement node_coverage(const NodeEvidence& evidence, std::vector<std::string> missing, std::string reason);
 
 // Of the job's own evidence.
-Measurement measure_rank_logs(const Inquiry& inquiry, const NeedEntry& need);
-Measurement measure_first_failure(const Inquiry& inquiry, const NeedEntry& need);
-Measurement measure_clocks(const Inquiry& inquiry, const NeedEntry& need);
-Measurement measure_rank_devices(const Inquiry& inquiry, const NeedEntry& need);
-Measurement measure_launch(const Inquiry& inquiry, const NeedEntry& need);
-Measurement measure_recipe(const Inquiry& inquiry, const NeedEntry& need);
-Measurement measure_outcomes(const Inquiry& inquiry, const NeedEntry& need);
+Measurement measure_rank_logs(const MeasureInput& measuring, const NeedEntry& need);
+Measurement measure_first_failure(const MeasureInput& measuring, const NeedEntry& need);
+Measurement measure_clocks(const MeasureInput& measuring, const NeedEntry& need);
+Measurement measure_rank_devices(const MeasureInput& measuring, const NeedEntry& need);
+Measurement measure_launch(const MeasureInput& measuring, const NeedEntry& need);
+Measurement measure_recipe(const MeasureInput& measuring, const NeedEntry& need);
+Measurement measure_outcomes(const MeasureInput& measuring, const NeedEntry& need);
 
 // Of the nodes'.
-Measurement measure_artifacts(const Inquiry& inquiry, const NeedEntry& need);
-Measurement measure_log_window(const Inquiry& inquiry, const NeedEntry& need);
-Measurement measure_state_after(const Inquiry& inquiry, const NeedEntry& need);
-Measurement measure_versions(const Inquiry& inquiry, const NeedEntry& need);
-Measurement measure_good_run(const Inquiry& inquiry, const NeedEntry& need);
+Measurement measure_artifacts(const MeasureInput& measuring, const NeedEntry& need);
+Measurement measure_log_window(const MeasureInput& measuring, const NeedEntry& need);
+Measurement measure_state_after(const MeasureInput& measuring, const NeedEntry& need);
+Measurement measure_versions(const MeasureInput& measuring, const NeedEntry& need);
+Measurement measure_good_run(const MeasureInput& measuring, const NeedEntry& need);
 
 }  // namespace gpuforensics::assess

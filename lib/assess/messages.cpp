@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "assess/node_evidence.hpp"
 #include "assess/secrets.hpp"
-#include "assess/survey.hpp"
 #include "io/text_source.hpp"
 #include "scan/controls.hpp"
 
@@ -100,15 +100,15 @@ bundle::Consumer Messages::noting(bundle::Consumer consume) {
 
 void Messages::compare(const attribute::Analysis& own, const Messages& good,
                        const attribute::Analysis& good_analysis, Drift& drift) const {
-  const Survey survey = survey_of(own);
-  const Survey good_survey = survey_of(good_analysis);
+  const NodeEvidence evidence = node_evidence(own);
+  const NodeEvidence good_evidence = node_evidence(good_analysis);
   std::set<std::string> logs;
   for (const char* type : {"job_log", "kernel_log", "fabric_manager"}) {
-    if (good_survey.files_of({type}).empty()) continue;
-    for (const incident::File* file : survey.files_of({type})) logs.insert(file->name);
+    if (good_evidence.files_of({type}).empty()) continue;
+    for (const incident::File* file : evidence.files_of({type})) logs.insert(file->name);
   }
   std::set<std::pair<std::string, std::uint64_t>> abnormal;
-  for (const incident::Event& event : own.incident.events) {
+  for (const incident::PlacedEvent& event : own.incident.events) {
     if (event.meaning != nullptr && event.meaning->role != extract::Role::fact)
       abnormal.emplace(event.citation.file, event.citation.line);
   }

@@ -7,9 +7,9 @@
 #include <set>
 #include <utility>
 
+#include "assess/node_evidence.hpp"
 #include "assess/recipe_file.hpp"
 #include "assess/secrets.hpp"
-#include "assess/survey.hpp"
 #include "base/hostlist.hpp"
 #include "base/json.hpp"
 #include "incident/nodes/versions.hpp"
@@ -29,8 +29,8 @@ std::string named_hostlist(std::vector<std::string> hosts) {
 }
 
 /// Nodes that map their ranks to GPUs alike are named together.
-void add_rank_layout(const Survey& survey, Recipe& recipe) {
-  const incident::Attempt& attempt = *survey.attempt;
+void add_rank_layout(const NodeEvidence& evidence, Recipe& recipe) {
+  const incident::Attempt& attempt = *evidence.attempt;
   std::map<std::string, std::vector<std::string>> devices;
   for (const auto& entry : attempt.ranks) {
     const extract::Place& place = entry.second.place;
@@ -55,28 +55,28 @@ void add_rank_layout(const Survey& survey, Recipe& recipe) {
 }
 
 /// The collective that the cause names or, failing that, the first that a rank timed out in.
-void add_collective(const Survey& survey, Recipe& recipe) {
+void add_collective(const NodeEvidence& evidence, Recipe& recipe) {
   const auto take = [&](const extract::Fields& fields) {
     fill_unknown(recipe.collective, fields.get("operation"));
     if (fields.has("elements"))
       fill_unknown(recipe.collective_size, std::string(fields.get("elements")) + " elements");
   };
-  take(survey.analysis.verdict.root_cause.details);
-  for (const incident::Event& event : survey.incident.events) {
-    if (event.attempt == survey.attempt->number) take(event.fields);
+  take(evidence.analysis.verdict.root_cause.details);
+  for (const incident::PlacedEvent& event : evidence.incident.events) {
+    if (event.attempt == evidence.attempt->number) take(event.fields);
   }
-  for (const extract::FlightDump& dump : survey.incident.job_facts.dumps) {
-    if (!dump.last || !dump.last->unfinished() || !survey.attempt->files.contains(dump.file)) continue;
+  for (const extract::FlightDump& dump : evidence.incident.job_facts.dumps) {
+    if (!dump.last || !dump.last->unfinished() || !evidence.attempt->files.contains(dump.file)) continue;
     fill_unknown(recipe.collective, dump.last->name);
     fill_unknown(recipe.collective_size,
                  fmt::format("{} elements of {}", dump.last->inputs, dump.last->type));
   }
 }
 
-void add_node_software(const Survey& survey, Recipe& recipe) {
+void add_node_software(const NodeEvidence& evidence, Recipe& recipe) {
   std::map<std::string, std::set<std::string>> variables;
   std::set<std::string> packages;
-  for (const NodeView& node : survey.nodes) {
+  for (const NodeView& node : evidence.nodes) {
     for (const extract::Setting& setting : node.facts->settings) {
       if (setting.name == "launch.command") fill_unknown(recipe.launch_command, setting.value);
       if (setting.name == "GIT_COMMIT" || setting.name == "GIT_SHA")
@@ -85,7 +85,7 @@ void add_node_software(const Survey& survey, Recipe& recipe) {
         variables[setting.name].insert(setting.value);
     }
     for (const auto& [component, versions] :
-         attribute::detectors::versions_of(survey.incident, survey.attempt, node)) {
+         attribute::detectors::versions_of(evidence.incident, evidence.attempt, node)) {
       if (component == "image") fill_unknown(recipe.image, versions.back()->version);
       if (component.starts_with("pip:")) packages.insert(versions.back()->source.citation.file);
     }
@@ -95,15 +95,15 @@ void add_node_software(const Survey& survey, Recipe& recipe) {
   if (!packages.empty()) fill_unknown(recipe.application, "the packages in " + *packages.begin());
 }
 
-void add_job_attempts(const Survey& survey, Recipe& recipe) {
-  const attribute::Verdict& verdict = survey.analysis.verdict;
-  for (const incident::Attempt& attempt : survey.incident.attempts) {
-    Trial trial{std::string(attribute::name_of(attempt.state)), named_hostlist(attempt.hosts)};
+void add_job_attempts(const NodeEvidence& evidence, Recipe& recipe) {
+  const attribute::Verdict& verdict = evidence.analysis.verdict;
+  for (const incident::Attempt& attempt : evidence.incident.attempts) {
+    RecordedRun trial{std::string(attribute::name_of(attempt.state)), named_hostlist(attempt.hosts)};
     const auto refine = [&](incident::TerminalState state, const std::string& cause) {
       trial.outcome = attribute::name_of(state);
       trial.note = base::replace_all(cause, "_", " ");
     };
-    if (&attempt == survey.attempt) refine(verdict.terminal_state, verdict.sub_domain);
+    if (&attempt == evidence.attempt) refine(verdict.terminal_state, verdict.sub_domain);
     for (const attribute::AttemptGroup& group : verdict.other_attempts) {
       if (base::has(group.attempts, attempt.number)) refine(group.state, group.sub_domain);
     }
@@ -133,9 +133,9 @@ void lay_over(const Recipe& given, Recipe& recipe) {
     if (!(given.*field.member).empty()) recipe.*field.member = given.*field.member;
   }
   for (const auto& [name, value] : given.variables) recipe.variables[name] = value;
-  std::vector<Trial> unlisted = std::exchange(recipe.attempts, given.attempts);
-  for (const Trial& listed : given.attempts) {
-    const auto same = std::find_if(unlisted.begin(), unlisted.end(), [&](const Trial& trial) {
+  std::vector<RecordedRun> unlisted = std::exchange(recipe.attempts, given.attempts);
+  for (const RecordedRun& listed : given.attempts) {
+    const auto same = std::find_if(unlisted.begin(), unlisted.end(), [&](const RecordedRun& trial) {
       return trial.outcome == listed.outcome || trial.outcome == "unknown" || trial.outcome == "running";
     });
     if (same != unlisted.end()) unlisted.erase(same);
@@ -146,19 +146,19 @@ void lay_over(const Recipe& given, Recipe& recipe) {
 void hide_secrets(Recipe& recipe) {
   for (const RecipeField& field : recipe_fields) recipe.*field.member = without_secrets(recipe.*field.member);
   for (auto& [name, value] : recipe.variables) value = setting_without_secrets({{}, name, value});
-  for (Trial& trial : recipe.attempts) trial.note = without_secrets(trial.note);
+  for (RecordedRun& trial : recipe.attempts) trial.note = without_secrets(trial.note);
 }
 
 }  // namespace
 
 std::size_t Recipe::outcomes() const {
-  return std::count_if(attempts.begin(), attempts.end(), [](const Trial& trial) {
+  return std::count_if(attempts.begin(), attempts.end(), [](const RecordedRun& trial) {
     return trial.outcome != "unknown" && trial.outcome != "running";
   });
 }
 
 std::size_t Recipe::failures() const {
-  return std::count_if(attempts.begin(), attempts.end(), [](const Trial& trial) {
+  return std::count_if(attempts.begin(), attempts.end(), [](const RecordedRun& trial) {
     return trial.outcome == "failed" || trial.outcome == "hung" || trial.outcome == "node_fail" ||
            trial.outcome == "timeout";
   });
@@ -174,22 +174,22 @@ std::vector<std::string> Recipe::unknown() const {
 }
 
 Recipe build_recipe(const attribute::Analysis& analysis) {
-  const Survey survey = survey_of(analysis);
+  const NodeEvidence evidence = node_evidence(analysis);
   Recipe recipe;
-  add_node_software(survey, recipe);
-  if (const incident::Attempt* attempt = survey.attempt) {
+  add_node_software(evidence, recipe);
+  if (const incident::Attempt* attempt = evidence.attempt) {
     recipe.nodes = named_hostlist(attempt->hosts);
-    add_rank_layout(survey, recipe);
-    add_collective(survey, recipe);
+    add_rank_layout(evidence, recipe);
+    add_collective(evidence, recipe);
     if (!attempt->steps.empty()) recipe.last_good_step = std::to_string(attempt->steps.back().step);
   }
-  for (const extract::SchedulerRecord& record : survey.incident.job_facts.records) {
+  for (const extract::SchedulerRecord& record : evidence.incident.job_facts.records) {
     fill_unknown(recipe.image, record.details.get("image"));
     fill_unknown(recipe.launch_command, record.details.get("command"));
   }
-  add_job_attempts(survey, recipe);
+  add_job_attempts(evidence, recipe);
   for (const std::string_view type : {"isolation_ledger", "recipe"}) {
-    for (const extract::KeptDocument& document : survey.incident.job_facts.documents) {
+    for (const extract::KeptDocument& document : evidence.incident.job_facts.documents) {
       if (document.type != type) continue;
       type == "recipe" ? lay_over(parse_recipe(document.text, document.file), recipe)
                        : add_ledger(document, recipe);

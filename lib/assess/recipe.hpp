@@ -11,7 +11,7 @@
 namespace gpuforensics::assess {
 
 /// One run of the job or of a reproducer, and how it ended.
-struct Trial {
+struct RecordedRun {
   std::string outcome;  // a verdict's terminal state, such as "failed" or "completed"
   std::string nodes;    // a hostlist
   std::string note;
@@ -29,7 +29,7 @@ struct Recipe {
   std::string application;  // its commit, or its packages
   std::string last_good_step;
   std::map<std::string, std::string> variables;
-  std::vector<Trial> attempts;
+  std::vector<RecordedRun> attempts;
 
   /// Attempts that ended, and those of them that failed or hung.
   std::size_t outcomes() const;

@@ -15,7 +15,7 @@ std::string text_or_unknown(const base::Yaml& map, std::string_view key) {
   return value == nullptr || value->is_null() || value->text() == "unknown" ? "" : value->text();
 }
 
-Trial parse_trial(const base::Yaml& entry) {
+RecordedRun parse_trial(const base::Yaml& entry) {
   entry.allow_keys({"outcome", "nodes", "note"});
   const std::vector<std::string> outcomes{"completed", "failed",  "hung",      "running", "cancelled",
                                           "preempted", "timeout", "node_fail", "unknown"};
@@ -77,7 +77,7 @@ std::string recipe_yaml(const Recipe& recipe) {
   text +=
       "attempts:  # each like {outcome: failed, nodes: gpu01, note: what happened}; or completed, hung, "
       "cancelled\n";
-  for (const Trial& trial : recipe.attempts) {
+  for (const RecordedRun& trial : recipe.attempts) {
     text += fmt::format("  - {{outcome: {}, nodes: {}, note: {}}}\n", trial.outcome, yaml_scalar(trial.nodes),
                         yaml_scalar(trial.note));
   }
@@ -93,7 +93,7 @@ base::Json to_json(const Recipe& recipe) {
     document[std::string(field.name)] = base::or_null(recipe.*field.member);
   document["variables"] = recipe.variables;
   document["attempts"] = base::Json::array();
-  for (const Trial& trial : recipe.attempts) {
+  for (const RecordedRun& trial : recipe.attempts) {
     document["attempts"].push_back({{"outcome", trial.outcome},
                                     {"nodes", base::or_null(trial.nodes)},
                                     {"note", base::or_null(trial.note)}});

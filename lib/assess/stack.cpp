@@ -26,16 +26,16 @@ void add_stack_value(NodeStack& stack, StackKey key, std::string text, const ext
 }
 
 /// A login's variables say nothing about which the job lacks, and neither do those that NCCL happened to log.
-std::string listing_of_setting(const Survey& survey, const extract::Setting& setting) {
+std::string listing_of_setting(const NodeEvidence& evidence, const extract::Setting& setting) {
   if (base::contains(setting.name, ".")) return {};
-  const incident::File* file = survey.file(setting.source.citation.file);
+  const incident::File* file = evidence.file(setting.source.citation.file);
   if (file == nullptr || !file->types.contains("environment")) return std::string(logged_variables);
   return is_logins(setting) ? "login environment" : "environment";
 }
 
-void add_software(NodeStack& stack, const Survey& survey, const NodeView& node) {
+void add_software(NodeStack& stack, const NodeEvidence& evidence, const NodeView& node) {
   for (const auto& [component, versions] :
-       attribute::detectors::versions_of(survey.incident, survey.attempt, node)) {
+       attribute::detectors::versions_of(evidence.incident, evidence.attempt, node)) {
     for (const extract::Version* version : versions) {
       add_stack_value(stack, {Section::versions, component}, version->version, version->source.citation,
                       component.starts_with("pip:") ? "packages" : "");
@@ -43,10 +43,10 @@ void add_software(NodeStack& stack, const Survey& survey, const NodeView& node) 
   }
   for (const extract::Setting* setting : settings_of(node)) {
     add_stack_value(stack, {Section::variables, setting->name}, setting_without_secrets(*setting),
-                    source_without_secrets(setting->source).citation, listing_of_setting(survey, *setting));
+                    source_without_secrets(setting->source).citation, listing_of_setting(evidence, *setting));
   }
   // A probe that found no diagnostic variable still shows that none is set.
-  if (survey.is_probed(node.host)) stack.listings.insert("login environment");
+  if (evidence.is_probed(node.host)) stack.listings.insert("login environment");
 }
 
 void add_topology(NodeStack& stack, const NodeView& node) {
@@ -86,17 +86,17 @@ void add_topology(NodeStack& stack, const NodeView& node) {
     if (is_routed) add_reading(interface.name + " MTU", interface.readings.find("mtu"));
   }
   // NCCL's dump covers one communicator, so what it lacks may well be there.
-  for (const extract::Relation& relation : node.facts->relations) {
+  for (const extract::TopologyLink& relation : node.facts->relations) {
     add(relation.from + " to " + relation.to, relation.path, relation.source,
         relation.from.starts_with("GPU") ? "GPU topology" : "");
   }
 }
 
-void add_transports(Stack& stack, const Survey& survey) {
-  for (const auto& entry : survey.attempt->ranks) {
+void add_transports(Stack& stack, const NodeEvidence& evidence) {
+  for (const auto& entry : evidence.attempt->ranks) {
     const incident::RankInfo& rank = entry.second;
     if (rank.transport.empty() && rank.place.nic.empty()) continue;
-    NodeStack& node = stack[survey.hosts.size() == 1 ? survey.hosts.front() : rank.place.host];
+    NodeStack& node = stack[evidence.hosts.size() == 1 ? evidence.hosts.front() : rank.place.host];
     add_stack_value(node, {Section::transport, "network"}, rank.transport, rank.last_line);
     add_stack_value(node, {Section::transport, "NICs"}, rank.place.nic, rank.last_line);
   }
@@ -104,29 +104,29 @@ void add_transports(Stack& stack, const Survey& survey) {
 
 }  // namespace
 
-Stack stack_of(const Survey& survey, const Catalogue& catalogue) {
+Stack stack_of(const NodeEvidence& evidence, const CheckCatalogue& catalogue) {
   Stack stack;
-  for (const std::string& host : survey.hosts) stack[host];
-  for (const NodeView& node : survey.nodes) {
-    NodeStack& own = stack[survey.hosts.size() == 1 ? survey.hosts.front() : node.host];
-    add_software(own, survey, node);
+  for (const std::string& host : evidence.hosts) stack[host];
+  for (const NodeView& node : evidence.nodes) {
+    NodeStack& own = stack[evidence.hosts.size() == 1 ? evidence.hosts.front() : node.host];
+    add_software(own, evidence, node);
     add_topology(own, node);
   }
-  for (const auto& [host, versions] : versions_in_refusals(survey)) {
+  for (const auto& [host, versions] : versions_in_refusals(evidence)) {
     // A tool's reading is of the present, and a refusal may be from before a repair.
     for (const extract::Version& version : versions) {
       if (const StackKey key{Section::versions, version.component}; !stack[host].values.contains(key))
         add_stack_value(stack[host], key, version.version, version.source.citation);
     }
   }
-  if (survey.attempt != nullptr) add_transports(stack, survey);
+  if (evidence.attempt != nullptr) add_transports(stack, evidence);
   for (auto& node : stack) {
     std::erase_if(node.second.values,
                   [&](const auto& entry) { return fits_any(catalogue.drift_ignores, entry.first.second); });
   }
   // Evidence that names no node, such as the switches', does not make one more node to account for.
   std::erase_if(stack, [&](const auto& node) {
-    return node.second.values.empty() && !base::has(survey.hosts, node.first);
+    return node.second.values.empty() && !base::has(evidence.hosts, node.first);
   });
   return stack;
 }

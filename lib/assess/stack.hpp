@@ -7,7 +7,7 @@
 
 #include "assess/catalogue.hpp"
 #include "assess/lock.hpp"
-#include "assess/survey.hpp"
+#include "assess/node_evidence.hpp"
 
 namespace gpuforensics::assess {
 
@@ -31,7 +31,7 @@ struct NodeStack {
 /// By host, with an entry for each node of the job, even if it is empty.
 using Stack = std::map<std::string, NodeStack>;
 
-Stack stack_of(const Survey& survey, const Catalogue& catalogue);
+Stack stack_of(const NodeEvidence& evidence, const CheckCatalogue& catalogue);
 
 /// The listing of the variables that NCCL logs when it reads them. It is complete only over a whole run,
 /// since some are read on one rank alone.

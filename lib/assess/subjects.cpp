@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "assess/secrets.hpp"
-#include "attribute/detectors/nodes/node_scene.hpp"
+#include "attribute/detectors/nodes/node_input.hpp"
 #include "incident/nodes/port_use.hpp"
 #include "incident/nodes/versions.hpp"
 
@@ -71,9 +71,9 @@ Subject gpu_subject(const NodeView& node, const detectors::GpuView& gpu) {
   return subject;
 }
 
-std::vector<Subject> gpu_subjects(const Survey& survey) {
+std::vector<Subject> gpu_subjects(const NodeEvidence& evidence) {
   std::vector<Subject> subjects;
-  for (const NodeView& node : survey.nodes) {
+  for (const NodeView& node : evidence.nodes) {
     std::set<std::optional<base::PciAddress>> known;
     for (const detectors::GpuView& gpu : node.gpus) {
       subjects.push_back(gpu_subject(node, gpu));
@@ -89,10 +89,10 @@ std::vector<Subject> gpu_subjects(const Survey& survey) {
   return subjects;
 }
 
-std::vector<Subject> port_subjects(const Survey& survey) {
-  const detectors::PortUse use(survey.incident, survey.attempt, survey.nodes);
+std::vector<Subject> port_subjects(const NodeEvidence& evidence) {
+  const detectors::PortUse use(evidence.incident, evidence.attempt, evidence.nodes);
   std::vector<Subject> subjects;
-  for (const NodeView& node : survey.nodes) {
+  for (const NodeView& node : evidence.nodes) {
     for (const detectors::PortView& port : node.ports) {
       Subject& subject =
           subjects.emplace_back(Subject{node.host, port.place.nic.empty() ? "a port" : port.place.nic});
@@ -107,9 +107,9 @@ std::vector<Subject> port_subjects(const Survey& survey) {
 }
 
 /// Only those that are up and carry traffic between nodes.
-std::vector<Subject> interface_subjects(const Survey& survey) {
+std::vector<Subject> interface_subjects(const NodeEvidence& evidence) {
   std::vector<Subject> subjects;
-  for (const NodeView& node : survey.nodes) {
+  for (const NodeView& node : evidence.nodes) {
     for (const extract::Interface& interface : node.facts->interfaces) {
       if (interface.readings.text("state") != "up" || interface.name.starts_with("veth") ||
           interface.name.starts_with("docker"))
@@ -131,8 +131,9 @@ void add_settings(Subject& subject, const NodeView* node) {
   }
 }
 
-void add_node_facts(Subject& subject, const Survey& survey, const NodeView& node) {
-  for (const auto& [component, versions] : detectors::versions_of(survey.incident, survey.attempt, node)) {
+void add_node_facts(Subject& subject, const NodeEvidence& evidence, const NodeView& node) {
+  for (const auto& [component, versions] :
+       detectors::versions_of(evidence.incident, evidence.attempt, node)) {
     std::vector<std::string> texts;
     texts.reserve(versions.size());
     for (const extract::Version* version : versions) texts.push_back(version->version);
@@ -167,20 +168,21 @@ void add_rank_fields(const incident::Attempt& attempt, std::map<std::string, Sub
   }
 }
 
-std::vector<Subject> node_subjects(const Survey& survey) {
+std::vector<Subject> node_subjects(const NodeEvidence& evidence) {
   std::map<std::string, Subject> nodes;
-  for (const std::string& host : survey.hosts) nodes[host];
-  for (const NodeView& node : survey.nodes) nodes[node.host];
+  for (const std::string& host : evidence.hosts) nodes[host];
+  for (const NodeView& node : evidence.nodes) nodes[node.host];
   for (auto& [host, subject] : nodes) {
     subject.host = host;
     // A batch script names no node, and sets its variables on all of them.
-    add_settings(subject, survey.node(""));
-    add_settings(subject, survey.node(host));
-    if (const NodeView* node = survey.node(host)) add_node_facts(subject, survey, *node);
-    subject.fields.set("job_nodes", survey.attempt != nullptr ? std::to_string(survey.hosts.size()) : "", {});
-    subject.fields.set("probed", survey.is_probed(host) ? "yes" : "", {});
+    add_settings(subject, evidence.node(""));
+    add_settings(subject, evidence.node(host));
+    if (const NodeView* node = evidence.node(host)) add_node_facts(subject, evidence, *node);
+    subject.fields.set("job_nodes", evidence.attempt != nullptr ? std::to_string(evidence.hosts.size()) : "",
+                       {});
+    subject.fields.set("probed", evidence.is_probed(host) ? "yes" : "", {});
   }
-  if (survey.attempt != nullptr) add_rank_fields(*survey.attempt, nodes);
+  if (evidence.attempt != nullptr) add_rank_fields(*evidence.attempt, nodes);
   std::vector<Subject> subjects;
   subjects.reserve(nodes.size());
   for (auto& entry : nodes) subjects.push_back(std::move(entry.second));
@@ -188,12 +190,12 @@ std::vector<Subject> node_subjects(const Survey& survey) {
   return subjects;
 }
 
-Subject job_subject(const Survey& survey) {
+Subject job_subject(const NodeEvidence& evidence) {
   Subject job;
-  for (const NodeView& node : survey.nodes) add_settings(job, &node);
-  if (survey.attempt == nullptr || !survey.attempt->world_size) return job;
-  const double ranks = *survey.attempt->world_size;
-  const auto& known = survey.attempt->ranks;
+  for (const NodeView& node : evidence.nodes) add_settings(job, &node);
+  if (evidence.attempt == nullptr || !evidence.attempt->world_size) return job;
+  const double ranks = *evidence.attempt->world_size;
+  const auto& known = evidence.attempt->ranks;
   job.fields.set("ranks", plain_number(ranks),
                  {known.empty() ? extract::Citation{} : known.begin()->second.last_line});
   double model_parallel = 1;
@@ -213,12 +215,12 @@ Subject job_subject(const Survey& survey) {
 
 }  // namespace
 
-std::map<std::string, std::vector<Subject>> subjects_of(const Survey& survey) {
-  return {{"gpu", gpu_subjects(survey)},
-          {"port", port_subjects(survey)},
-          {"interface", interface_subjects(survey)},
-          {"node", node_subjects(survey)},
-          {"job", {job_subject(survey)}}};
+std::map<std::string, std::vector<Subject>> subjects_of(const NodeEvidence& evidence) {
+  return {{"gpu", gpu_subjects(evidence)},
+          {"port", port_subjects(evidence)},
+          {"interface", interface_subjects(evidence)},
+          {"node", node_subjects(evidence)},
+          {"job", {job_subject(evidence)}}};
 }
 
 }  // namespace gpuforensics::assess

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "assess/survey.hpp"
+#include "assess/node_evidence.hpp"
 
 namespace gpuforensics::assess {
 
@@ -16,6 +16,6 @@ struct Subject {
 };
 
 /// By kind: gpu, port, interface, node and job. Every wanted host has a node, whatever is known of it.
-std::map<std::string, std::vector<Subject>> subjects_of(const Survey& survey);
+std::map<std::string, std::vector<Subject>> subjects_of(const NodeEvidence& evidence);
 
 }  // namespace gpuforensics::assess

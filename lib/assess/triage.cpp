@@ -8,8 +8,8 @@
 
 #include "assess/catalogue_entries.hpp"
 #include "assess/compatibility/stack_check.hpp"
+#include "assess/described_events.hpp"
 #include "assess/drift.hpp"
-#include "assess/sightings.hpp"
 #include "assess/subjects.hpp"
 #include "incident/wording.hpp"
 
@@ -72,27 +72,27 @@ extract::Citation proof_of(const Subject& subject, const std::vector<std::string
 
 class Checker {
  public:
-  Checker(const attribute::Analysis& analysis, const Catalogue& catalogue)
-      : survey_(survey_of(analysis)),
-        subjects_(subjects_of(survey_)),
-        sightings_(sightings_of(survey_)),
+  Checker(const attribute::Analysis& analysis, const CheckCatalogue& catalogue)
+      : evidence_(node_evidence(analysis)),
+        subjects_(subjects_of(evidence_)),
+        described_(describe_events(evidence_)),
         drift_(drift_between_nodes(analysis, catalogue)),
-        stack_(check_stacks(catalogue.stack, installed_stacks(survey_))) {}
+        stack_(check_stacks(catalogue.stack, installed_stacks(evidence_))) {}
 
-  const std::vector<std::string>& hosts() const { return survey_.hosts; }
+  const std::vector<std::string>& hosts() const { return evidence_.hosts; }
 
   Check run(const CheckEntry& entry) {
     Check check{entry.id, entry.title};
     const std::set<std::string> skipped = skipped_hosts(entry);
     const Subjects subjects = subjects_read(entry, skipped);
     std::set<std::string> covered = add_constraint(entry, check);
-    add_sightings(entry, check);
+    add_events(entry, check);
     for (const Subject* subject : subjects) apply_tests(entry, *subject, check);
     add_differences(entry, check);
     std::stable_sort(check.observations.begin(), check.observations.end(),
                      [](const auto& a, const auto& b) { return a.status > b.status; });
     covered.merge(add_sound_nodes(entry, subjects, check));
-    for (const std::string& host : survey_.hosts) {
+    for (const std::string& host : evidence_.hosts) {
       const bool is_covered = covered.contains(host) || (entry.anywhere && !covered.empty());
       const bool was_seen = std::any_of(
           check.observations.begin(), check.observations.end(),
@@ -130,10 +130,10 @@ class Checker {
     // A check that reads something itself says what is sound and what is missing.
     const bool stands_alone = entry.each.empty() && entry.needs.empty();
     std::map<std::string, std::string> keys;  // by the name that reports show
-    for (const std::string& host : survey_.hosts) keys[shown_host(host)] = host;
+    for (const std::string& host : evidence_.hosts) keys[shown_host(host)] = host;
     std::set<std::string> judged;
     for (const StackFinding& finding : result->findings) {
-      const Judgement& found = finding.judgement;
+      const ConstraintJudgement& found = finding.judgement;
       const bool is_fault = found.status > Health::unknown;
       if (!is_fault && !found.is_beyond_data && !(stands_alone && found.status == Health::pass)) continue;
       for (const auto& [host, source] : finding.nodes) {
@@ -148,8 +148,8 @@ class Checker {
   }
 
   /// A line is shown by the first check that fails on it, so a later, wider check does not repeat it.
-  void add_sightings(const CheckEntry& entry, Check& check) {
-    for (const Sighting& seen : sightings_) {
+  void add_events(const CheckEntry& entry, Check& check) {
+    for (const DescribedEvent& seen : described_) {
       const bool is_blamed =
           entry.blamed && seen.fields.has("domain") &&
           entry.blamed->holds([&](std::string_view field) { return std::string(seen.fields.get(field)); });
@@ -201,8 +201,9 @@ class Checker {
     for (const Subject* subject : subjects) by_host[subject->host].push_back(subject);
     for (const auto& [host, own] : by_host)
       sound[host] = {Health::pass, host, "", say(entry.value, own), proof_of(*own.front(), entry.reads)};
-    for (const std::string& host : survey_.hosts) {
-      const auto files = entry.anywhere ? survey_.files_of(entry.needs) : survey_.files_of(host, entry.needs);
+    for (const std::string& host : evidence_.hosts) {
+      const auto files =
+          entry.anywhere ? evidence_.files_of(entry.needs) : evidence_.files_of(host, entry.needs);
       if (!files.empty())
         sound.try_emplace(
             entry.anywhere ? "" : host,
@@ -228,7 +229,7 @@ class Checker {
       check.value = say(entry.value, subjects);
     }
     if (!check.missing_hosts.empty())
-      check.collect = base::replace_all(entry.collect, "{collect}", collect_command("", survey_.hosts));
+      check.collect = base::replace_all(entry.collect, "{collect}", collect_command("", evidence_.hosts));
     check.omitted = check.observations.size() - std::min(check.observations.size(), most_observations);
     check.observations.resize(check.observations.size() - check.omitted);
     for (Observation& seen : check.observations) seen.host = shown_host(seen.host);
@@ -236,9 +237,9 @@ class Checker {
     std::erase(check.missing_hosts, "");
   }
 
-  Survey survey_;
+  NodeEvidence evidence_;
   std::map<std::string, std::vector<Subject>> subjects_;
-  std::vector<Sighting> sightings_;
+  std::vector<DescribedEvent> described_;
   Drift drift_;
   StackCheck stack_;
   std::set<std::tuple<std::string, std::uint64_t, std::string>> shown_;
@@ -246,7 +247,7 @@ class Checker {
 
 }  // namespace
 
-Triage triage(const attribute::Analysis& analysis, const Catalogue& catalogue) {
+Triage triage(const attribute::Analysis& analysis, const CheckCatalogue& catalogue) {
   Checker checker(analysis, catalogue);
   Triage result;
   for (const std::string& host : checker.hosts()) {

@@ -52,7 +52,7 @@ struct Triage {
 };
 
 /// The same checks in the same order for any evidence. A check passes only if every node passed it.
-Triage triage(const attribute::Analysis& analysis, const Catalogue& catalogue);
+Triage triage(const attribute::Analysis& analysis, const CheckCatalogue& catalogue);
 
 std::string_view name_of(Health health);
 /// The gpuforensics.triage/1 document.

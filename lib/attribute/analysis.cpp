@@ -52,7 +52,7 @@ void require_evidence(const incident::Incident& incident) {
 std::string attempt_with_id(const incident::Incident& incident, const std::string& id) {
   std::optional<int> found;
   bool has_other_ids = false;
-  for (const incident::Event& event : incident.events) {
+  for (const incident::PlacedEvent& event : incident.events) {
     if (!event.attempt || !event.fields.has("job") || event.is_snapshot) continue;
     if (event.fields.get("job") != id) {
       has_other_ids = true;

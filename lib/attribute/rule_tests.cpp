@@ -38,10 +38,10 @@ std::optional<extract::Event> event_from(const std::string& text, const extract:
   for (const extract::Event& event : findings.events) {
     if (event.kind == pattern.kind.id) return event;
   }
-  for (const extract::Voice& voice : findings.log.voices) {
-    if (pattern.mark != extract::Pattern::Mark::progress || voice.steps.empty()) continue;
-    const extract::Step& step = voice.steps.front();
-    return extract::Event{.place = voice.place,
+  for (const extract::WriterSummary& writer : findings.log.writers) {
+    if (pattern.mark != extract::Pattern::Mark::progress || writer.steps.empty()) continue;
+    const extract::ProgressPoint& step = writer.steps.front();
+    return extract::Event{.place = writer.place,
                           .fields = {{"step", std::to_string(step.step)},
                                      {"total", step.total ? std::to_string(*step.total) : ""},
                                      {"seconds", step.seconds ? fmt::to_string(*step.seconds) : ""}}};

@@ -2,10 +2,11 @@
 
 #include <tsl/robin_map.h>
 #include <tsl/robin_set.h>
+// Keys are short, so a call into the shared library would cost more than the hash itself.
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
-#include <algorithm>
 #include <cstdint>
-#include <cstring>
 #include <functional>
 #include <string_view>
 #include <tuple>
@@ -18,47 +19,29 @@
 // An insertion ends every reference into a table, and no result may depend on the order of its entries.
 namespace gpuforensics::base {
 
-/// A hash for text, for what std::hash takes, and for pairs and tuples of those. Every bit is mixed into the
-/// low ones that pick a bucket.
+/// xxHash's XXH3 of text, of what std::hash takes, and of pairs and tuples of those. It is the same on every
+/// machine, but no stored format depends on it.
 struct Hash {
   template <typename T>
   std::size_t operator()(const T& value) const {
-    std::uint64_t hash = 0;
     if constexpr (requires { std::tuple_size<T>::value; }) {
-      std::apply([&hash](const auto&... parts) { (add(hash, parts), ...); }, value);
+      std::uint64_t hash = 0;
+      std::apply([&hash](const auto&... parts) { ((hash = seeded(parts, hash)), ...); }, value);
+      return hash;
     } else {
-      add(hash, value);
+      return seeded(value, 0);
     }
-    mix(hash, 0);
-    return hash;
   }
 
  private:
-  static void mix(std::uint64_t& hash, std::uint64_t word) {
-    hash = (hash ^ word) * 0x9e3779b97f4a7c15;
-    hash ^= hash >> 32;
-  }
-
   template <typename Part>
-  static void add(std::uint64_t& hash, const Part& part) {
+  static std::uint64_t seeded(const Part& part, std::uint64_t seed) {
     if constexpr (std::is_convertible_v<Part, std::string_view>) {
-      add_text(hash, part);
+      const std::string_view text = part;
+      return XXH3_64bits_withSeed(text.data(), text.size(), seed);
     } else {
-      mix(hash, std::hash<Part>{}(part));
-    }
-  }
-
-  /// Keys are short, and std::hash would cost a call into the library for each.
-  static void add_text(std::uint64_t& hash, std::string_view text) {
-    std::uint64_t word = 0;
-    mix(hash, text.size());
-    if (text.size() < sizeof word) {
-      for (const char c : text) word = word << 8 | static_cast<unsigned char>(c);
-      return mix(hash, word);
-    }
-    for (std::size_t at = 0; at < text.size(); at += sizeof word) {
-      std::memcpy(&word, text.data() + std::min(at, text.size() - sizeof word), sizeof word);
-      mix(hash, word);
+      const std::uint64_t number = std::hash<Part>{}(part);
+      return XXH3_64bits_withSeed(&number, sizeof number, seed);
     }
   }
 };

@@ -8,7 +8,7 @@
 #include "base/collections.hpp"
 #include "base/system/resources.hpp"
 #include "base/text.hpp"
-#include "collect/config_values.hpp"
+#include "base/yaml_values.hpp"
 #include "collect/this_machine.hpp"
 
 namespace gpuforensics::collect {
@@ -19,7 +19,7 @@ void set_from(const base::Yaml& map, std::string_view key, std::string& target) 
 }
 
 void set_from(const base::Yaml& map, std::string_view key, base::Duration& target) {
-  if (const base::Yaml* value = map.find(key)) target = positive_duration(*value);
+  if (const base::Yaml* value = map.find(key)) target = base::positive_duration(*value);
 }
 
 void set_from(const base::Yaml& map, std::string_view key, std::vector<std::string>& target) {
@@ -86,7 +86,7 @@ void set_transport(const base::Yaml& map, Config& config) {
 /// A relative name in `probe_files` lies in `folder`, beside the file that names it.
 void apply_config(const base::Yaml& map, const std::filesystem::path& folder, Config& config) {
   if (map.is_null()) return;
-  require_version(map, "configuration");
+  base::require_version(map);
   map.allow_keys({"version",
                   "via",
                   "ssh",
@@ -112,7 +112,7 @@ void apply_config(const base::Yaml& map, const std::filesystem::path& folder, Co
   set_from(map, "probe_timeout", config.probe_timeout);
   set_from(map, "host_timeout", config.host_timeout);
   if (const base::Yaml* value = map.find("sample_interval"))
-    config.sample_interval = positive_duration(*value);
+    config.sample_interval = base::positive_duration(*value);
   set_size(map, "max_file_bytes", config.max_file_bytes);
   set_size(map, "max_host_bytes", config.max_host_bytes);
   set_from(map, "paths", config.paths);

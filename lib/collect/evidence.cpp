@@ -62,7 +62,7 @@ void Evidence::show(const bundle::Artifact& artifact, std::uint64_t size, bundle
                     const bundle::Consumer& consume) {
   const bundle::Input input;
   base::ThreadPool pool(1);
-  bundle::Reading reading(input, pool);
+  bundle::ReadState reading(input, pool);
   try {
     bundle::unpack(reading, {artifact, size}, source, consume);
   } catch (const base::Error& error) {

@@ -35,7 +35,7 @@ Kind parse_kind(const base::Yaml& entry) {
   return kind;
 }
 
-void parse_expressions(const base::Yaml* yaml, std::deque<Expression>& expressions) {
+void parse_expressions(const base::Yaml* yaml, std::deque<base::Regex>& expressions) {
   if (yaml == nullptr) return;
   if (yaml->is_scalar()) {
     expressions.emplace_back(yaml->text(), yaml->place());

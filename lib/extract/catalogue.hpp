@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/expression.hpp"
+#include "base/regex.hpp"
 #include "base/yaml.hpp"
 #include "extract/kind.hpp"
 
@@ -19,7 +19,6 @@ namespace gpuforensics::extract {
 
 using base::Capture;
 using base::Captured;
-using base::Expression;
 
 /// A kind of event, and how to find it in a log. docs/rules.md describes each key.
 struct Pattern {
@@ -31,8 +30,8 @@ struct Pattern {
   Kind kind;
   /// The type of artifact that it shows a file to be.
   std::string artifact;
-  std::deque<Expression> expressions;  // empty for a kind that a reader or detector makes
-  std::deque<Expression> followed_by;
+  std::deque<base::Regex> expressions;  // empty for a kind that a reader or detector makes
+  std::deque<base::Regex> followed_by;
   std::uint64_t within_lines = 0;
   std::string required_field;
   std::vector<std::string> varying_fields;

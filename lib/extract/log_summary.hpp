@@ -11,7 +11,7 @@
 namespace gpuforensics::extract {
 
 /// A progress line.
-struct Step {
+struct ProgressPoint {
   std::uint64_t line = 0;
   base::Stamp stamp;
   std::int64_t step = 0;
@@ -55,13 +55,13 @@ struct RunSummary {
 };
 
 /// One writer in a log, told apart from the others by the prefixes of its lines.
-struct Voice {
+struct WriterSummary {
   Place place;
   std::uint64_t first_line = 0;
   Citation last;  // the last line read from it
   base::Stamp last_stamp;
   /// A thinned sample of its progress lines, which always has the first and the last that were read.
-  std::vector<Step> steps;
+  std::vector<ProgressPoint> steps;
   Citation last_step;
   Activity activity;
 };
@@ -90,7 +90,7 @@ struct LogSummary {
   std::uint64_t lines = 0;
   /// Its last line has no line feed, so it may have been cut off.
   bool ends_mid_line = false;
-  std::vector<Voice> voices;
+  std::vector<WriterSummary> writers;
   /// A thinned sample in file order, which always has the first and the last stamp.
   std::vector<Anchor> anchors;
   std::vector<CollectiveTrace> traces;

@@ -85,7 +85,7 @@ struct PciDevice {
 };
 
 /// How two parts of a node are joined: "GPU0" to "GPU1" by "NV18", to "mlx5_0" by "PXB", to "NUMA" by "0".
-struct Relation {
+struct TopologyLink {
   Source source;
   std::string from;
   std::string to;
@@ -130,7 +130,7 @@ struct NodeFacts {
   std::vector<ClockReading> clocks;
   std::vector<GpuCount> gpu_counts;
   std::vector<PciDevice> pci_devices;
-  std::vector<Relation> relations;
+  std::vector<TopologyLink> relations;
   /// Ports anywhere in the fabric, as this node queried them. `device` is their node's description.
   std::vector<Port> fabric_ports;
 

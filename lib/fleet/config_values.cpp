@@ -9,21 +9,6 @@
 
 namespace gpuforensics::fleet {
 
-void require_version(const base::Yaml& root, int newest) {
-  const base::Yaml* version = root.find("version");
-  if (version == nullptr || version->integer() <= newest) return;
-  throw version->error(fmt::format("version {} is newer than this program's {}", version->text(), newest),
-                       "Upgrade gpuforensics.");
-}
-
-base::Duration duration_of(const base::Yaml& value) {
-  const auto duration = base::parse_duration(value.text());
-  if (!duration || duration->count() <= 0) {
-    throw value.error(fmt::format("'{}' is not a duration", value.text()), "Write it like 90s, 30m or 2d.");
-  }
-  return *duration;
-}
-
 double share_of(const base::Yaml& value) {
   std::string_view text = value.text();
   const bool percent = text.ends_with('%');

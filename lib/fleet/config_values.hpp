@@ -8,10 +8,6 @@
 // Values in the YAML files that an operator writes: policies and thresholds.
 namespace gpuforensics::fleet {
 
-/// Throws if the file's optional `version` is above `newest`.
-void require_version(const base::Yaml& root, int newest);
-/// A positive duration, such as 90s or 2h.
-base::Duration duration_of(const base::Yaml& value);
 /// A share from 0 to 1, written as 0.25 or 25%.
 double share_of(const base::Yaml& value);
 /// `path` as seen from the folder that holds `file`.

@@ -12,7 +12,7 @@ Evidence evidence_from(extract::Findings findings, const extract::Catalogue& cat
   Evidence evidence;
   for (extract::Event& extracted : findings.events) {
     const extract::Pattern* pattern = catalogue.find(extracted.kind);
-    Event& event = evidence.events.emplace_back();
+    PlacedEvent& event = evidence.events.emplace_back();
     static_cast<extract::Event&>(event) = std::move(extracted);
     if (pattern == nullptr) continue;
     event.meaning = &pattern->kind;
@@ -24,7 +24,8 @@ Evidence evidence_from(extract::Findings findings, const extract::Catalogue& cat
   // A shell prompt names a host, but is no evidence by itself.
   findings.types.erase("terminal");
   evidence.is_job |= findings.types.contains("job_log");
-  if (!evidence.is_job) std::erase_if(evidence.events, [](const Event& event) { return !is_on_node(event); });
+  if (!evidence.is_job)
+    std::erase_if(evidence.events, [](const PlacedEvent& event) { return !is_on_node(event); });
   evidence.findings = std::move(findings);
   return evidence;
 }

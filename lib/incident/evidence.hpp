@@ -14,7 +14,7 @@ namespace gpuforensics::incident {
 /// One artifact's findings, and what the join has worked out about it so far.
 struct Evidence {
   extract::Findings findings;  // without its events
-  std::deque<Event> events;
+  std::deque<PlacedEvent> events;
   /// The host of whatever in it names none.
   std::string host;
   /// It holds a job's output or dumps.
@@ -47,14 +47,16 @@ Evidence evidence_from(extract::Findings findings, const extract::Catalogue& cat
 /// Calls `visit` on the place of every event, voice and trace.
 template <typename Visit>
 void for_each_place(Evidence& evidence, Visit visit) {
-  for (Event& event : evidence.events) visit(event.place);
-  for (extract::Voice& voice : evidence.findings.log.voices) visit(voice.place);
+  for (PlacedEvent& event : evidence.events) visit(event.place);
+  for (extract::WriterSummary& writer : evidence.findings.log.writers) visit(writer.place);
   for (extract::CollectiveTrace& trace : evidence.findings.log.traces) visit(trace.place);
 }
 
-inline bool is_on_node(const Event& event) { return event.meaning != nullptr && event.meaning->on_node; }
+inline bool is_on_node(const PlacedEvent& event) {
+  return event.meaning != nullptr && event.meaning->on_node;
+}
 
-inline extract::Role role_of(const Event& event) {
+inline extract::Role role_of(const PlacedEvent& event) {
   return event.meaning != nullptr ? event.meaning->role : extract::Role::notice;
 }
 

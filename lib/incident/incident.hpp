@@ -19,7 +19,7 @@ namespace gpuforensics::incident {
 using extract::TerminalState;
 
 /// An event, placed in the incident: its place is completed, and its stamp is related to the others.
-struct Event : extract::Event {
+struct PlacedEvent : extract::Event {
   /// Null for a detector's event, whose kind the rule engine looks up.
   const extract::Kind* meaning = nullptr;
   Moment time;
@@ -31,7 +31,7 @@ struct Event : extract::Event {
 };
 
 /// A progress line on the incident's clock.
-struct Step {
+struct PlacedProgress {
   Moment time;
   std::int64_t step = 0;
   std::optional<std::int64_t> total;
@@ -52,7 +52,7 @@ struct RankInfo {
   Moment last_seen;
   /// What it printed after its last progress that it had not printed between its steps.
   std::vector<extract::Citation> odd_lines;
-  std::vector<Step> steps;
+  std::vector<PlacedProgress> steps;
   std::string transport;  // what NCCL chose: "IB", "Socket", …
 };
 
@@ -81,7 +81,7 @@ struct Attempt {
   std::optional<int> world_size;
   RankTable<RankInfo> ranks;
   /// Progress of the job as a whole, from the writer that reports most of it.
-  std::vector<Step> steps;
+  std::vector<PlacedProgress> steps;
   extract::Citation last_step;
   RunEnding ending;
   std::vector<extract::CollectiveTrace> traces;
@@ -91,7 +91,7 @@ struct Attempt {
 };
 
 /// How one host's stamps were related to UTC.
-struct Clock {
+struct HostClock {
   std::string host;  // "" for stamps whose host is unknown
   std::string zone;  // for stamps that state none
   std::string zone_basis;
@@ -128,7 +128,7 @@ struct Incident {
   std::vector<Attempt> attempts;
   /// In order of file and line. Facts that were used up in the joining are not among them. A deque grows
   /// into the memory that the join's earlier steps gave up, where a vector would need as much again.
-  std::deque<Event> events;
+  std::deque<PlacedEvent> events;
   /// By short host name. Evidence whose host is unknown is under "", or under "?FOLDER" where several
   /// folders hold such evidence: see `is_named_host`.
   std::map<std::string, extract::NodeFacts> nodes;
@@ -136,7 +136,7 @@ struct Incident {
   /// Address or alias -> host.
   std::map<std::string, std::string> addresses;
   /// By host. The first, for "", stands for every host that has none of its own.
-  std::vector<Clock> clocks;
+  std::vector<HostClock> clocks;
   std::vector<File> files;  // by name
   /// The time series, downsampled. Its events are also among `events`.
   telemetry::Report telemetry;
@@ -148,7 +148,7 @@ struct Incident {
 inline bool is_named_host(std::string_view key) { return !key.empty() && key.front() != '?'; }
 
 /// When the trouble that an event reports began: a timeout's stall began at its stamp less its duration.
-Moment onset_of(const Event& event);
+Moment onset_of(const PlacedEvent& event);
 
 /// The type of the text that a citation points at. It is `unknown` for a file that is not in the incident.
 extract::TextType witness_of(const Incident& incident, const extract::Citation& citation);

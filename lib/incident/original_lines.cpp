@@ -35,7 +35,7 @@ void restore_original_lines(Incident& incident) {
   const auto restore = [&incident](extract::Citation& citation) {
     citation.line = original_line(incident, citation);
   };
-  for (Event& event : incident.events) {
+  for (PlacedEvent& event : incident.events) {
     event.last_line = original_line(incident, {event.citation.file, event.last_line, {}});
     restore(event.citation);
     for (extract::Citation& line : event.support) restore(line);

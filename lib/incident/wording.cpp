@@ -91,7 +91,7 @@ std::optional<std::string> place_field(const extract::Place& place, std::string_
   return std::nullopt;
 }
 
-std::string event_field(const Event& event, std::string_view name) {
+std::string event_field(const PlacedEvent& event, std::string_view name) {
   if (const std::string_view own = event.fields.get(name); !own.empty()) return std::string(own);
   if (auto part = place_field(event.place, name)) return *part;
   return event.meaning != nullptr ? std::string(event.meaning->defaults.get(name)) : "";

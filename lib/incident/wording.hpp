@@ -20,7 +20,7 @@ std::string fill_template(std::string_view text, const FieldReader& field, bool*
 std::optional<std::string> place_field(const extract::Place& place, std::string_view name);
 
 /// An event's own field, a part of its place, or its kind's default.
-std::string event_field(const Event& event, std::string_view name);
+std::string event_field(const PlacedEvent& event, std::string_view name);
 
 /// "ranks 0-18,20-31", "gpu[01-04]", or "" where neither is known. Long lists are cut short.
 std::string name_group(const std::vector<base::Rank>& ranks, const std::vector<std::string>& hosts);

@@ -21,12 +21,12 @@ void for_each_file(base::ThreadPool& pool, Purpose purpose, const std::vector<st
   base::parallel_for(pool, order.size() - alone, [&](std::size_t i) { read(order[alone + i]); });
 }
 
-Spreader::Spreader(base::ThreadPool* pool) {
+MemberDispatcher::MemberDispatcher(base::ThreadPool* pool) {
   if (pool != nullptr && pool->threads() > 1) group_.emplace(*pool);
 }
 
-void Spreader::run(std::optional<std::uint64_t> size, ByteSource& source,
-                   std::function<void(ByteSource&)> work) {
+void MemberDispatcher::run(std::optional<std::uint64_t> size, ByteSource& source,
+                           std::function<void(ByteSource&)> work) {
   if (!group_ || !size || is_large(size)) {
     wait();
     work(source);
@@ -40,7 +40,7 @@ void Spreader::run(std::optional<std::uint64_t> size, ByteSource& source,
   });
 }
 
-void Spreader::wait() {
+void MemberDispatcher::wait() {
   if (group_) group_->wait();
 }
 

@@ -50,10 +50,10 @@ void for_each_file(base::ThreadPool& pool, Purpose purpose, const std::vector<st
                    const std::function<void(std::size_t)>& read);
 
 /// Spreads the members of one stream over a pool.
-class Spreader {
+class MemberDispatcher {
  public:
   /// With no pool, all work is done at once on the caller's thread.
-  explicit Spreader(base::ThreadPool* pool);
+  explicit MemberDispatcher(base::ThreadPool* pool);
 
   /// Is done with `source` when it returns. For a small member, `work` may run later, on a copy.
   void run(std::optional<std::uint64_t> size, ByteSource& source, std::function<void(ByteSource&)> work);

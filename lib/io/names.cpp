@@ -78,7 +78,7 @@ std::string NameSet::claim(std::string_view name) {
   for (std::size_t slash = name.find('/'); slash != std::string_view::npos; slash = name.find('/')) {
     claimed += name.substr(0, slash);
     if (files_.contains(claimed)) claimed = variant(claimed, false);
-    folders_.insert(std::hash<std::string>()(claimed));
+    folders_.insert(base::Hash{}(claimed));
     claimed += '/';
     name.remove_prefix(slash + 1);
   }

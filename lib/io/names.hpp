@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "base/hash_map.hpp"
 #include "io/artifact.hpp"
 
 namespace gpuforensics::bundle {
@@ -25,7 +26,7 @@ class NameSet {
   bool has_file(const std::string& name) const { return files_.contains(name); }
 
  private:
-  bool has_folder(const std::string& name) const { return folders_.contains(std::hash<std::string>()(name)); }
+  bool has_folder(const std::string& name) const { return folders_.contains(base::Hash{}(name)); }
   std::string variant(const std::string& name, bool is_file);
 
   std::unordered_set<std::string> files_;

@@ -13,19 +13,19 @@ namespace gpuforensics::bundle {
 namespace {
 
 /// What a file that is not evidence is, completing "it is …". Empty for evidence.
-using Nature = std::string_view;
-constexpr Nature checkpoint = "a checkpoint";
-constexpr Nature dataset = "a dataset";
-constexpr Nature core_file = "a core file";
-constexpr Nature binary_journal = "a journal in systemd's binary form";
-constexpr Nature large_binary = "a large binary file";
+using NonEvidenceKind = std::string_view;
+constexpr NonEvidenceKind checkpoint = "a checkpoint";
+constexpr NonEvidenceKind dataset = "a dataset";
+constexpr NonEvidenceKind core_file = "a core file";
+constexpr NonEvidenceKind binary_journal = "a journal in systemd's binary form";
+constexpr NonEvidenceKind large_binary = "a large binary file";
 
 /// Enough to judge text by. The rest of a long head only serves to look through compression.
 constexpr std::size_t judged_bytes = 16 * base::kib;
 
 bool is_all_nul(std::string_view bytes) { return bytes.find_first_not_of('\0') == std::string_view::npos; }
 
-Nature nature_by_name(std::string_view name) {
+NonEvidenceKind nature_by_name(std::string_view name) {
   const std::string leaf = base::lower(base::base_name(name));
   if (base::ends_with_any(leaf,
                           {".pt", ".pth", ".ckpt", ".safetensors", ".distcp", ".gguf", ".onnx", ".nemo"})) {
@@ -37,10 +37,10 @@ Nature nature_by_name(std::string_view name) {
   std::string_view rest = leaf;
   const bool is_core = leaf == "core" || leaf == "vmcore" || leaf.ends_with(".core") ||
                        (base::take(rest, "core.") && base::take_number(rest) && rest.empty());
-  return is_core ? core_file : Nature();
+  return is_core ? core_file : NonEvidenceKind();
 }
 
-Nature nature_by_magic(std::string_view head) {
+NonEvidenceKind nature_by_magic(std::string_view head) {
   constexpr std::size_t elf_type_at = 16;
   constexpr char elf_core = 4;
   if (head.starts_with("\177ELF") && head.size() > elf_type_at) {
@@ -59,11 +59,11 @@ Nature nature_by_magic(std::string_view head) {
       head.starts_with('\x80') &&
       base::contains(head.substr(0, 32), "\x8a\x0a\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19");
   const bool is_gguf = head.starts_with("GGUF") && head.size() > 8 && is_all_nul(head.substr(5, 3));
-  return is_safetensors || is_torch || is_gguf ? checkpoint : Nature();
+  return is_safetensors || is_torch || is_gguf ? checkpoint : NonEvidenceKind();
 }
 
 /// By its first members: torch.save and numpy write zips, and WebDataset shards are tars of media files.
-Nature nature_of_archive(std::string_view head, bool large) {
+NonEvidenceKind nature_of_archive(std::string_view head, bool large) {
   constexpr int members_judged = 4;
   PrefixedSource source(head);
   ArchiveReader archive(source, false);
@@ -79,44 +79,45 @@ Nature nature_of_archive(std::string_view head, bool large) {
     if (base::ends_with_any(path, {".jpg", ".jpeg", ".webp", ".cls", ".wav", ".flac", ".mp3", ".mp4"}))
       ++media;
   }
-  return large && media > 1 ? dataset : Nature();
+  return large && media > 1 ? dataset : NonEvidenceKind();
 }
 
 bool is_pickle(std::string_view head) {
   return head.size() > 2 && head[0] == '\x80' && head[1] >= 2 && head[1] <= 5;
 }
 
-Nature nature_of_pickle(std::string_view head, bool large) {
+NonEvidenceKind nature_of_pickle(std::string_view head, bool large) {
   if (base::contains_any(head,
                          {"pg_config", "pg_status", "profiling_name", "collective_seq_id", "record_id"})) {
     return {};  // a Flight Recorder dump
   }
   if (base::contains(head, "_rebuild_tensor")) return checkpoint;
-  return large && !base::contains(head, "entries") ? large_binary : Nature();
+  return large && !base::contains(head, "entries") ? large_binary : NonEvidenceKind();
 }
 
 bool is_named_like_log(std::string_view name) {
   return base::contains_any(base::base_name(name), {"log", ".out", ".err", ".txt", "messages", "std"});
 }
 
-Nature nature_of(const Sample& file, bool large) {
+NonEvidenceKind nature_of(const FileHead& file, bool large) {
   if (is_archive(file.head)) {
     return nature_by_name(file.name) == checkpoint ? checkpoint : nature_of_archive(file.head, large);
   }
   const std::string_view head = file.head.substr(0, judged_bytes);
-  if (const Nature nature = nature_by_magic(head); !nature.empty()) return nature;
+  if (const NonEvidenceKind nature = nature_by_magic(head); !nature.empty()) return nature;
   if (is_pickle(head)) {
-    const Nature nature = nature_of_pickle(head, large);
+    const NonEvidenceKind nature = nature_of_pickle(head, large);
     return nature == large_binary && !nature_by_name(file.name).empty() ? nature_by_name(file.name) : nature;
   }
-  const Nature named = nature_by_name(file.name);
+  const NonEvidenceKind named = nature_by_name(file.name);
   if (named.empty() && !large) return {};
   // A log can start with binary junk or a hole, so its end and its name have a say too.
   const bool no_text_at_start = !head.empty() && (base::looks_binary(head) || is_all_nul(head));
   const bool text_at_end = !is_all_nul(file.tail) && !base::looks_binary(file.tail);
-  if (!named.empty()) return no_text_at_start || large ? named : Nature();
+  if (!named.empty()) return no_text_at_start || large ? named : NonEvidenceKind();
   if (!no_text_at_start || text_at_end) return {};
-  return is_named_like_log(file.name) && (is_all_nul(head) || file.tail.empty()) ? Nature() : large_binary;
+  return is_named_like_log(file.name) && (is_all_nul(head) || file.tail.empty()) ? NonEvidenceKind()
+                                                                                 : large_binary;
 }
 
 }  // namespace
@@ -127,9 +128,9 @@ std::size_t bytes_to_screen(std::optional<std::uint64_t> size) {
   return *size > small_file_bytes ? 160 * base::kib : std::min<std::size_t>(*size, judged_bytes);
 }
 
-std::optional<Record> screen(const Sample& file) {
+std::optional<Record> screen(const FileHead& file) {
   const bool large = file.size.value_or(file.head.size()) > small_file_bytes;
-  Nature nature;
+  NonEvidenceKind nature;
   if (const Codec codec = codec_of(file.head); codec == Codec::none) {
     nature = nature_of(file, large);
   } else {

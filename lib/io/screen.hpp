@@ -16,7 +16,7 @@ constexpr std::uint64_t small_file_bytes = base::mib;
 /// How much of the start of a file `screen` wants.
 std::size_t bytes_to_screen(std::optional<std::uint64_t> size);
 
-struct Sample {
+struct FileHead {
   std::string_view name;
   /// Where it is unknown, `head` shows whether the file is small.
   std::optional<std::uint64_t> size;
@@ -27,7 +27,7 @@ struct Sample {
 
 /// Tells evidence from checkpoints, binary datasets, core files and other large binaries, and returns the
 /// record for a file that is to be skipped. It looks through one layer of compression.
-std::optional<Record> screen(const Sample& file);
+std::optional<Record> screen(const FileHead& file);
 
 /// Judges what `screen` lets through by its name and its first bytes after decompression. It returns the
 /// record for a text that is to be skipped.

@@ -22,7 +22,7 @@ std::size_t cut_point(std::string_view text) {
 Block::Block(std::string_view text)
     : bytes_(std::make_unique_for_overwrite<char[]>(text.size())),
       size_(text.size()),
-      census_(take_census(text)) {
+      counts_(count_bytes(text)) {
   text.copy(bytes_.get(), size_);
 }
 
@@ -38,7 +38,7 @@ std::optional<Block> BlockReader::next() {
     if (cut == 0 && block.size_ >= longest_line_) cut = block.size_;
     carried_ = block.text().substr(cut);
     block.size_ = cut;
-    block.census_ = take_census(block.text());
+    block.counts_ = count_bytes(block.text());
     if (cut > 0) return block;
   }
   return std::nullopt;

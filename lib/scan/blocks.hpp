@@ -7,7 +7,7 @@
 
 #include "base/limits.hpp"
 #include "io/artifact.hpp"
-#include "scan/census.hpp"
+#include "scan/byte_counts.hpp"
 
 namespace gpuforensics::scan {
 
@@ -21,14 +21,14 @@ class Block {
   std::string_view text() const { return {bytes_.get(), size_}; }
   void truncate(std::size_t size) { size_ = size; }
   /// Of the text as it was read, and taken then: another core would first have to fetch the bytes.
-  const Census& census() const { return census_; }
+  const ByteCounts& counts() const { return counts_; }
 
  private:
   friend class BlockReader;
 
   std::unique_ptr<char[]> bytes_;
   std::size_t size_ = 0;
-  Census census_;
+  ByteCounts counts_;
 };
 
 /// Cuts a stream into blocks of whole lines, unchanged. The cuts depend on the content alone, so results

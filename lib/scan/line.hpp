@@ -11,7 +11,7 @@
 
 namespace gpuforensics::scan {
 
-enum class Level : char { none, debug, info, warning, error, fatal };
+enum class LogLevel : char { none, debug, info, warning, error, fatal };
 
 /// One message, with what its prefixes said. The views point into the text that was unwrapped.
 struct Line {
@@ -39,7 +39,7 @@ struct Line {
   base::Stamp other_stamp;
 
   /// From the innermost prefix that has one.
-  Level level = Level::none;
+  LogLevel level = LogLevel::none;
   bool from_kernel = false;
 };
 

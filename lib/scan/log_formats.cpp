@@ -18,7 +18,7 @@ void add_level_words(const base::Yaml* map, LevelWords& words) {
     for (const std::string& word : level.texts()) {
       if (word.empty() || !std::all_of(word.begin(), word.end(), base::is_alpha))
         throw level.error("a level is written in letters alone", "Put anything else in the form.");
-      words.emplace_back(word, static_cast<Level>(index + 1));
+      words.emplace_back(word, static_cast<LogLevel>(index + 1));
     }
   }
 }
@@ -32,7 +32,7 @@ void add_conditions(const base::Yaml* map, bool must_match, KnownPrefix& prefix)
       throw test.error("there is no field '" + test.key() + "'",
                        "Name a field of the form, 'prefix' or 'message'.");
     prefix.conditions.push_back({static_cast<Field>(name - names.begin()), must_match,
-                                 std::make_unique<base::Expression>(test.text(), test.place())});
+                                 std::make_unique<base::Regex>(test.text(), test.place())});
   }
 }
 
@@ -91,7 +91,7 @@ void LogFormats::add_prefixes(const base::Yaml& entries) {
     std::vector<Candidate>& candidates = by_first_byte_[byte];
     candidates.clear();
     for (const auto& prefix : prefixes_) {
-      for (const Form& form : prefix->forms) {
+      for (const PrefixForm& form : prefix->forms) {
         if (form.can_start_with(static_cast<char>(byte))) candidates.push_back({prefix.get(), &form});
       }
     }
@@ -123,25 +123,25 @@ void LogFormats::add_vocabulary(const base::Yaml& section) {
   }
 }
 
-Level LogFormats::level_named(std::string_view word) const {
+LogLevel LogFormats::level_named(std::string_view word) const {
   const std::string wanted = base::lower(word);
   for (const auto& [spelling, level] : levels_) {
     if (spelling.size() == wanted.size() && base::lower(spelling) == wanted) return level;
   }
-  return Level::none;
+  return LogLevel::none;
 }
 
 bool LogFormats::has_opening(std::string_view text) const {
   StampCache stamps;
   FormMatch found;
-  return !text.empty() && std::any_of(openings_.begin(), openings_.end(), [&](const Form& form) {
+  return !text.empty() && std::any_of(openings_.begin(), openings_.end(), [&](const PrefixForm& form) {
     return form.can_start_with(text.front()) && form.match(text, levels_, stamps, found);
   });
 }
 
 bool LogFormats::is_host_name(std::string_view name) const {
   return std::any_of(host_names_.begin(), host_names_.end(),
-                     [&](const base::Expression& shape) { return shape.matches(name); });
+                     [&](const base::Regex& shape) { return shape.occurs_in(name); });
 }
 
 std::optional<KeyMeaning> LogFormats::meaning_of(std::string_view key) const {

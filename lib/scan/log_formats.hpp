@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/expression.hpp"
+#include "base/regex.hpp"
 #include "base/yaml.hpp"
 #include "scan/prefixes/prefix_form.hpp"
 
@@ -22,12 +22,12 @@ struct KnownPrefix {
   struct Condition {
     Field field = Field::prefix;
     bool must_match = true;
-    std::unique_ptr<base::Expression> expression;
+    std::unique_ptr<base::Regex> expression;
   };
 
   std::string id;
   Layer layer = Layer::logger;
-  std::vector<Form> forms;
+  std::vector<PrefixForm> forms;
   std::vector<Condition> conditions;
   LevelWords levels;  // empty if it uses the common ones
   bool recurring = false;
@@ -67,7 +67,7 @@ class LogFormats {
  public:
   struct Candidate {
     const KnownPrefix* prefix;
-    const Form* form;
+    const PrefixForm* form;
   };
 
   /// Adds a rule file's `prefixes` and `log_formats`. A prefix whose id is taken replaces the earlier one.
@@ -82,7 +82,7 @@ class LogFormats {
     return prefix.levels.empty() ? levels_ : prefix.levels;
   }
   /// In any case.
-  Level level_named(std::string_view word) const;
+  LogLevel level_named(std::string_view word) const;
 
   /// Whether `text` starts with words that are only ever printed at the start of a line.
   bool has_opening(std::string_view text) const;
@@ -98,8 +98,8 @@ class LogFormats {
   std::vector<std::unique_ptr<KnownPrefix>> prefixes_;
   std::array<std::vector<Candidate>, 256> by_first_byte_;
   LevelWords levels_;
-  std::vector<Form> openings_;
-  std::deque<base::Expression> host_names_;
+  std::vector<PrefixForm> openings_;
+  std::deque<base::Regex> host_names_;
   std::map<std::string, KeyMeaning, std::less<>> keys_;
 };
 

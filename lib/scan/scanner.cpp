@@ -16,13 +16,13 @@
 namespace gpuforensics::scan {
 namespace {
 
-using Database = std::unique_ptr<hs_database_t, decltype(&hs_free_database)>;
+using CompiledDatabase = std::unique_ptr<hs_database_t, decltype(&hs_free_database)>;
 
 constexpr std::string_view decoy = "\xff\xfe\xfd";
 
 /// `compile` is given the ids, and where to put its result or its error. Null if `count` is 0.
 template <typename Compile>
-Database compile_with(std::size_t count, Compile compile) {
+CompiledDatabase compile_with(std::size_t count, Compile compile) {
   std::vector<unsigned> ids(count);
   std::iota(ids.begin(), ids.end(), 0U);
   hs_database_t* compiled = nullptr;
@@ -37,7 +37,7 @@ Database compile_with(std::size_t count, Compile compile) {
 }
 
 /// A null `platform` is this processor.
-Database compile_literals(const std::vector<Literal>& literals, const hs_platform_info_t* platform) {
+CompiledDatabase compile_literals(const std::vector<Literal>& literals, const hs_platform_info_t* platform) {
   std::vector<const char*> texts;
   std::vector<std::size_t> sizes;
   std::vector<unsigned> flags;
@@ -92,7 +92,7 @@ struct Scanner::Engine {
     spare.push_back(std::move(scratch));
   }
 
-  Database database{nullptr, hs_free_database};
+  CompiledDatabase database{nullptr, hs_free_database};
   std::size_t count = 0;  // of what is sought, without the decoy
   std::mutex mutex;
   std::vector<Scratch> spare;
@@ -105,10 +105,10 @@ Scanner::Scanner(const std::vector<Literal>& literals, std::string_view prepared
   was_prepared_ = !prepared.empty() && base::take(prepared, listing_of(literals)) &&
                   hs_deserialize_database(prepared.data(), prepared.size(), &loaded) == HS_SUCCESS;
   engine_->database =
-      was_prepared_ ? Database(loaded, hs_free_database) : compile_literals(literals, nullptr);
+      was_prepared_ ? CompiledDatabase(loaded, hs_free_database) : compile_literals(literals, nullptr);
 }
 
-Scanner::Scanner(const Shapes& shapes) : engine_(std::make_unique<Engine>()) {
+Scanner::Scanner(const ShapeSet& shapes) : engine_(std::make_unique<Engine>()) {
   engine_->count = shapes.expressions.size();
   const std::vector<unsigned> flags(shapes.expressions.size(), HS_FLAG_CASELESS);
   engine_->database =
@@ -120,7 +120,7 @@ Scanner::Scanner(const Shapes& shapes) : engine_(std::make_unique<Engine>()) {
 
 std::string Scanner::prepare(const std::vector<Literal>& literals) {
   const hs_platform_info_t any_processor{};
-  const Database database = compile_literals(literals, &any_processor);
+  const CompiledDatabase database = compile_literals(literals, &any_processor);
   char* bytes = nullptr;
   std::size_t size = 0;
   if (!database || hs_serialize_database(database.get(), &bytes, &size) != HS_SUCCESS) return {};

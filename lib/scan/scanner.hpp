@@ -16,7 +16,7 @@ struct Literal {
 };
 
 /// A few regular expressions without assertions, which match in any case.
-struct Shapes {
+struct ShapeSet {
   std::vector<const char*> expressions;
 };
 
@@ -26,7 +26,7 @@ class Scanner {
   /// `prepared` spares it the compiling, if `prepare` made that from the same literals with the same version
   /// of the library. Otherwise it is ignored.
   explicit Scanner(const std::vector<Literal>& literals, std::string_view prepared = {});
-  explicit Scanner(const Shapes& shapes);
+  explicit Scanner(const ShapeSet& shapes);
   ~Scanner();
   Scanner(const Scanner&) = delete;
   Scanner& operator=(const Scanner&) = delete;

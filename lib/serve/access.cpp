@@ -37,7 +37,7 @@ bool bears_token(std::string_view authorization, std::string_view token) {
          base::sha256_hex(words[1]) == base::sha256_hex(token);
 }
 
-void set_address(Options& options, const std::string& address) {
+void set_address(ServerOptions& options, const std::string& address) {
   const std::size_t colon = address.rfind(':');
   const std::int64_t port =
       base::parse_int(colon == std::string::npos ? address : address.substr(colon + 1)).value_or(-1);
@@ -48,7 +48,7 @@ void set_address(Options& options, const std::string& address) {
   if (colon != std::string::npos && colon > 0) options.host = without_brackets(address.substr(0, colon));
 }
 
-void require_safe(const Options& options) {
+void require_safe(const ServerOptions& options) {
   if (base::words(options.token).size() > 1)
     throw base::Error("", "the token has white space in it", "Make one with 'openssl rand -hex 32'.");
   if (!options.token.empty() || is_loopback(options.host)) return;

@@ -14,7 +14,7 @@ namespace gpuforensics::serve {
 namespace {
 
 Refusal malformed_observations(const std::string& cause) {
-  return {Status::bad_request, cause,
+  return {HttpStatus::bad_request, cause,
           R"(Send {"observations": [{"host": "gpu07", "name": "dmesg.txt", "text": "..."}]}.)"};
 }
 
@@ -52,7 +52,7 @@ std::vector<Observed> parse_observations(std::string_view body, const base::Limi
   const base::Json::array_t& items = base::json_items(*document, document->is_array() ? "" : "observations");
   if (items.empty()) throw malformed_observations("the body lists no observations");
   if (items.size() > limits.files)
-    throw Refusal(Status::too_large, fmt::format("there are more than {} observations", limits.files),
+    throw Refusal(HttpStatus::too_large, fmt::format("there are more than {} observations", limits.files),
                   "Join the lines of one source into one.");
 
   std::vector<Observed> observed;

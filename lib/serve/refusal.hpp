@@ -7,7 +7,7 @@
 
 namespace gpuforensics::serve {
 
-enum class Status {
+enum class HttpStatus {
   bad_request = 400,
   unauthorized = 401,
   forbidden = 403,
@@ -24,16 +24,16 @@ enum class Status {
 /// An Error with the HTTP status that it is answered with.
 class Refusal : public base::Error {
  public:
-  Refusal(Status status, std::string cause, std::string remedy)
+  Refusal(HttpStatus status, std::string cause, std::string remedy)
       : base::Error("", std::move(cause), std::move(remedy)), status_(status) {}
-  Status status() const { return status_; }
+  HttpStatus status() const { return status_; }
 
  private:
-  Status status_;
+  HttpStatus status_;
 };
 
 inline Refusal server_failure(std::string cause) {
-  return {Status::internal_error, std::move(cause), "Tell whoever runs this server."};
+  return {HttpStatus::internal_error, std::move(cause), "Tell whoever runs this server."};
 }
 
 }  // namespace gpuforensics::serve

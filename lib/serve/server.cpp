@@ -19,7 +19,7 @@
 #include "base/version.hpp"
 #include "render/terminal/rules_views.hpp"
 #include "serve/access.hpp"
-#include "serve/connection.hpp"
+#include "serve/client_socket.hpp"
 #include "serve/refusal.hpp"
 #include "serve/upload.hpp"
 #include "serve/worker.hpp"
@@ -34,20 +34,20 @@ constexpr const char* attribute_path = "/v1/attribute";
 constexpr const char* json_type = "application/json";
 
 /// Places of which only so many can be held at once.
-class Places {
+class LimitedSlots {
  public:
-  explicit Places(std::uint64_t count) : free_(count) {}
+  explicit LimitedSlots(std::uint64_t count) : free_(count) {}
 
   /// Gives the place back when it is destroyed. Throws if none came free by `deadline`, or the client left.
-  std::shared_ptr<void> hold(Deadline deadline, const Connection& client) {
+  std::shared_ptr<void> hold(Deadline deadline, const ClientSocket& client) {
     std::unique_lock lock(mutex_);
     while (free_ == 0) {
       if (std::chrono::steady_clock::now() >= deadline || client.is_abandoned())
-        throw Refusal(Status::busy, "the server is busy", "Try again in a moment.");
+        throw Refusal(HttpStatus::busy, "the server is busy", "Try again in a moment.");
       freed_.wait_for(lock, std::chrono::milliseconds(100));
     }
     --free_;
-    return {this, [](Places* places) { places->release(); }};
+    return {this, [](LimitedSlots* places) { places->release(); }};
   }
 
  private:
@@ -63,10 +63,10 @@ class Places {
 };
 
 struct Service {
-  const Options& options;
+  const ServerOptions& options;
   std::shared_ptr<const attribute::Ruleset> ruleset;
-  Places clients{options.clients};
-  Places analyses{options.threads};
+  LimitedSlots clients{options.clients};
+  LimitedSlots analyses{options.threads};
   /// The answer to each GET, by path.
   std::map<std::string, std::string> documents;
 };
@@ -85,8 +85,8 @@ std::map<std::string, std::string> fixed_documents(const attribute::Ruleset& rul
 
 void send_refusal(const Refusal& refusal, Response& response) {
   response.status = static_cast<int>(refusal.status());
-  if (refusal.status() == Status::unauthorized) response.set_header("WWW-Authenticate", "Bearer");
-  if (refusal.status() == Status::busy) response.set_header("Retry-After", "1");
+  if (refusal.status() == HttpStatus::unauthorized) response.set_header("WWW-Authenticate", "Bearer");
+  if (refusal.status() == HttpStatus::busy) response.set_header("Retry-After", "1");
   response.set_content(
       base::dump_json(
           {{"schema", "gpuforensics.error/1"}, {"error", refusal.what()}, {"remedy", refusal.remedy()}}),
@@ -104,13 +104,13 @@ void respond(Response& response, const std::function<void()>& answer) {
   }
 }
 
-void require_access(const Options& options, const Request& request) {
+void require_access(const ServerOptions& options, const Request& request) {
   if (options.token.empty() && !names_loopback(request.get_header_value("Host"))) {
-    throw Refusal(Status::forbidden, "without a token, the server answers only to a loopback name",
+    throw Refusal(HttpStatus::forbidden, "without a token, the server answers only to a loopback name",
                   "Use localhost, or start it with --token-file.");
   }
   if (!options.token.empty() && !bears_token(request.get_header_value("Authorization"), options.token)) {
-    throw Refusal(Status::unauthorized, "the token is missing or wrong",
+    throw Refusal(HttpStatus::unauthorized, "the token is missing or wrong",
                   "Send the header 'Authorization: Bearer TOKEN'.");
   }
 }
@@ -119,10 +119,11 @@ void send_document(const Service& service, const Request& request, Response& res
   if (request.path != "/healthz") require_access(service.options, request);
   const std::string* document = base::lookup(service.documents, request.path);
   if (document == nullptr && request.path != attribute_path)
-    throw Refusal(Status::not_found, "there is no such path", "See /openapi.json.");
+    throw Refusal(HttpStatus::not_found, "there is no such path", "See /openapi.json.");
   if (document == nullptr || (request.method != "GET" && request.method != "HEAD")) {
     response.set_header("Allow", document == nullptr ? "POST" : "GET, HEAD");
-    throw Refusal(Status::method_not_allowed, "this path does not take that method", "See /openapi.json.");
+    throw Refusal(HttpStatus::method_not_allowed, "this path does not take that method",
+                  "See /openapi.json.");
   }
   response.status = 200;
   response.set_content(*document, json_type);
@@ -131,7 +132,7 @@ void send_document(const Service& service, const Request& request, Response& res
 bundle::Overrides overrides_of(const Request& request) {
   for (const auto& parameter : request.params) {
     if (!base::has(base::words("job attempt nodes tz explain"), parameter.first)) {
-      throw Refusal(Status::bad_request,
+      throw Refusal(HttpStatus::bad_request,
                     fmt::format("'{}' is not a parameter", base::shorten(parameter.first, 60)),
                     "Use job, attempt, nodes, tz or explain.");
     }
@@ -142,8 +143,8 @@ bundle::Overrides overrides_of(const Request& request) {
           .tz = request.get_param_value("tz")};
 }
 
-Refusal body_too_large(const Options& options) {
-  return {Status::too_large, "the body is larger than " + base::format_size(options.body_bytes),
+Refusal body_too_large(const ServerOptions& options) {
+  return {HttpStatus::too_large, "the body is larger than " + base::format_size(options.body_bytes),
           "Send less, or raise the server's --max-body."};
 }
 
@@ -156,8 +157,8 @@ bool read_body(const Request& request, const httplib::ContentReader& reader,
   return reader([&](const httplib::MultipartFormData& /*part*/) { return ++parts == 1; }, receive);
 }
 
-void receive_upload(const Options& options, const Request& request, const httplib::ContentReader& reader,
-                    Deadline deadline, Upload& upload) {
+void receive_upload(const ServerOptions& options, const Request& request,
+                    const httplib::ContentReader& reader, Deadline deadline, Upload& upload) {
   std::uint64_t size = 0;
   auto heard = std::chrono::steady_clock::now();
   const bool is_whole = read_body(request, reader, [&](std::string_view bytes) {
@@ -169,11 +170,11 @@ void receive_upload(const Options& options, const Request& request, const httpli
   });
   if (size > options.body_bytes) throw body_too_large(options);
   if (!is_whole && std::chrono::steady_clock::now() >= std::min(deadline, heard + client_patience)) {
-    throw Refusal(Status::request_timeout, "the body came too slowly",
+    throw Refusal(HttpStatus::request_timeout, "the body came too slowly",
                   "Send it again, or raise the server's --timeout.");
   }
   if (!is_whole || size == 0)
-    throw Refusal(Status::bad_request, "the body is empty, cut short, or a form of several parts",
+    throw Refusal(HttpStatus::bad_request, "the body is empty, cut short, or a form of several parts",
                   "Send one bundle, or a list of observations as application/json.");
 }
 
@@ -187,8 +188,8 @@ void discard_body(const Request& request, const httplib::ContentReader& reader) 
 
 void send_verdict(Service& service, const Request& request, const httplib::ContentReader& reader,
                   Response& response) {
-  const Options& options = service.options;
-  const Connection& connection = DeadlineServer::connection();
+  const ServerOptions& options = service.options;
+  const ClientSocket& connection = DeadlineServer::connection();
   const Deadline deadline = connection.opened() + options.timeout;
   bundle::Overrides overrides;
   std::shared_ptr<void> client;
@@ -231,7 +232,7 @@ void add_routes(Service& service, httplib::Server& server) {
 }
 
 /// Returns the port.
-int bind_server(const Options& options, httplib::Server& server) {
+int bind_server(const ServerOptions& options, httplib::Server& server) {
   const auto listener = std::make_shared<int>(-1);
   // The library's own options would let a second server share the port, and its backlog is five.
   server.set_socket_options([listener](int socket) {
@@ -253,7 +254,7 @@ int bind_server(const Options& options, httplib::Server& server) {
 
 }  // namespace
 
-void run_server(const Options& options, std::shared_ptr<const attribute::Ruleset> ruleset,
+void run_server(const ServerOptions& options, std::shared_ptr<const attribute::Ruleset> ruleset,
                 const std::function<void(const std::string& url)>& on_ready,
                 const std::function<bool()>& should_stop) {
   require_safe(options);

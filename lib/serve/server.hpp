@@ -9,7 +9,7 @@
 
 namespace gpuforensics::serve {
 
-struct Options {
+struct ServerOptions {
   std::string host = "127.0.0.1";
   int port = 8642;  // 0 for any that is free
   /// If set, every request but the health check must bear it.
@@ -25,12 +25,12 @@ struct Options {
 };
 
 /// Reads "HOST:PORT", "[IPV6]:PORT" or "PORT" into `options`.
-void set_address(Options& options, const std::string& address);
+void set_address(ServerOptions& options, const std::string& address);
 /// Throws if other machines could connect without a token.
-void require_safe(const Options& options);
+void require_safe(const ServerOptions& options);
 
 /// Answers requests until `should_stop`, and then finishes those in progress. `on_ready` gets its URL.
-void run_server(const Options& options, std::shared_ptr<const attribute::Ruleset> ruleset,
+void run_server(const ServerOptions& options, std::shared_ptr<const attribute::Ruleset> ruleset,
                 const std::function<void(const std::string& url)>& on_ready,
                 const std::function<bool()>& should_stop);
 

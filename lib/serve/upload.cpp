@@ -46,7 +46,7 @@ attribute::Verdict Upload::judge(bool is_observations, const bundle::Overrides& 
     const auto hide = [&](std::string_view text) { return base::replace_all(text, folder_ + '/', ""); };
     // An error about a limit names the flag that raises it.
     const bool is_limit = base::contains(error.what() + error.remedy(), "--max-");
-    throw Refusal(is_limit ? Status::too_large : Status::unprocessable, hide(error.what()),
+    throw Refusal(is_limit ? HttpStatus::too_large : HttpStatus::unprocessable, hide(error.what()),
                   hide(error.remedy()));
   }
 }

@@ -61,7 +61,7 @@ std::string read_outcome(const base::Fd& pipe, Deadline deadline, const std::fun
     if (got == 0) return text;
     text.append(buffer.data(), got);
   }
-  throw Refusal(Status::analysis_timeout, "the analysis took too long",
+  throw Refusal(HttpStatus::analysis_timeout, "the analysis took too long",
                 "Send less, or raise the server's --timeout.");
 }
 
@@ -82,7 +82,7 @@ std::string run_in_worker(const std::function<std::string()>& work, Deadline dea
   const auto outcome = base::try_parse_json(read_outcome(ours, deadline, is_abandoned));
   if (!outcome) throw server_failure("the analysis crashed or ran out of memory");
   if (const auto status = base::json_int(*outcome, "status")) {
-    throw Refusal(static_cast<Status>(*status), base::json_text(*outcome, "cause"),
+    throw Refusal(static_cast<HttpStatus>(*status), base::json_text(*outcome, "cause"),
                   base::json_text(*outcome, "remedy"));
   }
   return base::json_text(*outcome, "result");

@@ -21,7 +21,7 @@
 #include "render/terminal/timeline_views.hpp"
 #include "render/terminal/verdict_text.hpp"
 #include "scan/blocks.hpp"
-#include "scan/census.hpp"
+#include "scan/byte_counts.hpp"
 #include "telemetry/detect/analyse.hpp"
 #include "telemetry/detect/report_json.hpp"
 #include "telemetry/formats/load.hpp"
@@ -92,9 +92,9 @@ void incidents(std::string_view bytes) {
                              render::timeline_text(timeline(analysis.incident), analysis.verdict.endings,
                                                    analysis.incident, {})),
           "a log cannot drive the terminal");
-  const render::Dossier dossier{analysis, assess::evidence_matrix(analysis, *checks, {}),
-                                assess::triage(analysis, *checks),
-                                assess::drift_between_nodes(analysis, *checks)};
+  const render::ReportInput dossier{analysis, assess::evidence_matrix(analysis, *checks, {}),
+                                    assess::triage(analysis, *checks),
+                                    assess::drift_between_nodes(analysis, *checks)};
   render::ticket_markdown(dossier);
   render::report_html(dossier, {});
 }

@@ -17,7 +17,7 @@
 #include "io/text_source.hpp"
 #include "redact/alias/alias_map.hpp"
 #include "scan/blocks.hpp"
-#include "scan/census.hpp"
+#include "scan/byte_counts.hpp"
 #include "scan/controls.hpp"
 #include "scan/line.hpp"
 #include "scan/records.hpp"
@@ -43,10 +43,10 @@ void unless_refused(Parse parse) {
 
 void prepare_expressions(const extract::Catalogue& catalogue, std::string_view sample) {
   for (const auto& pattern : catalogue.patterns()) {
-    for (const extract::Expression& expression : pattern->expressions) {
+    for (const base::Regex& expression : pattern->expressions) {
       for (const scan::Literal& literal : scan::required_literals(expression.text()))
         require(!literal.text.empty(), "no literal is empty");
-      expression.match(sample);
+      expression.capture(sample);
     }
   }
 }

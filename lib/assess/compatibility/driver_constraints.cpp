@@ -14,7 +14,7 @@ namespace {
 /// Whether a GPU of the node is on an NVSwitch. Empty if that is not known of every one.
 std::optional<bool> needs_fabric_manager(const JudgedNode& node) {
   bool is_known = !node.stack.gpus.empty();
-  for (const Shown& name : node.stack.gpus) {
+  for (const CitedValue& name : node.stack.gpus) {
     const GpuEntry* gpu = node.data.gpu_called(name.text);
     if (gpu != nullptr && gpu->is_on_nvswitch(name.text)) return true;
     is_known &= gpu != nullptr && !gpu->nvlink.empty();
@@ -22,7 +22,8 @@ std::optional<bool> needs_fabric_manager(const JudgedNode& node) {
   return is_known ? std::optional(false) : std::nullopt;
 }
 
-Judgement judge_driver_for(const JudgedNode& node, const Shown& driver, const Shown& name) {
+ConstraintJudgement judge_driver_for(const JudgedNode& node, const CitedValue& driver,
+                                     const CitedValue& name) {
   const GpuEntry* gpu = node.data.gpu_called(name.text);
   if (gpu == nullptr || gpu->oldest_driver.empty())
     return {Health::unknown, "the data has no oldest driver for the " + name.text, name.source};
@@ -45,10 +46,10 @@ Judgement judge_driver_for(const JudgedNode& node, const Shown& driver, const Sh
 
 /// The newest CUDA that the node says it runs: nvidia-smi's figure, or that of the library that NCCL loaded.
 /// With the forward compatibility package, this is newer than the driver's own.
-Shown cuda_offered(const InstalledStack& stack) {
-  Shown newest;
+CitedValue cuda_offered(const InstalledStack& stack) {
+  CitedValue newest;
   for (const char* component : {"cuda_driver", "cuda_compat", "libcuda"}) {
-    for (Shown offered : stack.all(component)) {
+    for (CitedValue offered : stack.all(component)) {
       // The library writes 12.4 as 12040.
       if (const auto number = base::parse_int(offered.text))
         offered.text = fmt::format("{}.{}", *number / 1000, *number % 1000 / 10);
@@ -68,8 +69,9 @@ std::string cuda_major_run_by(const StackData& data, const std::string& driver) 
 }
 
 /// For a runtime whose major version is newer than the driver's own.
-Judgement judge_forward_compatibility(const JudgedNode& node, const Shown& runtime, const std::string& driver,
-                                      const Shown& offered, const VersionEntry& major) {
+ConstraintJudgement judge_forward_compatibility(const JudgedNode& node, const CitedValue& runtime,
+                                                const std::string& driver, const CitedValue& offered,
+                                                const VersionEntry& major) {
   const InstalledStack& stack = node.stack;
   const bool is_loaded = !is_older(major_of(offered.text), major.id);
   const bool is_at_hand = stack.has_compat_path && stack.all("libcuda").empty();
@@ -97,7 +99,7 @@ Judgement judge_forward_compatibility(const JudgedNode& node, const Shown& runti
 
 }  // namespace
 
-Judgement judge_fabric_manager(const JudgedNode& node) {
+ConstraintJudgement judge_fabric_manager(const JudgedNode& node) {
   const auto& drivers = node.stack.all("driver");
   const auto& managers = node.stack.all("fabric_manager");
   const std::optional<bool> is_needed = needs_fabric_manager(node);
@@ -106,9 +108,10 @@ Judgement judge_fabric_manager(const JudgedNode& node) {
     return {Health::unknown, managers.empty() ? "Fabric Manager's version was not collected"
                                               : "the driver's version was not collected"};
   }
-  const auto same = std::find_first_of(
-      managers.begin(), managers.end(), drivers.begin(), drivers.end(),
-      [](const Shown& a, const Shown& b) { return attribute::detectors::is_same_version(a.text, b.text); });
+  const auto same = std::find_first_of(managers.begin(), managers.end(), drivers.begin(), drivers.end(),
+                                       [](const CitedValue& a, const CitedValue& b) {
+                                         return attribute::detectors::is_same_version(a.text, b.text);
+                                       });
   if (same != managers.end()) return {Health::pass, "both are " + same->text, same->source};
   const std::string differs =
       fmt::format("Fabric Manager is {}, but the driver is {}", managers.back().text, drivers.back().text);
@@ -121,7 +124,7 @@ Judgement judge_fabric_manager(const JudgedNode& node) {
   return {Health::fail, differs, managers.back().source};
 }
 
-Judgement judge_gpu_driver(const JudgedNode& node) {
+ConstraintJudgement judge_gpu_driver(const JudgedNode& node) {
   const InstalledStack& stack = node.stack;
   const auto& drivers = stack.all("driver");
   // A log can go back to before the driver was upgraded.
@@ -135,21 +138,21 @@ Judgement judge_gpu_driver(const JudgedNode& node) {
   if (stack.gpus.empty()) return {Health::unknown, "the GPU's model was not collected"};
   if (auto unknown = newer_than_data(node.data, "driver", "the driver", drivers.back()))
     return std::move(*unknown);
-  Judgement gravest;
-  for (const Shown& name : stack.gpus) {
-    Judgement found = judge_driver_for(node, drivers.back(), name);
+  ConstraintJudgement gravest;
+  for (const CitedValue& name : stack.gpus) {
+    ConstraintJudgement found = judge_driver_for(node, drivers.back(), name);
     if (found.status > gravest.status) gravest = std::move(found);
   }
   return gravest;
 }
 
-Judgement judge_cuda_runtime(const JudgedNode& node) {
+ConstraintJudgement judge_cuda_runtime(const JudgedNode& node) {
   const InstalledStack& stack = node.stack;
   if (stack.cuda_runtimes.empty()) return {Health::unknown, "the CUDA runtime's version was not collected"};
   // Of several runtimes the job may have used any, so the newest counts only if the job's error points to it.
-  const Shown& runtime = node.error_fits ? stack.cuda_runtimes.back() : stack.cuda_runtimes.front();
-  const Shown driver = stack.all("driver").empty() ? Shown{} : stack.all("driver").back();
-  const Shown offered = cuda_offered(stack);
+  const CitedValue& runtime = node.error_fits ? stack.cuda_runtimes.back() : stack.cuda_runtimes.front();
+  const CitedValue driver = stack.all("driver").empty() ? CitedValue{} : stack.all("driver").back();
+  const CitedValue offered = cuda_offered(stack);
   if (driver.text.empty() && offered.text.empty())
     return {Health::unknown, "the driver's version was not collected"};
   if (auto unknown = newer_than_data(node.data, "cuda", "CUDA", runtime)) return std::move(*unknown);

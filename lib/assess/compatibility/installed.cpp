@@ -5,7 +5,7 @@
 
 #include "assess/compatibility/version_order.hpp"
 #include "assess/secrets.hpp"
-#include "extract/toolkit/pattern.hpp"
+#include "base/regex.hpp"
 #include "incident/nodes/versions.hpp"
 
 namespace gpuforensics::assess {
@@ -14,18 +14,18 @@ namespace {
 /// Enough of the lines that ended a job to hold each distinct error, however many ranks printed it.
 constexpr std::size_t most_errors_kept = 64;
 
-void add_shown(std::vector<Shown>& values, Shown value) {
+void add_shown(std::vector<CitedValue>& values, CitedValue value) {
   const auto place =
       std::lower_bound(values.begin(), values.end(), value,
-                       [](const Shown& a, const Shown& b) { return is_older(a.text, b.text); });
+                       [](const CitedValue& a, const CitedValue& b) { return is_older(a.text, b.text); });
   if (!value.text.empty() && (place == values.end() || place->text != value.text))
     values.insert(place, std::move(value));
 }
 
-void add_installed_facts(const Survey& survey, const attribute::detectors::NodeView& node,
+void add_installed_facts(const NodeEvidence& evidence, const attribute::detectors::NodeView& node,
                          InstalledStack& stack) {
   for (const auto& [component, versions] :
-       attribute::detectors::versions_of(survey.incident, survey.attempt, node)) {
+       attribute::detectors::versions_of(evidence.incident, evidence.attempt, node)) {
     for (const extract::Version* version : versions)
       add_shown(stack.versions[component], {version->version, version->source.citation});
   }
@@ -45,18 +45,18 @@ void add_installed_facts(const Survey& survey, const attribute::detectors::NodeV
     stack.has_compat_path |= setting->name == "LD_LIBRARY_PATH" && base::contains(setting->value, "/compat");
 }
 
-std::vector<Shown> cuda_runtimes_of(const InstalledStack& stack) {
+std::vector<CitedValue> cuda_runtimes_of(const InstalledStack& stack) {
   // "2.4.1+cu124", and "NCCL version 2.21.5+cuda12.4". NCCL carries its own copy of the runtime.
-  static const extract::node::Pattern wheel(R"(\+cu(\d+)(\d)\b)");
-  static const extract::node::Pattern nccl(R"(NCCL version [\d.]+\+cuda(\d\d\.\d))");
-  std::vector<Shown> runtimes;
-  for (const Shown& runtime : stack.all("cuda_runtime"))
+  static const base::Regex wheel(R"(\+cu(\d+)(\d)\b)");
+  static const base::Regex nccl(R"(NCCL version [\d.]+\+cuda(\d\d\.\d))");
+  std::vector<CitedValue> runtimes;
+  for (const CitedValue& runtime : stack.all("cuda_runtime"))
     add_shown(runtimes, {minor_release_of(runtime.text), runtime.source});
-  for (const Shown& torch : stack.all("torch")) {
+  for (const CitedValue& torch : stack.all("torch")) {
     if (const auto found = wheel.find(torch.text))
       add_shown(runtimes, {std::string((*found)[1]) + "." + std::string((*found)[2]), torch.source});
   }
-  for (const Shown& library : stack.all("nccl")) {
+  for (const CitedValue& library : stack.all("nccl")) {
     if (const auto found = nccl.find(library.source.text))
       add_shown(runtimes, {std::string((*found)[1]), library.source});
   }
@@ -64,7 +64,7 @@ std::vector<Shown> cuda_runtimes_of(const InstalledStack& stack) {
     if (!runtimes.empty()) break;
     for (const auto& [component, versions] : stack.versions) {
       if (!component.starts_with(installed)) continue;
-      for (const Shown& version : versions)
+      for (const CitedValue& version : versions)
         add_shown(runtimes, {minor_release_of(version.text), version.source});
     }
   }
@@ -98,12 +98,12 @@ std::map<std::string, std::vector<extract::Citation>> errors_by_host(const attri
   return errors;
 }
 
-void add_job_outcome(const Survey& survey, std::map<std::string, InstalledStack>& stacks) {
-  if (survey.attempt == nullptr) return;
-  const attribute::Verdict& verdict = survey.analysis.verdict;
-  const auto& ranks = survey.attempt->ranks;
+void add_job_outcome(const NodeEvidence& evidence, std::map<std::string, InstalledStack>& stacks) {
+  if (evidence.attempt == nullptr) return;
+  const attribute::Verdict& verdict = evidence.analysis.verdict;
+  const auto& ranks = evidence.attempt->ranks;
   const bool ran =
-      verdict.terminal_state == extract::TerminalState::completed || !survey.attempt->steps.empty();
+      verdict.terminal_state == extract::TerminalState::completed || !evidence.attempt->steps.empty();
   const bool started = std::any_of(ranks.begin(), ranks.end(),
                                    [](const auto& rank) { return !rank.second.transport.empty(); });
   const auto errors = errors_by_host(verdict);
@@ -121,38 +121,38 @@ void add_job_outcome(const Survey& survey, std::map<std::string, InstalledStack>
 
 }  // namespace
 
-const std::vector<Shown>& InstalledStack::all(const std::string& component) const {
-  static const std::vector<Shown> none;
-  const std::vector<Shown>* found = base::lookup(versions, component);
+const std::vector<CitedValue>& InstalledStack::all(const std::string& component) const {
+  static const std::vector<CitedValue> none;
+  const std::vector<CitedValue>* found = base::lookup(versions, component);
   return found != nullptr ? *found : none;
 }
 
-std::map<std::string, std::vector<extract::Version>> versions_in_refusals(const Survey& survey) {
+std::map<std::string, std::vector<extract::Version>> versions_in_refusals(const NodeEvidence& evidence) {
   std::map<std::string, std::vector<extract::Version>> versions;
-  for (const incident::Event& event : survey.incident.events) {
-    if (event.kind != "fabric_manager.wrong_driver" || !survey.wants(event.place.host)) continue;
-    versions[survey.hosts.size() == 1 ? survey.hosts.front() : event.place.host] = {
+  for (const incident::PlacedEvent& event : evidence.incident.events) {
+    if (event.kind != "fabric_manager.wrong_driver" || !evidence.wants(event.place.host)) continue;
+    versions[evidence.hosts.size() == 1 ? evidence.hosts.front() : event.place.host] = {
         {{event.citation}, "fabric_manager", std::string(event.fields.get("manager"))},
         {{event.citation}, "driver", std::string(event.fields.get("driver"))}};
   }
   return versions;
 }
 
-std::vector<InstalledStack> installed_stacks(const Survey& survey) {
+std::vector<InstalledStack> installed_stacks(const NodeEvidence& evidence) {
   std::map<std::string, InstalledStack> stacks;
-  for (const std::string& host : survey.hosts) stacks[host];
+  for (const std::string& host : evidence.hosts) stacks[host];
   const auto stack_on = [&](const std::string& host) -> InstalledStack& {
-    return stacks[survey.hosts.size() == 1 ? survey.hosts.front() : host];
+    return stacks[evidence.hosts.size() == 1 ? evidence.hosts.front() : host];
   };
-  for (const auto& node : survey.nodes) add_installed_facts(survey, node, stack_on(node.host));
-  for (const auto& [host, versions] : versions_in_refusals(survey)) {
+  for (const auto& node : evidence.nodes) add_installed_facts(evidence, node, stack_on(node.host));
+  for (const auto& [host, versions] : versions_in_refusals(evidence)) {
     for (const extract::Version& version : versions)
       add_shown(stack_on(host).versions[version.component], {version.version, version.source.citation});
   }
-  for (const incident::Event& event : survey.incident.events) {
+  for (const incident::PlacedEvent& event : evidence.incident.events) {
     const bool is_other_attempts =
-        event.attempt && survey.attempt != nullptr && *event.attempt != survey.attempt->number;
-    if (event.kind == "kernel.gpu_unsupported" && survey.wants(event.place.host))
+        event.attempt && evidence.attempt != nullptr && *event.attempt != evidence.attempt->number;
+    if (event.kind == "kernel.gpu_unsupported" && evidence.wants(event.place.host))
       stack_on(event.place.host).refused_gpu = {std::string(event.fields.get("driver")), event.citation};
     if (event.kind == "torch.gpu_not_built" && !is_other_attempts)
       stack_on(event.place.host).unbuilt_architecture = {std::string(event.fields.get("architecture")),
@@ -166,13 +166,13 @@ std::vector<InstalledStack> installed_stacks(const Survey& survey) {
     if (own.all("driver").empty() && own.gpus.empty() && own.unbuilt_architecture.text.empty())
       stacks.erase(unplaced);
   }
-  add_job_outcome(survey, stacks);
+  add_job_outcome(evidence, stacks);
   std::vector<InstalledStack> all;
   for (auto& [host, stack] : stacks) {
     stack.host = shown_host(host);
     stack.cuda_runtimes = cuda_runtimes_of(stack);
-    for (const Shown& toolkit : stack.all("cuda_toolkit")) {
-      stack.job_may_bring_runtime |= survey.attempt != nullptr && !stack.cuda_runtimes.empty() &&
+    for (const CitedValue& toolkit : stack.all("cuda_toolkit")) {
+      stack.job_may_bring_runtime |= evidence.attempt != nullptr && !stack.cuda_runtimes.empty() &&
                                      toolkit.source == stack.cuda_runtimes.front().source;
     }
     all.push_back(std::move(stack));

@@ -11,7 +11,7 @@
 namespace gpuforensics::assess {
 
 /// What one constraint says of one node.
-struct Judgement {
+struct ConstraintJudgement {
   Health status = Health::not_applicable;
   std::string summary;  // a clause, without the host
   extract::Citation source;
@@ -28,17 +28,17 @@ struct JudgedNode {
   bool error_fits = false;
 };
 
-Judgement judge_fabric_manager(const JudgedNode& node);
-Judgement judge_gpu_driver(const JudgedNode& node);
-Judgement judge_cuda_runtime(const JudgedNode& node);
-Judgement judge_torch_build(const JudgedNode& node);
+ConstraintJudgement judge_fabric_manager(const JudgedNode& node);
+ConstraintJudgement judge_gpu_driver(const JudgedNode& node);
+ConstraintJudgement judge_cuda_runtime(const JudgedNode& node);
+ConstraintJudgement judge_torch_build(const JudgedNode& node);
 
 /// A breach that the versions show. It only warns if `has_worked` shows that the stack runs all the same, and
 /// the job's error does not say otherwise.
-Judgement breach(const JudgedNode& node, bool has_worked, Judgement found);
+ConstraintJudgement breach(const JudgedNode& node, bool has_worked, ConstraintJudgement found);
 
 /// The judgement for a version of "driver", "cuda" or "torch" that is newer than the data.
-std::optional<Judgement> newer_than_data(const StackData& data, const std::string& component,
-                                         std::string_view title, const Shown& version);
+std::optional<ConstraintJudgement> newer_than_data(const StackData& data, const std::string& component,
+                                                   std::string_view title, const CitedValue& version);
 
 }  // namespace gpuforensics::assess

@@ -13,8 +13,8 @@
 namespace gpuforensics::assess {
 namespace {
 
-Judgement judge_by(const ConstraintEntry& constraint, const JudgedNode& node) {
-  static const std::map<std::string, Judgement (*)(const JudgedNode&)> judges{
+ConstraintJudgement judge_by(const ConstraintEntry& constraint, const JudgedNode& node) {
+  static const std::map<std::string, ConstraintJudgement (*)(const JudgedNode&)> judges{
       {"fabric_manager", judge_fabric_manager},
       {"gpu_driver", judge_gpu_driver},
       {"cuda_runtime", judge_cuda_runtime},
@@ -31,7 +31,7 @@ ConstraintResult apply_constraint(const StackData& data, const ConstraintEntry& 
         std::find_if(stack.errors.begin(), stack.errors.end(), [&](const extract::Citation& line) {
           return constraint.explains.holds([&](std::string_view) { return line.text; });
         });
-    Judgement judgement = judge_by(constraint, {data, stack, error != stack.errors.end()});
+    ConstraintJudgement judgement = judge_by(constraint, {data, stack, error != stack.errors.end()});
     if (judgement.status == Health::not_applicable) continue;
     const bool explains = judgement.status == Health::fail && error != stack.errors.end();
     const auto [place, is_new] = places.try_emplace({judgement.summary, explains}, result.findings.size());
@@ -51,22 +51,22 @@ ConstraintResult apply_constraint(const StackData& data, const ConstraintEntry& 
 
 }  // namespace
 
-Judgement breach(const JudgedNode& node, bool has_worked, Judgement found) {
+ConstraintJudgement breach(const JudgedNode& node, bool has_worked, ConstraintJudgement found) {
   const bool is_refuted = has_worked && !node.error_fits;
   found.status = is_refuted ? Health::warn : Health::fail;
   if (is_refuted) found.summary += "; yet the job ran, so the evidence may not show all that it used";
   return found;
 }
 
-std::optional<Judgement> newer_than_data(const StackData& data, const std::string& component,
-                                         std::string_view title, const Shown& version) {
+std::optional<ConstraintJudgement> newer_than_data(const StackData& data, const std::string& component,
+                                                   std::string_view title, const CitedValue& version) {
   const VersionEntry* newest = entry_called(data.newest, component);
   const auto numbers = static_cast<int>(base::split(newest->version, '.').size());
   if (!is_older(newest->version, leading_numbers(version.text, numbers))) return std::nullopt;
-  return Judgement{Health::unknown,
-                   fmt::format("{} {} is newer than the data, which was read on {} and ends at {}", title,
-                               version.text, days_read(newest->references), newest->version),
-                   version.source, newest->references, true};
+  return ConstraintJudgement{Health::unknown,
+                             fmt::format("{} {} is newer than the data, which was read on {} and ends at {}",
+                                         title, version.text, days_read(newest->references), newest->version),
+                             version.source, newest->references, true};
 }
 
 StackCheck check_stacks(const StackData& data, const std::vector<InstalledStack>& stacks) {

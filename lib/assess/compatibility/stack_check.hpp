@@ -11,7 +11,7 @@ namespace gpuforensics::assess {
 
 /// The nodes of which a constraint says the same.
 struct StackFinding {
-  Judgement judgement;
+  ConstraintJudgement judgement;
   /// Each node with its own line. A node that the evidence does not name is "".
   std::vector<std::pair<std::string, extract::Citation>> nodes;
   /// The job's error that this explains. It has no file if the job did not fail so.

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "assess/compatibility/stack_data.hpp"
-#include "assess/survey.hpp"
+#include "assess/node_evidence.hpp"
 #include "base/json_fwd.hpp"
 
 namespace gpuforensics::assess {
@@ -28,7 +28,7 @@ struct StackChoice {
 };
 
 /// Fills what `choice` leaves empty from the evidence. Throws if its nodes differ in GPU or system.
-StackChoice choose_from_evidence(const StackData& data, const Survey& survey, StackChoice choice);
+StackChoice choose_from_evidence(const StackData& data, const NodeEvidence& evidence, StackChoice choice);
 
 /// Fills in the defaults and the data's own spellings. Throws, naming the nearest choice that has a recipe,
 /// if this one has none.

@@ -6,7 +6,7 @@
 
 #include "assess/compatibility/judgement.hpp"
 #include "assess/compatibility/version_order.hpp"
-#include "extract/toolkit/pattern.hpp"
+#include "base/regex.hpp"
 
 namespace gpuforensics::assess {
 namespace {
@@ -20,7 +20,7 @@ struct TorchWheel {
 };
 
 TorchWheel wheel_of(const InstalledStack& stack, const std::string& version) {
-  static const extract::node::Pattern release(R"(^\d+\.\d+\.\d+(?:\+cu(\d+)(\d))?$)");
+  static const base::Regex release(R"(^\d+\.\d+\.\d+(?:\+cu(\d+)(\d))?$)");
   const auto found = release.find(version);
   if (!found) return {};
   if (!(*found)[1].empty()) return {true, fmt::format("{}.{}", (*found)[1], (*found)[2])};
@@ -28,7 +28,7 @@ TorchWheel wheel_of(const InstalledStack& stack, const std::string& version) {
   std::vector<std::string> runtimes;
   for (const auto& [component, versions] : stack.versions) {
     if (component != "cuda_runtime" && !component.starts_with("pip:nvidia-cuda-runtime")) continue;
-    for (const Shown& runtime : versions) runtimes.push_back(minor_release_of(runtime.text));
+    for (const CitedValue& runtime : versions) runtimes.push_back(minor_release_of(runtime.text));
   }
   base::sort_unique(runtimes);
   return {true, runtimes.size() == 1 ? runtimes.front() : ""};
@@ -41,7 +41,7 @@ bool has_code_for(const TorchBuildEntry& build, const GpuEntry& gpu) {
   });
 }
 
-Judgement judge_wheel_on(const JudgedNode& node, const Shown& torch, const GpuEntry& gpu) {
+ConstraintJudgement judge_wheel_on(const JudgedNode& node, const CitedValue& torch, const GpuEntry& gpu) {
   const TorchWheel wheel = wheel_of(node.stack, torch.text);
   const std::string called =
       "PyTorch " + torch.text +
@@ -75,7 +75,7 @@ Judgement judge_wheel_on(const JudgedNode& node, const Shown& torch, const GpuEn
                 {.summary = lacks, .source = torch.source, .references = references});
 }
 
-Judgement judge_torch_version(const JudgedNode& node, const Shown& torch) {
+ConstraintJudgement judge_torch_version(const JudgedNode& node, const CitedValue& torch) {
   if (base::contains_any(torch.text, {"+rocm", "+xpu"})) return {};
   if (torch.text.ends_with("+cpu") && !node.error_fits && node.stack.gpus.empty()) return {};
   if (torch.text.ends_with("+cpu"))
@@ -83,13 +83,14 @@ Judgement judge_torch_version(const JudgedNode& node, const Shown& torch) {
             "PyTorch " + torch.text + " has no code for any GPU", torch.source};
   if (auto unknown = newer_than_data(node.data, "torch", "PyTorch", torch)) return std::move(*unknown);
   if (node.stack.gpus.empty()) return {Health::unknown, "the GPU's model was not collected"};
-  Judgement gravest;
-  for (const Shown& name : node.stack.gpus) {
+  ConstraintJudgement gravest;
+  for (const CitedValue& name : node.stack.gpus) {
     const GpuEntry* gpu = node.data.gpu_called(name.text);
-    Judgement found =
+    ConstraintJudgement found =
         gpu != nullptr
             ? judge_wheel_on(node, torch, *gpu)
-            : Judgement{Health::unknown, "the data does not have the " + name.text, name.source, {}, true};
+            : ConstraintJudgement{
+                  Health::unknown, "the data does not have the " + name.text, name.source, {}, true};
     if (found.status > gravest.status) gravest = std::move(found);
   }
   return gravest;
@@ -97,25 +98,25 @@ Judgement judge_torch_version(const JudgedNode& node, const Shown& torch) {
 
 }  // namespace
 
-Judgement judge_torch_build(const JudgedNode& node) {
-  const Shown& unbuilt = node.stack.unbuilt_architecture;
+ConstraintJudgement judge_torch_build(const JudgedNode& node) {
+  const CitedValue& unbuilt = node.stack.unbuilt_architecture;
   if (!unbuilt.text.empty()) {
     return breach(node, node.stack.job_ran,
                   {.summary = "PyTorch says that it has no code for the GPU's architecture, " + unbuilt.text,
                    .source = unbuilt.source});
   }
-  const std::vector<Shown>& versions = node.stack.all("torch");
-  std::optional<Judgement> chosen;
-  for (const Shown& torch : versions) {
-    const auto is_fuller = [&](const Shown& other) { return other.text.starts_with(torch.text + "+"); };
+  const std::vector<CitedValue>& versions = node.stack.all("torch");
+  std::optional<ConstraintJudgement> chosen;
+  for (const CitedValue& torch : versions) {
+    const auto is_fuller = [&](const CitedValue& other) { return other.text.starts_with(torch.text + "+"); };
     if (std::any_of(versions.begin(), versions.end(), is_fuller)) continue;
     // Of several environments the job may have used any, so a bad one counts only if the job's error points
     // to it.
-    Judgement found = judge_torch_version(node, torch);
+    ConstraintJudgement found = judge_torch_version(node, torch);
     if (!chosen || (node.error_fits ? found.status > chosen->status : found.status < chosen->status))
       chosen = std::move(found);
   }
-  return chosen.value_or(Judgement{Health::unknown, "PyTorch's version was not collected"});
+  return chosen.value_or(ConstraintJudgement{Health::unknown, "PyTorch's version was not collected"});
 }
 
 }  // namespace gpuforensics::assess

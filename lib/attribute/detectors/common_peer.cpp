@@ -9,15 +9,15 @@
 namespace gpuforensics::attribute::detectors {
 namespace {
 
-using Failures = std::vector<const incident::Event*>;
+using Failures = std::vector<const incident::PlacedEvent*>;
 
 /// Once one process has died, connections to its host fail for that reason, so only the first count.
 constexpr auto first_wave = std::chrono::seconds(20);
 
 Failures first_failures(const DetectorInput& input, extract::Mechanism mechanism) {
   Failures failures;
-  const incident::Event* earliest = nullptr;
-  for (const incident::Event* event : input.events) {
+  const incident::PlacedEvent* earliest = nullptr;
+  for (const incident::PlacedEvent* event : input.events) {
     const extract::Place& place = event->place;
     if (mechanism_of(*event) != mechanism || place.host.empty() || place.peer.empty() ||
         place.peer == place.host || place.peer.starts_with("127."))
@@ -26,7 +26,7 @@ Failures first_failures(const DetectorInput& input, extract::Mechanism mechanism
     if (event->stamp && (earliest == nullptr || event->time.nominal < earliest->time.nominal))
       earliest = event;
   }
-  std::erase_if(failures, [&](const incident::Event* event) {
+  std::erase_if(failures, [&](const incident::PlacedEvent* event) {
     return earliest != nullptr && incident::before(earliest->time, event->time, first_wave);
   });
   return failures;
@@ -36,7 +36,7 @@ Failures first_failures(const DetectorInput& input, extract::Mechanism mechanism
 std::string port_on(const std::string& host, const Failures& failures, const DetectorInput& input) {
   std::set<std::string> ports;
   std::set<std::string_view> addresses;
-  for (const incident::Event* event : failures) {
+  for (const incident::PlacedEvent* event : failures) {
     if (event->place.host == host) ports.insert(event->place.nic);
     if (event->place.peer == host) addresses.insert(event->fields.get("peer_gid"));
   }
@@ -57,11 +57,12 @@ bool report_common_host(const DetectorInput& input, const Failures& failures, st
   for (const std::string& host : {failures.front()->place.peer, failures.front()->place.host}) {
     std::set<std::string> far_ends;
     bool is_named_by_others = false;
-    const bool is_common = std::all_of(failures.begin(), failures.end(), [&](const incident::Event* event) {
-      far_ends.insert(event->place.peer == host ? event->place.host : event->place.peer);
-      is_named_by_others |= event->place.peer == host;
-      return event->place.peer == host || (either_end && event->place.host == host);
-    });
+    const bool is_common =
+        std::all_of(failures.begin(), failures.end(), [&](const incident::PlacedEvent* event) {
+          far_ends.insert(event->place.peer == host ? event->place.host : event->place.peer);
+          is_named_by_others |= event->place.peer == host;
+          return event->place.peer == host || (either_end && event->place.host == host);
+        });
     // One connection has two ends, and the only host whose log is here is at one end of everything.
     const bool others_were_heard =
         is_named_by_others || std::all_of(far_ends.begin(), far_ends.end(), [&](const std::string& end) {
@@ -70,7 +71,7 @@ bool report_common_host(const DetectorInput& input, const Failures& failures, st
           });
         });
     if (!is_common || far_ends.size() < 2 || !others_were_heard) continue;
-    incident::Event& event = found.emplace_back(derived_from(*failures.front(), std::move(kind)));
+    incident::PlacedEvent& event = found.emplace_back(derived_from(*failures.front(), std::move(kind)));
     event.place = {.host = host, .nic = port_on(host, failures, input)};
     event.fields.set("others", incident::name_hosts({far_ends.begin(), far_ends.end()}));
     for (std::size_t i = 1; i < std::min<std::size_t>(failures.size(), 4); ++i)

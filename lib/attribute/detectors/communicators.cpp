@@ -12,13 +12,13 @@ namespace gpuforensics::attribute::detectors {
 namespace {
 
 /// The same on every member: a pointer is not.
-std::string communicator_of(const incident::Event& init, const incident::Attempt& attempt) {
+std::string communicator_of(const incident::PlacedEvent& init, const incident::Attempt& attempt) {
   if (init.fields.has("comm_id")) return std::string(init.fields.get("comm_id"));
   return !init.fields.has("parent") && init.fields.number("comm_size") == attempt.world_size ? "world" : "";
 }
 
-struct Formation {
-  const incident::Event* first = nullptr;
+struct CommunicatorSetup {
+  const incident::PlacedEvent* first = nullptr;
   base::HashSet<std::int64_t> started;
   bool completed = false;
 };
@@ -26,7 +26,7 @@ struct Formation {
 }  // namespace
 
 CommunicatorIds::CommunicatorIds(const DetectorInput& input) {
-  for (const incident::Event* event : input.events) {
+  for (const incident::PlacedEvent* event : input.events) {
     if (class_of(*event) != "communicator" || !event->place.rank) continue;
     const extract::Fields& fields = event->fields;
     std::string id = communicator_of(*event, *input.attempt);
@@ -46,10 +46,10 @@ std::string CommunicatorIds::find(base::Rank rank, std::string_view pointer) con
 void detect_unfinished_init(const DetectorInput& input, Events& found) {
   const incident::Attempt& attempt = *input.attempt;
   if (!attempt.steps.empty()) return;
-  std::map<std::string, Formation> formations;
-  for (const incident::Event* event : input.events) {
+  std::map<std::string, CommunicatorSetup> formations;
+  for (const incident::PlacedEvent* event : input.events) {
     if (class_of(*event) != "communicator" || !event->fields.has("comm_id")) continue;
-    Formation& formation = formations[communicator_of(*event, attempt)];
+    CommunicatorSetup& formation = formations[communicator_of(*event, attempt)];
     if (formation.first == nullptr) formation.first = event;
     formation.started.insert(event->fields.number("group_rank").value_or(0));
     formation.completed |= event->fields.get("stage") == "COMPLETE";
@@ -57,7 +57,7 @@ void detect_unfinished_init(const DetectorInput& input, Events& found) {
   for (const auto& [id, formation] : formations) {
     if (formation.completed) continue;
     const std::int64_t size = formation.first->fields.number("comm_size").value_or(0);
-    incident::Event event = derived_from(*formation.first, "nccl.init_unfinished");
+    incident::PlacedEvent event = derived_from(*formation.first, "nccl.init_unfinished");
     event.fields.set("joined", std::to_string(formation.started.size()));
     event.fields.set("comm_size", std::to_string(size));
     std::vector<const incident::RankInfo*> missing;

@@ -37,7 +37,7 @@ DetectorInput declared_part(const Detector& detector, const DetectorInput& whole
   DetectorInput part{whole.incident, whole.attempt, {}};
   if (detector.reads.empty()) return part;
   base::HashMap<const extract::Kind*, bool> is_read;
-  for (const incident::Event* event : whole.events) {
+  for (const incident::PlacedEvent* event : whole.events) {
     if (event->meaning == nullptr || event->fields.has("outlived")) continue;
     if (!is_read.contains(event->meaning)) {
       is_read[event->meaning] =

@@ -17,11 +17,11 @@ struct DetectorInput {
   const incident::Attempt* attempt = nullptr;
   /// The attempt's events and every node's, in order of file and line. A detector gets only those that it
   /// declares, and none that the job outlived.
-  std::vector<const incident::Event*> events;
+  std::vector<const incident::PlacedEvent*> events;
 };
 
 /// A detector sets an event's kind, fields, citation, time, and as much of its place as it knows.
-using Events = std::vector<incident::Event>;
+using Events = std::vector<incident::PlacedEvent>;
 
 /// What an incident holds besides events.
 enum class Fact {

@@ -54,7 +54,7 @@ std::vector<GpuLoad> gpu_loads_after(const DetectorInput& input, const incident:
     }
   };
   base::HashSet<std::string_view> probed_hosts;
-  for (const incident::Event* event : input.events) {
+  for (const incident::PlacedEvent* event : input.events) {
     if (event->kind != "probe.gpu_load") continue;
     probed_hosts.insert(event->place.host);
     note(event->place, static_cast<double>(event->fields.number("least").value_or(0)),

@@ -14,17 +14,17 @@ using incident::Moment;
 using namespace std::chrono_literals;
 
 /// How long a silence must last to be a hang: a least time, and a number of the job's usual intervals.
-struct Patience {
+struct HangThreshold {
   base::Duration least;
   int intervals = 0;
 };
 
 /// Some GPUs spin while others are idle. A working job shows that only briefly, as when one rank saves.
-constexpr Patience when_ranks_wait{1min, 5};
+constexpr HangThreshold when_ranks_wait{1min, 5};
 /// The GPUs all spin or all idle, or the stacks stand still. An evaluation that logs nothing looks the same.
-constexpr Patience when_sampled{2min, 5};
+constexpr HangThreshold when_sampled{2min, 5};
 /// Only the log is silent, and output can be buffered.
-constexpr Patience when_only_silent{5min, 20};
+constexpr HangThreshold when_only_silent{5min, 20};
 /// A pause that the job has already come out of, such as a checkpoint, may take this much longer next time.
 constexpr int pause_allowance = 2;
 
@@ -39,7 +39,7 @@ struct Pace {
   base::Duration longest_pause{};
 };
 
-Pace pace_of(const std::vector<incident::Step>& steps) {
+Pace pace_of(const std::vector<incident::PlacedProgress>& steps) {
   std::vector<std::pair<std::int64_t, double>> strides;  // steps, and the seconds that they took
   std::vector<double> step_times;
   std::int64_t steps_a_line = 0;
@@ -101,7 +101,7 @@ LaterSigns signs_after(const DetectorInput& input, const Moment& last_step) {
   LaterSigns signs{input.attempt->end};
   // `collect` samples a node only while the job has processes on it, and reads the node's clock as it does.
   bool was_sampled = false;
-  for (const incident::Event* event : input.events) {
+  for (const incident::PlacedEvent* event : input.events) {
     was_sampled |= event->kind.starts_with("probe.");
     signs.still_stacks += event->kind == "probe.stack_still" ? 1 : 0;
     signs.moving_stacks += event->kind == "probe.stack_moved" ? 1 : 0;
@@ -123,7 +123,7 @@ LaterSigns signs_after(const DetectorInput& input, const Moment& last_step) {
   return signs;
 }
 
-Patience patience_for(const LaterSigns& signs) {
+HangThreshold patience_for(const LaterSigns& signs) {
   const bool gpus_are_level = signs.gpus > 0 && signs.busy_gpus + signs.idle_gpus == signs.gpus;
   if (gpus_are_level && signs.a_rank_is_idle && signs.busy_gpus >= signs.idle_gpus) return when_ranks_wait;
   if (signs.still_stacks > 1 && signs.moving_stacks == 0) return when_ranks_wait;
@@ -138,12 +138,12 @@ std::string describe_gpus(const LaterSigns& signs) {
 
 }  // namespace
 
-std::optional<incident::Event> find_hang(const DetectorInput& input) {
+std::optional<incident::PlacedEvent> find_hang(const DetectorInput& input) {
   const incident::Attempt& attempt = *input.attempt;
   if (attempt.steps.empty() || shows_completion(input)) return std::nullopt;
-  const incident::Step& last = attempt.steps.back();
+  const incident::PlacedProgress& last = attempt.steps.back();
   const bool has_ended =
-      std::any_of(input.events.begin(), input.events.end(), [](const incident::Event* event) {
+      std::any_of(input.events.begin(), input.events.end(), [](const incident::PlacedEvent* event) {
         return mechanism_of(*event) == extract::Mechanism::exit ||
                mechanism_of(*event) == extract::Mechanism::wait ||
                event->meaning->defaults.get("state") == "completed";
@@ -153,13 +153,13 @@ std::optional<incident::Event> find_hang(const DetectorInput& input) {
 
   const Moment since = last_progress_of(input);
   const LaterSigns signs = signs_after(input, since);
-  const Patience patience = patience_for(signs);
+  const HangThreshold patience = patience_for(signs);
   const Pace pace = pace_of(attempt.steps);
   const base::Duration limit =
       std::max({patience.least, patience.intervals * pace.interval, pause_allowance * pace.longest_pause});
   const bool knows_the_pace = pace.interval > base::Duration() || last.time.latest;
   if (!knows_the_pace || !incident::before(since, signs.alive, limit)) return std::nullopt;
-  incident::Event event = at_last_step(attempt, "progress.stalled");
+  incident::PlacedEvent event = at_last_step(attempt, "progress.stalled");
   event.time = since;
   event.fields.set("silence", base::format_duration(*signs.alive.nominal - *since.nominal));
   event.fields.set("gpus_busy", describe_gpus(signs));

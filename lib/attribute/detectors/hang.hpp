@@ -8,6 +8,6 @@ namespace gpuforensics::attribute::detectors {
 
 /// The event `progress.stalled`, if the job was still there long after its last step, by the measure of its
 /// own steps and pauses, and no watchdog has fired.
-std::optional<incident::Event> find_hang(const DetectorInput& input);
+std::optional<incident::PlacedEvent> find_hang(const DetectorInput& input);
 
 }  // namespace gpuforensics::attribute::detectors

@@ -54,8 +54,8 @@ const std::vector<Detector>& job_detectors() {
   return all;
 }
 
-incident::Event derived_from(const incident::Event& basis, std::string kind) {
-  incident::Event event;
+incident::PlacedEvent derived_from(const incident::PlacedEvent& basis, std::string kind) {
+  incident::PlacedEvent event;
   event.kind = std::move(kind);
   event.citation = basis.citation;
   event.last_line = basis.citation.line;

@@ -18,11 +18,11 @@ void detect_unfinished_init(const DetectorInput& input, Events& found);
 /// The host at one end of every failed connection.
 void detect_common_peer(const DetectorInput& input, Events& found);
 
-inline std::string_view class_of(const incident::Event& event) {
+inline std::string_view class_of(const incident::PlacedEvent& event) {
   return event.meaning != nullptr ? event.meaning->defaults.get("class") : std::string_view();
 }
 
-inline extract::Mechanism mechanism_of(const incident::Event& event) {
+inline extract::Mechanism mechanism_of(const incident::PlacedEvent& event) {
   return event.meaning != nullptr ? extract::declared_mechanism(*event.meaning) : extract::Mechanism::none;
 }
 
@@ -30,9 +30,9 @@ inline extract::Mechanism mechanism_of(const incident::Event& event) {
 bool shows_completion(const DetectorInput& input);
 
 /// An event of `kind` at the job's last step, which must exist.
-incident::Event at_last_step(const incident::Attempt& attempt, std::string kind);
+incident::PlacedEvent at_last_step(const incident::Attempt& attempt, std::string kind);
 
 /// An event of `kind` that rests on `basis`, with its line and time but no place or fields.
-incident::Event derived_from(const incident::Event& basis, std::string kind);
+incident::PlacedEvent derived_from(const incident::PlacedEvent& basis, std::string kind);
 
 }  // namespace gpuforensics::attribute::detectors

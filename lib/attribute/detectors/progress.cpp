@@ -13,11 +13,11 @@ using extract::TerminalState;
 constexpr double slowdown_worth_naming = 1.3;
 
 /// Seconds a step, in order: as the lines state it, or else from their stamps.
-std::vector<double> step_times(const std::vector<incident::Step>& steps) {
+std::vector<double> step_times(const std::vector<incident::PlacedProgress>& steps) {
   std::vector<double> times;
   for (std::size_t i = 1; i < steps.size(); ++i) {
-    const incident::Step& earlier = steps[i - 1];
-    const incident::Step& step = steps[i];
+    const incident::PlacedProgress& earlier = steps[i - 1];
+    const incident::PlacedProgress& step = steps[i];
     if (step.total != steps.back().total || step.step <= earlier.step || step.total == 0) continue;
     if (step.seconds) {
       times.push_back(*step.seconds);
@@ -34,14 +34,14 @@ std::vector<double> step_times(const std::vector<incident::Step>& steps) {
 
 bool shows_completion(const DetectorInput& input) {
   return input.attempt->state == TerminalState::completed || !input.attempt->ending.last_step.file.empty() ||
-         std::any_of(input.events.begin(), input.events.end(), [](const incident::Event* event) {
+         std::any_of(input.events.begin(), input.events.end(), [](const incident::PlacedEvent* event) {
            return event->meaning->defaults.get("state") == "completed" &&
                   !event->meaning->defaults.has("closing");
          });
 }
 
-incident::Event at_last_step(const incident::Attempt& attempt, std::string kind) {
-  incident::Event event;
+incident::PlacedEvent at_last_step(const incident::Attempt& attempt, std::string kind) {
+  incident::PlacedEvent event;
   event.kind = std::move(kind);
   event.citation = attempt.last_step;
   event.last_line = attempt.last_step.line;
@@ -60,7 +60,7 @@ void detect_slowdown(const DetectorInput& input, Events& found) {
   const double least_recent = *std::min_element(times.end() - part, times.end());
   if (usual <= 0 || least_recent < slowdown_worth_naming * usual) return;
   const double recent = base::median(std::vector(times.end() - part, times.end()));
-  incident::Event& event = found.emplace_back(at_last_step(attempt, "progress.slowed"));
+  incident::PlacedEvent& event = found.emplace_back(at_last_step(attempt, "progress.slowed"));
   event.fields.set("usual_s", fmt::format("{:.3g}", usual));
   event.fields.set("recent_s", fmt::format("{:.3g}", recent));
   const auto slow_steps = std::find_if(times.rbegin(), times.rend(),
@@ -79,7 +79,7 @@ void detect_endings(const DetectorInput& input, Events& found) {
         {TerminalState::preempted, "record.preempted"},
         {TerminalState::timeout, "record.time_limit"},
         {TerminalState::node_fail, "record.node_failure"}};
-    incident::Event& event = found.emplace_back();
+    incident::PlacedEvent& event = found.emplace_back();
     event.kind = kinds.at(attempt.state);
     event.citation = attempt.record->citation;
     event.time = incident::moment_of(input.incident, "", attempt.record->end);
@@ -88,7 +88,7 @@ void detect_endings(const DetectorInput& input, Events& found) {
       event.place.host = attempt.hosts.front();
   }
   const auto add = [&](const char* kind, const extract::Citation& line) {
-    incident::Event& event = found.emplace_back();
+    incident::PlacedEvent& event = found.emplace_back();
     event.kind = kind;
     event.citation = line;
     event.last_line = line.line;

@@ -4,26 +4,26 @@ namespace gpuforensics::attribute {
 namespace {
 
 /// The same error on two ranks, or the same Xid on two GPUs, is one fault seen twice.
-bool are_alike(const Item& a, const Item& b) {
+bool are_alike(const JudgedEvent& a, const JudgedEvent& b) {
   return a.kind == b.kind && a.mechanism == b.mechanism && a.stored("code") == b.stored("code") &&
          a.stored("exception") == b.stored("exception") && a.stored("cause") == b.stored("cause");
 }
 
 }  // namespace
 
-const Item* cause_of(const Item& item) {
-  const Item* cause = item.explained_by;
-  while (cause != nullptr && cause->state == Item::State::merged) cause = cause->explained_by;
+const JudgedEvent* cause_of(const JudgedEvent& item) {
+  const JudgedEvent* cause = item.explained_by;
+  while (cause != nullptr && cause->state == JudgedEvent::State::merged) cause = cause->explained_by;
   return cause != nullptr && cause->is_live() ? cause : nullptr;
 }
 
-const Item& origin_of(const Item& item) {
-  const Item* origin = &item;
-  while (const Item* cause = cause_of(*origin)) origin = cause;
+const JudgedEvent& origin_of(const JudgedEvent& item) {
+  const JudgedEvent* origin = &item;
+  while (const JudgedEvent* cause = cause_of(*origin)) origin = cause;
   return *origin;
 }
 
-bool may_explain(const Item& cause, const Item& effect) {
+bool may_explain(const JudgedEvent& cause, const JudgedEvent& effect) {
   if (cause.is_bystander || are_alike(cause, effect) || cause.follows_from(effect)) return false;
   const bool are_rivals = cause.mechanism == extract::Mechanism::exception &&
                           effect.mechanism == cause.mechanism && cause.level == effect.level &&
@@ -35,7 +35,7 @@ bool may_explain(const Item& cause, const Item& effect) {
   // What a rule took for no fault after all does not explain as one.
   if (cause_of(cause) == nullptr) return cause.mechanism >= extract::Mechanism::wait;
   // A consequence only lengthens the chain of a root cause that would have won anyway.
-  const Item& origin = origin_of(cause);
+  const JudgedEvent& origin = origin_of(cause);
   return origin.is_live_fault() && (!demotes || outranks(origin, effect));
 }
 

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "attribute/graph/chain.hpp"
-#include "attribute/graph/item_index.hpp"
+#include "attribute/graph/judged_event_index.hpp"
 #include "base/collections.hpp"
 #include "base/text.hpp"
 #include "incident/original_lines.hpp"
@@ -24,9 +24,9 @@ constexpr std::size_t most_partners_tried = 256;
 
 class Reader {
  public:
-  Reader(const Ruleset& ruleset, const Reach& reach) : ruleset_(ruleset), reach_(reach) {}
+  Reader(const Ruleset& ruleset, const JobRelevance& reach) : ruleset_(ruleset), reach_(reach) {}
 
-  std::string field(const Item& item, std::string_view name) const {
+  std::string field(const JudgedEvent& item, std::string_view name) const {
     std::string value = item.get(name);
     if (!value.empty()) return value;
     if (name == computed("domain")) {
@@ -42,15 +42,15 @@ class Reader {
 
  private:
   const Ruleset& ruleset_;
-  const Reach& reach_;
+  const JobRelevance& reach_;
 };
 
-bool is_in_order(const Relation& relation, const Item& item, const Item& other) {
+bool is_in_order(const Relation& relation, const JudgedEvent& item, const JudgedEvent& other) {
   // A state was only noticed at its time, and a fault that persists goes on acting.
   const bool has_no_moment = relation.explains && (item.is_state() || other.stored("persists") == "true");
   if (relation.within && !has_no_moment) {
     // A wait reaches back to when it began, and a burst on to its last repeat.
-    const auto apart = [&](const Item& a, const Item& b) {
+    const auto apart = [&](const JudgedEvent& a, const JudgedEvent& b) {
       return incident::before(a.event->last_time, incident::onset_of(*b.event), *relation.within);
     };
     if (apart(item, other) || apart(other, item)) return false;
@@ -73,11 +73,11 @@ bool is_in_order(const Relation& relation, const Item& item, const Item& other) 
 }
 
 /// The live items that can be a relation's other event, indexed by what they must share.
-class Partners {
+class RelatedEvents {
  public:
-  Partners(const Relation& relation, const Reader& reader, const ItemIndex& items)
+  RelatedEvents(const Relation& relation, const Reader& reader, const JudgedEventIndex& items)
       : relation_(relation), reader_(reader) {
-    for (Item* item : items.select(relation.where)) {
+    for (JudgedEvent* item : items.select(relation.where)) {
       const std::optional<std::string> key = shared_key(*item);
       if (!key || (item->level != extract::Level::none && item->level < relation.at_least)) continue;
       Bucket& bucket = buckets_[*key];
@@ -90,23 +90,23 @@ class Partners {
     }
   }
 
-  Item* find(const Item& item) const {
+  JudgedEvent* find(const JudgedEvent& item) const {
     const std::optional<std::string> key = buckets_.empty() ? std::nullopt : shared_key(item);
     const Bucket* bucket = key ? base::lookup(buckets_, *key) : nullptr;
     if (bucket == nullptr) return nullptr;
     const std::string value = first_compatible(item);
     if (value.empty()) return find_in(&bucket->all, item);
-    Item* exact = find_in(base::lookup(bucket->by_first_compatible, value), item);
+    JudgedEvent* exact = find_in(base::lookup(bucket->by_first_compatible, value), item);
     return exact != nullptr ? exact : find_in(base::lookup(bucket->by_first_compatible, std::string()), item);
   }
 
  private:
   struct Bucket {
-    std::vector<Item*> all;
-    std::unordered_map<std::string, std::vector<Item*>> by_first_compatible;
+    std::vector<JudgedEvent*> all;
+    std::unordered_map<std::string, std::vector<JudgedEvent*>> by_first_compatible;
   };
 
-  std::optional<std::string> shared_key(const Item& item) const {
+  std::optional<std::string> shared_key(const JudgedEvent& item) const {
     std::string key;
     for (const std::string& name : relation_.same) {
       const std::string value = reader_.field(item, name);
@@ -116,14 +116,14 @@ class Partners {
     return key;
   }
 
-  std::string first_compatible(const Item& item) const {
+  std::string first_compatible(const JudgedEvent& item) const {
     return relation_.compatible.empty() ? "" : reader_.field(item, relation_.compatible.front());
   }
 
-  Item* find_in(const std::vector<Item*>* candidates, const Item& item) const {
+  JudgedEvent* find_in(const std::vector<JudgedEvent*>* candidates, const JudgedEvent& item) const {
     if (candidates == nullptr) return nullptr;
-    for (Item* candidate : *candidates) {
-      Item& other = *candidate;
+    for (JudgedEvent* candidate : *candidates) {
+      JudgedEvent& other = *candidate;
       if (relation_.stronger && !outranks(other, item)) break;
       if (&other != &item && other.is_live() && is_in_order(relation_, item, other) &&
           fields_fit(item, other) && (!relation_.explains || may_explain(other, item)))
@@ -132,7 +132,7 @@ class Partners {
     return nullptr;
   }
 
-  bool fields_fit(const Item& item, const Item& other) const {
+  bool fields_fit(const JudgedEvent& item, const JudgedEvent& other) const {
     const auto differ = [&](const std::string& name) {
       const std::string own = reader_.field(item, name);
       const std::string theirs = reader_.field(other, name);
@@ -148,11 +148,11 @@ class Partners {
 };
 
 /// A cause learns only what all of the events that locate it agree on.
-void locate(Item& cause, const std::vector<const Item*>& witnesses) {
+void locate(JudgedEvent& cause, const std::vector<const JudgedEvent*>& witnesses) {
   const auto agreed = [&](auto member) {
     auto value = extract::Place{}.*member;
     auto unknown = value;
-    for (const Item* witness : witnesses) {
+    for (const JudgedEvent* witness : witnesses) {
       if (witness->place.*member == unknown) continue;
       if (value != unknown && value != witness->place.*member) return unknown;
       value = witness->place.*member;
@@ -165,7 +165,7 @@ void locate(Item& cause, const std::vector<const Item*>& witnesses) {
     place.rank = agreed(&extract::Place::rank);
   if (!place.rank && !place.local_rank) place.local_rank = agreed(&extract::Place::local_rank);
   const bool witnesses_are_devices =
-      std::all_of(witnesses.begin(), witnesses.end(), [](const Item* w) { return w->kind->on_node; });
+      std::all_of(witnesses.begin(), witnesses.end(), [](const JudgedEvent* w) { return w->kind->on_node; });
   if (!place.pci && cause.kind->on_node && witnesses_are_devices) place.pci = agreed(&extract::Place::pci);
 }
 
@@ -174,20 +174,20 @@ class RuleRun {
   RuleRun(const Rule& rule, const Ruleset& ruleset, const Reader& reader)
       : rule_(rule), ruleset_(ruleset), reader_(reader) {}
 
-  std::optional<Firing> run(ItemIndex& items) {
-    const std::vector<Item*> subjects = items.select(rule_.when);
+  std::optional<Firing> run(JudgedEventIndex& items) {
+    const std::vector<JudgedEvent*> subjects = items.select(rule_.when);
     if (subjects.empty()) return std::nullopt;
-    std::optional<Partners> given;
+    std::optional<RelatedEvents> given;
     if (rule_.given) given.emplace(*rule_.given, reader_, items);
-    std::vector<Partners> unless;
+    std::vector<RelatedEvents> unless;
     unless.reserve(rule_.unless.size());
     for (const Relation& relation : rule_.unless) unless.emplace_back(relation, reader_, items);
 
-    for (Item* item : subjects) {
+    for (JudgedEvent* item : subjects) {
       if (given && rule_.given->explains && cause_of(*item) != nullptr) continue;
-      Item* other = given ? given->find(*item) : nullptr;
+      JudgedEvent* other = given ? given->find(*item) : nullptr;
       const bool is_excepted = std::any_of(unless.begin(), unless.end(),
-                                           [&](const Partners& p) { return p.find(*item) != nullptr; });
+                                           [&](const RelatedEvents& p) { return p.find(*item) != nullptr; });
       if ((other == nullptr && given) || is_excepted) continue;
       apply(*item, other);
       items.note_change(*item);
@@ -197,7 +197,7 @@ class RuleRun {
   }
 
  private:
-  void apply(Item& item, Item* other) {
+  void apply(JudgedEvent& item, JudgedEvent* other) {
     std::vector<std::string> changes;
     const bool was_fault = item.role == extract::Role::fault;
     decode(item, other, changes);
@@ -208,7 +208,7 @@ class RuleRun {
         if (changes.empty()) return;
         break;
       case Outcome::dismiss:
-        item.state = Item::State::dismissed;
+        item.state = JudgedEvent::State::dismissed;
         changes.emplace_back("dismissed it");
         break;
       case Outcome::demote:
@@ -225,7 +225,7 @@ class RuleRun {
         changes.emplace_back("kept it as a fault that did not end the job");
         break;
       case Outcome::merge:
-        item.state = Item::State::merged;
+        item.state = JudgedEvent::State::merged;
         if (other->follows_from(item)) other->explained_by = item.explained_by;
         item.explained_by = other;
         other->merged.push_back(&item);
@@ -243,7 +243,7 @@ class RuleRun {
     firing_->count += item.event->count;
   }
 
-  void decode(Item& item, const Item* other, std::vector<std::string>& changes) const {
+  void decode(JudgedEvent& item, const JudgedEvent* other, std::vector<std::string>& changes) const {
     const auto set = [&](const std::string& name, const std::string& value) {
       if ((name == "weight" ? std::string(item.stored(name)) : item.get(name)) == value) return;
       item.set(name, value);
@@ -274,21 +274,22 @@ class RuleRun {
     }
   }
 
-  std::string line_of(const Item& item) const { return reader_.place_in_file(item.event->citation); }
+  std::string line_of(const JudgedEvent& item) const { return reader_.place_in_file(item.event->citation); }
 
   const Rule& rule_;
   const Ruleset& ruleset_;
   const Reader& reader_;
-  std::map<Item*, std::vector<const Item*>> located_;
+  std::map<JudgedEvent*, std::vector<const JudgedEvent*>> located_;
   std::optional<Firing> firing_;
 };
 
 }  // namespace
 
-std::vector<Firing> run_rules(const Ruleset& ruleset, const Reach& reach, std::vector<Item>& items) {
+std::vector<Firing> run_rules(const Ruleset& ruleset, const JobRelevance& reach,
+                              std::vector<JudgedEvent>& items) {
   const Reader reader(ruleset, reach);
-  ItemIndex index(items,
-                  [&reader](const Item& item, std::string_view name) { return reader.field(item, name); });
+  JudgedEventIndex index(
+      items, [&reader](const JudgedEvent& item, std::string_view name) { return reader.field(item, name); });
   std::vector<Firing> firings;
   for (const Rule& rule : ruleset.rules) {
     if (auto firing = RuleRun(rule, ruleset, reader).run(index)) firings.push_back(std::move(*firing));

@@ -2,13 +2,14 @@
 
 #include <vector>
 
-#include "attribute/graph/item.hpp"
-#include "attribute/graph/reach.hpp"
+#include "attribute/graph/job_relevance.hpp"
+#include "attribute/graph/judged_event.hpp"
 #include "attribute/rules/ruleset.hpp"
 
 namespace gpuforensics::attribute {
 
 /// Runs every rule once, in order, over the items that are still live. Returns the rules that fired.
-std::vector<Firing> run_rules(const Ruleset& ruleset, const Reach& reach, std::vector<Item>& items);
+std::vector<Firing> run_rules(const Ruleset& ruleset, const JobRelevance& reach,
+                              std::vector<JudgedEvent>& items);
 
 }  // namespace gpuforensics::attribute

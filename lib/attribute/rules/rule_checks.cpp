@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "attribute/graph/item.hpp"
+#include "attribute/graph/judged_event.hpp"
 #include "base/collections.hpp"
 #include "base/text.hpp"
 #include "incident/wording.hpp"
@@ -36,8 +36,7 @@ Words fields_in(std::string_view sentence) {
 Words captures_of(const extract::Pattern& pattern) {
   Words names;
   for (const auto* expressions : {&pattern.expressions, &pattern.followed_by}) {
-    for (const extract::Expression& expression : *expressions)
-      base::append(names, expression.capture_names());
+    for (const base::Regex& expression : *expressions) base::append(names, expression.capture_names());
   }
   return names;
 }

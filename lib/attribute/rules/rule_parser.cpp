@@ -5,16 +5,14 @@
 #include <array>
 
 #include "base/text.hpp"
+#include "base/yaml_values.hpp"
 
 namespace gpuforensics::attribute {
 namespace {
 
 std::optional<base::Duration> parse_within(const base::Yaml& yaml) {
   const base::Yaml* within = yaml.find("within");
-  const auto duration = within != nullptr ? base::parse_duration(within->text()) : std::nullopt;
-  if (within != nullptr && !duration)
-    throw within->error(fmt::format("'{}' is not a duration", within->text()), "Write it like 30s or 5m.");
-  return duration;
+  return within != nullptr ? std::optional(base::duration_of(*within)) : std::nullopt;
 }
 
 /// Trouble with one of the mechanisms under `key`, or else any event of the role `otherwise`.
@@ -72,7 +70,7 @@ Effect parse_effect(const base::Yaml& yaml) {
   return effect;
 }
 
-Step parse_step(const base::Yaml& yaml) {
+ActionTemplate parse_step(const base::Yaml& yaml) {
   yaml.allow_keys({"kind", "summary", "command", "kubernetes", "needs"});
   return {yaml.text_or("kind"), yaml.at("summary").text(), yaml.text_or("command"),
           yaml.text_or("kubernetes"), yaml.text_or("needs")};
@@ -170,8 +168,8 @@ Cause parse_cause(const base::Yaml& entry) {
   return cause;
 }
 
-std::vector<Step> parse_remedy(const base::Yaml& entry) {
-  std::vector<Step> steps;
+std::vector<ActionTemplate> parse_remedy(const base::Yaml& entry) {
+  std::vector<ActionTemplate> steps;
   for (const base::Yaml& step : entry.items()) {
     step.at("kind");
     steps.push_back(parse_step(step));

@@ -11,6 +11,6 @@ Rule parse_rule(const base::Yaml& entry, const Condition::Macros& macros);
 Rule parse_propagation(const base::Yaml& row);
 void parse_table(const base::Yaml& entry, Table& table);
 Cause parse_cause(const base::Yaml& entry);
-std::vector<Step> parse_remedy(const base::Yaml& entry);
+std::vector<ActionTemplate> parse_remedy(const base::Yaml& entry);
 
 }  // namespace gpuforensics::attribute

@@ -72,7 +72,7 @@ struct Table {
 };
 
 /// Something to do, with {field} placeholders.
-struct Step {
+struct ActionTemplate {
   std::string kind;
   std::string summary;
   std::string command;
@@ -93,8 +93,8 @@ struct Cause {
   bool excludes_host = false;
   std::string device;  // "gpu", "nic" or "": what its place can name
   std::string remedy;
-  Step check;  // what would confirm it
-  Step proof;  // what shows that it was repaired
+  ActionTemplate check;  // what would confirm it
+  ActionTemplate proof;  // what shows that it was repaired
 };
 
 struct Ruleset {
@@ -104,7 +104,7 @@ struct Ruleset {
   std::vector<Rule> rules;  // in the order in which they run
   std::map<std::string, Table, std::less<>> tables;
   std::map<std::string, Cause, std::less<>> causes;
-  std::map<std::string, std::vector<Step>, std::less<>> remedies;
+  std::map<std::string, std::vector<ActionTemplate>, std::less<>> remedies;
   std::unique_ptr<extract::Extractor> extractor;
 };
 

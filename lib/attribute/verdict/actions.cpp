@@ -51,31 +51,31 @@ std::string action_field(std::string_view name, const Finding& finding, const Ve
 }
 
 /// The repairs that a driver itself asks for. A node that must be rebooted needs none of its other ones.
-std::vector<const Item*> find_demands(const std::vector<Item>& items) {
-  std::vector<const Item*> demands;
+std::vector<const JudgedEvent*> find_demands(const std::vector<JudgedEvent>& items) {
+  std::vector<const JudgedEvent*> demands;
   std::set<std::string_view> rebooting;
-  const auto note = [&](const Item* item) {
+  const auto note = [&](const JudgedEvent* item) {
     const std::string_view demand = item->stored("demand");
     if (demand.empty() || (demand == "reboot" && !rebooting.insert(item->place.host).second)) return;
     demands.push_back(item);
   };
-  for (const Item& item : items) {
+  for (const JudgedEvent& item : items) {
     if (!item.is_live() || !item.kind->on_node) continue;
     note(&item);
     std::for_each(item.merged.begin(), item.merged.end(), note);
   }
-  std::erase_if(demands, [&](const Item* item) {
+  std::erase_if(demands, [&](const JudgedEvent* item) {
     return item->stored("demand") != "reboot" && rebooting.contains(item->place.host);
   });
   return demands;
 }
 
 /// Adds steps to a verdict's actions, each once.
-class Plan {
+class ActionList {
  public:
-  Plan(const Ruleset& ruleset, Verdict& verdict) : ruleset_(ruleset), verdict_(verdict) {}
+  ActionList(const Ruleset& ruleset, Verdict& verdict) : ruleset_(ruleset), verdict_(verdict) {}
 
-  void add(const Step& step, const Finding& finding, std::string_view kind = {}) {
+  void add(const ActionTemplate& step, const Finding& finding, std::string_view kind = {}) {
     const bool is_needed = step.needs.empty() ||
                            (step.needs == "exclude" ? !verdict_.exclude_hosts.empty()
                                                     : !action_field(step.needs, finding, verdict_).empty());
@@ -91,11 +91,11 @@ class Plan {
 
   /// A vendor's own version of a remedy, "amd.reset", takes the place of the plain one.
   void add_remedy(std::string_view name, const Finding& finding, std::string_view vendor = {}) {
-    const std::vector<Step>* steps =
+    const std::vector<ActionTemplate>* steps =
         base::lookup(ruleset_.remedies, std::string(vendor) + "." + std::string(name));
     if (steps == nullptr) steps = base::lookup(ruleset_.remedies, name);
     if (steps == nullptr) return;
-    for (const Step& step : *steps) add(step, finding);
+    for (const ActionTemplate& step : *steps) add(step, finding);
   }
 
   bool has(std::initializer_list<std::string_view> kinds) const {
@@ -110,7 +110,7 @@ class Plan {
 
 }  // namespace
 
-Action make_action(const Step& step, const Finding& finding, const Verdict& verdict) {
+Action make_action(const ActionTemplate& step, const Finding& finding, const Verdict& verdict) {
   const auto field = [&](std::string_view name) { return action_field(name, finding, verdict); };
   const bool on_kubernetes = verdict.workload.scheduler == "kubernetes" && !step.kubernetes_command.empty();
   const auto word = [&](std::string_view name) {
@@ -130,17 +130,17 @@ Action make_action(const Step& step, const Finding& finding, const Verdict& verd
   return {step.kind, incident::fill_template(step.summary, field), complete && command != "-" ? command : ""};
 }
 
-void plan_actions(const std::vector<Item>& items, const Item* root, const Ruleset& ruleset,
+void plan_actions(const std::vector<JudgedEvent>& items, const JudgedEvent* root, const Ruleset& ruleset,
                   const incident::Incident& incident, Verdict& verdict) {
   const Cause* cause = base::lookup(ruleset.causes, verdict.sub_domain);
   const bool repairs_node = cause != nullptr && cause->excludes_host;
-  const std::vector<const Item*> demands = find_demands(items);
-  for (const Item* item : demands) {
+  const std::vector<const JudgedEvent*> demands = find_demands(items);
+  for (const JudgedEvent* item : demands) {
     if (!item->place.host.empty()) verdict.exclude_hosts.push_back(item->place.host);
   }
   base::sort_unique(verdict.exclude_hosts, base::natural_less);
 
-  Plan plan(ruleset, verdict);
+  ActionList plan(ruleset, verdict);
   if (repairs_node)
     plan.add_remedy(root->stored("fatal") == "false" ? "drain_slow_node" : "drain", verdict.root_cause);
   if (cause != nullptr) {

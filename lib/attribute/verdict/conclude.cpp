@@ -88,9 +88,9 @@ void describe_other_attempts(const std::vector<Judgement>& judgements, std::size
 }
 
 /// `decoded` is in the order of the incident's events.
-void keep_decoded(const std::vector<Decoded>& decoded, incident::Incident& incident) {
+void keep_decoded(const std::vector<DecodedFields>& decoded, incident::Incident& incident) {
   auto next = decoded.begin();
-  for (incident::Event& event : incident.events) {
+  for (incident::PlacedEvent& event : incident.events) {
     if (next == decoded.end()) return;
     if (next->event != &event) continue;
     for (const auto& [name, value] : next->fields) event.fields.set(name, value == "-" ? "" : value);

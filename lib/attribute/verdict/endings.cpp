@@ -12,19 +12,20 @@ namespace {
 
 using extract::Mechanism;
 
-bool is_of_the_job(const Item& item) {
-  return item.state != Item::State::dismissed && !item.kind->on_node && item.stored("outlived") != "true";
+bool is_of_the_job(const JudgedEvent& item) {
+  return item.state != JudgedEvent::State::dismissed && !item.kind->on_node &&
+         item.stored("outlived") != "true";
 }
 
 /// The scheduler's word wins where it says more than "it ended": exit codes are often lost on the way.
-TerminalState terminal_state_of(const incident::Attempt& attempt, const std::vector<Item>& items) {
+TerminalState terminal_state_of(const incident::Attempt& attempt, const std::vector<JudgedEvent>& items) {
   if (attempt.state >= TerminalState::cancelled) return attempt.state;
   std::optional<TerminalState> told;
   bool failed = attempt.state == TerminalState::failed;
   bool completed = attempt.state == TerminalState::completed;
   bool hung = false;
   bool working = attempt.state == TerminalState::running || attempt.ending.is_going;
-  for (const Item& item : items) {
+  for (const JudgedEvent& item : items) {
     if (!is_of_the_job(item)) continue;
     const TerminalState state =
         enum_named(item.stored("state"), TerminalState::node_fail).value_or(TerminalState::unknown);
@@ -46,7 +47,7 @@ TerminalState terminal_state_of(const incident::Attempt& attempt, const std::vec
 }
 
 /// What an event shows of how its process ended.
-std::optional<Ending> ending_shown_by(const Item& item) {
+std::optional<Ending> ending_shown_by(const JudgedEvent& item) {
   if (!is_of_the_job(item)) return std::nullopt;
   if (item.stored("state") == "completed") return Ending::completed;
   if (item.role < extract::Role::symptom || item.stored("fatal") == "false") return std::nullopt;
@@ -93,9 +94,9 @@ Ending shared_ending(TerminalState state) {
 /// The sign that tells most of one process's ending, and the earliest of those.
 struct EndingSign {
   std::optional<Ending> ending;
-  const Item* item = nullptr;
+  const JudgedEvent* item = nullptr;
 
-  void note(Ending other, const Item& shown_by) {
+  void note(Ending other, const JudgedEvent& shown_by) {
     if (other < ending || (other == ending && !precedes(shown_by, *item))) return;
     ending = other;
     item = &shown_by;
@@ -134,13 +135,14 @@ class EndingGroups {
 
 }  // namespace
 
-void describe_endings(const incident::Attempt& attempt, const std::vector<Item>& items, Verdict& verdict) {
+void describe_endings(const incident::Attempt& attempt, const std::vector<JudgedEvent>& items,
+                      Verdict& verdict) {
   verdict.terminal_state = verdict.final_state = terminal_state_of(attempt, items);
   base::HashMap<base::Rank, EndingSign> ranks;
   std::map<std::string, EndingSign> launchers;
   EndingSign unnamed;
   EndingSign run;
-  for (const Item& item : items) {
+  for (const JudgedEvent& item : items) {
     const std::optional<Ending> ending = ending_shown_by(item);
     if (!ending) continue;
     run.note(*ending, item);
@@ -171,7 +173,7 @@ void describe_endings(const incident::Attempt& attempt, const std::vector<Item>&
     group.hosts.push_back(info.place.host);
   }
   const auto add = [&](const std::string& who, const EndingSign& sign) {
-    const incident::Event& event = *sign.item->event;
+    const incident::PlacedEvent& event = *sign.item->event;
     groups.of(who, *sign.ending, event.citation, event.time).hosts.push_back(sign.item->place.host);
   };
   if (unnamed.ending && ranks.empty()) add("process", unnamed);

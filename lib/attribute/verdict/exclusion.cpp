@@ -22,8 +22,9 @@ bool is_node_cause(const Ruleset& ruleset, std::string_view name) {
 
 std::vector<Action> steps_of_remedy(std::string_view name, const Ruleset& ruleset, const Verdict& verdict) {
   std::vector<Action> actions;
-  if (const std::vector<Step>* steps = base::lookup(ruleset.remedies, name)) {
-    for (const Step& step : *steps) actions.push_back(make_action(step, verdict.root_cause, verdict));
+  if (const std::vector<ActionTemplate>* steps = base::lookup(ruleset.remedies, name)) {
+    for (const ActionTemplate& step : *steps)
+      actions.push_back(make_action(step, verdict.root_cause, verdict));
   }
   return actions;
 }
@@ -48,14 +49,14 @@ std::vector<Finding> excluding_causes(const Verdict& verdict, const Ruleset& rul
 
 }  // namespace
 
-void require_proof(const std::vector<Group>& faults, const Ruleset& ruleset,
-                   const incident::Incident& incident, std::vector<Item>& items, Verdict& verdict) {
+void require_proof(const std::vector<EventGroup>& faults, const Ruleset& ruleset,
+                   const incident::Incident& incident, std::vector<JudgedEvent>& items, Verdict& verdict) {
   const ProofFinder finder(incident, items, ruleset, verdict.terminal_state);
   std::set<std::string> proven;
   for (std::size_t i = 0; i < faults.size(); ++i) {
     const std::string& host = faults[i].front()->place.host;
     Proof proof = Proof::none;
-    for (const Item* item : faults[i]) {
+    for (const JudgedEvent* item : faults[i]) {
       if (item->place.host == host) proof = std::max(proof, finder.proof_of(*item));
     }
     if (proves(proof) && is_node_cause(ruleset, faults[i].front()->stored("cause"))) proven.insert(host);
@@ -63,7 +64,7 @@ void require_proof(const std::vector<Group>& faults, const Ruleset& ruleset,
       (i == 0 ? verdict.root_cause : verdict.other_causes[i - 1]).proof = proof;
   }
   std::erase_if(verdict.exclude_hosts, [&](const std::string& host) { return !proven.contains(host); });
-  for (Item& item : items) {
+  for (JudgedEvent& item : items) {
     if (!item.stored("demand").empty() && !proves(finder.proof_of(item))) item.set("demand", "-");
   }
 }

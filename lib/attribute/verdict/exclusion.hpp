@@ -9,8 +9,8 @@ namespace gpuforensics::attribute {
 
 /// Gives each cause its proof, and keeps in `exclude_hosts` only the nodes that have one. A driver's demand
 /// that has none is removed from its item. `faults` are the root cause and then the other causes.
-void require_proof(const std::vector<Group>& faults, const Ruleset& ruleset,
-                   const incident::Incident& incident, std::vector<Item>& items, Verdict& verdict);
+void require_proof(const std::vector<EventGroup>& faults, const Ruleset& ruleset,
+                   const incident::Incident& incident, std::vector<JudgedEvent>& items, Verdict& verdict);
 
 /// Where the root cause blames a node without proof, replaces its repair by the step that would prove it.
 void withhold_unproven_repair(const Ruleset& ruleset, Verdict& verdict);

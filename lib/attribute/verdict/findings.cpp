@@ -32,17 +32,17 @@ void add_evidence(Finding& finding, const extract::Citation& citation) {
 }
 
 /// The first of each kind comes before any repeat, so that a short list shows every sort of proof.
-void gather_evidence(const Group& group, Finding& finding) {
-  Group all = group;
-  for (const Item* item : group) all.insert(all.end(), item->merged.begin(), item->merged.end());
+void gather_evidence(const EventGroup& group, Finding& finding) {
+  EventGroup all = group;
+  for (const JudgedEvent* item : group) all.insert(all.end(), item->merged.begin(), item->merged.end());
   std::set<std::string> kinds;
-  std::stable_partition(all.begin(), all.end(), [&](const Item* item) {
+  std::stable_partition(all.begin(), all.end(), [&](const JudgedEvent* item) {
     return kinds.insert(item->kind->id + item->get("code")).second;
   });
   // That a process then exited proves least.
   std::stable_partition(all.begin() + 1, all.end(),
-                        [](const Item* item) { return item->mechanism != extract::Mechanism::exit; });
-  for (const Item* item : all) {
+                        [](const JudgedEvent* item) { return item->mechanism != extract::Mechanism::exit; });
+  for (const JudgedEvent* item : all) {
     add_evidence(finding, item->event->citation);
     if (item == all.front()) {
       for (const extract::Citation& line : item->event->support) add_evidence(finding, line);
@@ -51,8 +51,8 @@ void gather_evidence(const Group& group, Finding& finding) {
   }
 }
 
-void gather_places(const Group& group, Finding& finding) {
-  for (const Item* item : group) {
+void gather_places(const EventGroup& group, Finding& finding) {
+  for (const JudgedEvent* item : group) {
     if (!item->place.host.empty()) finding.hosts.push_back(item->place.host);
     if (item->place.rank) finding.ranks.push_back(*item->place.rank);
     finding.ranks.insert(finding.ranks.end(), item->event->ranks.begin(), item->event->ranks.end());
@@ -71,22 +71,22 @@ bool is_bookkeeping(std::string_view field) {
       field);
 }
 
-std::string summary_of(const Group& group, const Finding& finding) {
-  const Item& first = *group.front();
+std::string summary_of(const EventGroup& group, const Finding& finding) {
+  const JudgedEvent& first = *group.front();
   std::set<base::PciAddress> devices;
-  for (const Item* item : group) {
+  for (const JudgedEvent* item : group) {
     if (item->place.pci) devices.insert(*item->place.pci);
   }
   const auto is_shared = [&](std::string_view name) {
-    return name != "peer" || std::all_of(group.begin(), group.end(), [&](const Item* item) {
+    return name != "peer" || std::all_of(group.begin(), group.end(), [&](const JudgedEvent* item) {
              return item->place.peer == first.place.peer;
            });
   };
   const bool is_several_gpus = first.kind->on_node && devices.size() > 1 && finding.hosts.size() <= 1;
   // "Ranks 0-3 on gpu02" would put there those whose host is unknown too.
-  const bool are_all_placed =
-      finding.ranks.size() < 2 || finding.hosts.size() != 1 ||
-      std::none_of(group.begin(), group.end(), [](const Item* item) { return item->place.host.empty(); });
+  const bool are_all_placed = finding.ranks.size() < 2 || finding.hosts.size() != 1 ||
+                              std::none_of(group.begin(), group.end(),
+                                           [](const JudgedEvent* item) { return item->place.host.empty(); });
   return incident::describe(
       first.get("says"), [&](std::string_view name) { return is_shared(name) ? first.get(name) : ""; },
       first.kind->on_node ? std::vector<base::Rank>{} : finding.ranks,
@@ -94,10 +94,10 @@ std::string summary_of(const Group& group, const Finding& finding) {
 }
 
 /// An application's fault ends its process, so each process is one occasion. A device's goes by bursts.
-void note_recurrence(const Item& first, Finding& finding) {
+void note_recurrence(const JudgedEvent& first, Finding& finding) {
   std::set<std::int64_t> processes;
   std::size_t bursts = 1;
-  for (const Item* item : first.merged) {
+  for (const JudgedEvent* item : first.merged) {
     const bool is_again = item->kind == first.kind && item->get("code") == first.get("code");
     if (is_again && incident::before(first.event->last_time, item->event->time)) ++bursts;
     if (item->place.pid) processes.insert(*item->place.pid);
@@ -115,7 +115,7 @@ void note_recurrence(const Item& first, Finding& finding) {
 }
 
 /// Items fold together if their sentences differ only in who they are about, and no two rules dismissed them.
-std::string likeness_of(const Item& item) {
+std::string likeness_of(const JudgedEvent& item) {
   const auto field = [&](std::string_view name) {
     const bool is_subject = base::has(std::array{"who", "host", "node", "device", "adapter", "peer"}, name);
     return is_subject ? "*" : item.get(name);
@@ -125,10 +125,10 @@ std::string likeness_of(const Item& item) {
 }
 
 template <typename Key>
-std::vector<Group> group_by(const Group& items, Key key_of) {
-  std::vector<Group> groups;
+std::vector<EventGroup> group_by(const EventGroup& items, Key key_of) {
+  std::vector<EventGroup> groups;
   std::map<std::string, std::size_t> index;
-  for (const Item* item : items) {
+  for (const JudgedEvent* item : items) {
     const auto [slot, is_new] = index.try_emplace(key_of(*item), groups.size());
     if (is_new) groups.emplace_back();
     groups[slot->second].push_back(item);
@@ -137,15 +137,15 @@ std::vector<Group> group_by(const Group& items, Key key_of) {
 }
 
 template <typename Member>
-void keep_if_shared(const Group& group, extract::Place& place, Member member) {
+void keep_if_shared(const EventGroup& group, extract::Place& place, Member member) {
   const auto unknown = extract::Place{}.*member;
-  const auto differs = [&](const Item* item) {
+  const auto differs = [&](const JudgedEvent* item) {
     return item->place.*member != unknown && item->place.*member != place.*member;
   };
   if (std::any_of(group.begin(), group.end(), differs)) place.*member = unknown;
 }
 
-std::uint64_t list_groups(const std::vector<Group>& groups, const Ruleset& ruleset,
+std::uint64_t list_groups(const std::vector<EventGroup>& groups, const Ruleset& ruleset,
                           const incident::Incident& incident, std::vector<Finding>& findings) {
   const std::size_t listed = std::min(groups.size(), most_listed);
   for (std::size_t i = 0; i < listed; ++i) {
@@ -158,8 +158,8 @@ std::uint64_t list_groups(const std::vector<Group>& groups, const Ruleset& rules
 
 }  // namespace
 
-Finding make_finding(const Group& group, const Ruleset& ruleset, const incident::Incident& incident) {
-  const Item& first = *group.front();
+Finding make_finding(const EventGroup& group, const Ruleset& ruleset, const incident::Incident& incident) {
+  const JudgedEvent& first = *group.front();
   const Cause* cause = base::lookup(ruleset.causes, first.stored("cause"));
   // A rule that only decoded a warning is not the reason why it blames nothing.
   const Rule* rule = first.is_live() && first.role == extract::Role::notice ? nullptr : first.rule;
@@ -186,17 +186,17 @@ Finding make_finding(const Group& group, const Ruleset& ruleset, const incident:
   return finding;
 }
 
-Finding make_cause(const Group& group, const Ruleset& ruleset, const incident::Incident& incident,
+Finding make_cause(const EventGroup& group, const Ruleset& ruleset, const incident::Incident& incident,
                    const incident::Attempt* attempt) {
   using extract::Place;
-  const Item& first = *group.front();
+  const JudgedEvent& first = *group.front();
   Finding finding = make_finding(group, ruleset, incident);
   Place& place = finding.place;
   // Where several ranks made the same error, the first is as good a place to start as any; where all did,
   // none is.
   const bool is_everywhere =
       attempt != nullptr && finding.ranks.size() > 1 && finding.ranks.size() >= attempt->ranks.size();
-  const bool has_rival_host = std::any_of(group.begin(), group.end(), [&](const Item* item) {
+  const bool has_rival_host = std::any_of(group.begin(), group.end(), [&](const JudgedEvent* item) {
     return !item->place.host.empty() && item->place.host != first.place.host && !precedes(first, *item);
   });
   if (first.kind->on_node || is_everywhere || has_rival_host || first.stored("shared") == "host") {
@@ -231,14 +231,14 @@ Finding make_cause(const Group& group, const Ruleset& ruleset, const incident::I
   return finding;
 }
 
-std::vector<Group> group_faults(const std::vector<Item>& items) {
-  Group faults;
-  for (const Item& item : items) {
+std::vector<EventGroup> group_faults(const std::vector<JudgedEvent>& items) {
+  EventGroup faults;
+  for (const JudgedEvent& item : items) {
     if (item.is_live_fault()) faults.push_back(&item);
   }
   std::stable_sort(faults.begin(), faults.end(),
-                   [](const Item* a, const Item* b) { return outranks(*a, *b); });
-  std::vector<Group> groups = group_by(faults, [](const Item& item) {
+                   [](const JudgedEvent* a, const JudgedEvent* b) { return outranks(*a, *b); });
+  std::vector<EventGroup> groups = group_by(faults, [](const JudgedEvent& item) {
     // Two devices that fail are two faults, unless what failed is something that they share.
     std::string key = item.kind->id + " " + item.get("cause") + " " + item.get("exception") + " " +
                       item.get("weight") + (item.is_bystander ? " aside" : "");
@@ -252,8 +252,8 @@ std::vector<Group> group_faults(const std::vector<Item>& items) {
   });
   // Where neither level nor time decides, the error that few ranks show is the likelier cause of the other.
   for (std::size_t i = 1; i < groups.size(); ++i) {
-    const Item& best = *groups.front().front();
-    const Item& rival = *groups[i].front();
+    const JudgedEvent& best = *groups.front().front();
+    const JudgedEvent& rival = *groups[i].front();
     if (rival.level != best.level || rival.is_bystander != best.is_bystander) break;
     if (!best.kind->on_node && rival.place.rank && groups[i].size() < groups.front().size() &&
         !precedes(best, rival))
@@ -263,16 +263,16 @@ std::vector<Group> group_faults(const std::vector<Item>& items) {
   return groups;
 }
 
-std::vector<Group> group_alike(const Group& items) { return group_by(items, likeness_of); }
+std::vector<EventGroup> group_alike(const EventGroup& items) { return group_by(items, likeness_of); }
 
-void list_consequences(const std::vector<Item>& items, const Ruleset& ruleset,
+void list_consequences(const std::vector<JudgedEvent>& items, const Ruleset& ruleset,
                        const incident::Incident& incident, const incident::Attempt* attempt,
                        Verdict& verdict) {
-  Group symptoms;
-  Group dismissed;
-  for (const Item& item : items) {
-    if (item.state == Item::State::merged || item.role == extract::Role::fact) continue;
-    if (item.state == Item::State::dismissed || item.role == extract::Role::notice) {
+  EventGroup symptoms;
+  EventGroup dismissed;
+  for (const JudgedEvent& item : items) {
+    if (item.state == JudgedEvent::State::merged || item.role == extract::Role::fact) continue;
+    if (item.state == JudgedEvent::State::dismissed || item.role == extract::Role::notice) {
       dismissed.push_back(&item);
     } else if (item.role == extract::Role::symptom) {
       symptoms.push_back(&item);
@@ -280,15 +280,15 @@ void list_consequences(const std::vector<Item>& items, const Ruleset& ruleset,
   }
   verdict.omitted.symptoms = list_groups(group_alike(symptoms), ruleset, incident, verdict.symptoms);
 
-  std::vector<Group> groups = group_alike(dismissed);
+  std::vector<EventGroup> groups = group_alike(dismissed);
   // An unknown error that most ranks print is part of the job's ordinary noise: it is counted, not listed.
   const std::size_t few = std::max<std::size_t>(2, attempt != nullptr ? attempt->ranks.size() / 8 : 0);
-  const std::size_t common = std::erase_if(groups, [&](const Group& group) {
+  const std::size_t common = std::erase_if(groups, [&](const EventGroup& group) {
     return group.front()->kind->id == "log.unrecognised_error" && group.size() > few;
   });
   // What was taken for a fault and then set aside is what a reader most needs to see.
   std::stable_partition(groups.begin(), groups.end(),
-                        [](const Group& group) { return group.front()->role == extract::Role::fault; });
+                        [](const EventGroup& group) { return group.front()->role == extract::Role::fault; });
   verdict.omitted.interesting = common + list_groups(groups, ruleset, incident, verdict.interesting);
   for (Finding& finding : verdict.interesting) {
     if (finding.reason.empty()) finding.reason = "By itself this does not end a job.";

@@ -81,10 +81,10 @@ void add_rank_gap(const incident::Attempt& attempt, Verdict& verdict) {
 }
 
 /// The job's error or stall that began first, of those that have a time.
-const incident::Event* first_timed_trouble(const incident::Incident& incident,
-                                           const incident::Attempt& attempt) {
-  const incident::Event* first = nullptr;
-  for (const incident::Event& event : incident.events) {
+const incident::PlacedEvent* first_timed_trouble(const incident::Incident& incident,
+                                                 const incident::Attempt& attempt) {
+  const incident::PlacedEvent* first = nullptr;
+  for (const incident::PlacedEvent& event : incident.events) {
     if (event.attempt != attempt.number || event.meaning == nullptr ||
         event.meaning->role < extract::Role::symptom || !event.time.nominal)
       continue;
@@ -97,14 +97,14 @@ const incident::Event* first_timed_trouble(const incident::Incident& incident,
 /// A node's fault is told from the job's cause by its time. Where another zone would put it just before the
 /// job's trouble, the verdict rests on a zone that nothing states.
 void add_zone_gap(const incident::Incident& incident, const incident::Attempt& attempt, Verdict& verdict) {
-  const incident::Event* trouble = first_timed_trouble(incident, attempt);
+  const incident::PlacedEvent* trouble = first_timed_trouble(incident, attempt);
   if (trouble == nullptr) return;
   std::map<extract::Citation, const Finding*> faults;
   for (const Finding& finding : verdict.interesting) {
     if (!finding.domain.empty() && !finding.evidence.empty()) faults[finding.evidence.front()] = &finding;
   }
   if (!verdict.root_cause.evidence.empty()) faults[verdict.root_cause.evidence.front()] = &verdict.root_cause;
-  for (const incident::Event& event : incident.events) {
+  for (const incident::PlacedEvent& event : incident.events) {
     if (event.attempt || event.is_snapshot || !faults.contains(event.citation)) continue;
     const bool may_be_in_job =
         event.place.host.empty() || attempt.hosts.empty() || base::has(attempt.hosts, event.place.host);

@@ -20,30 +20,32 @@ namespace {
 
 constexpr std::size_t most_other_causes = 20;
 
-detectors::DetectorInput scene_of(const incident::Incident& incident, const incident::Attempt* attempt) {
-  detectors::DetectorInput scene{incident, attempt, {}};
-  for (const incident::Event& event : incident.events) {
+detectors::DetectorInput detector_input(const incident::Incident& incident,
+                                        const incident::Attempt* attempt) {
+  detectors::DetectorInput input{incident, attempt, {}};
+  for (const incident::PlacedEvent& event : incident.events) {
     if (!event.attempt || (attempt != nullptr && event.attempt == attempt->number))
-      scene.events.push_back(&event);
+      input.events.push_back(&event);
   }
-  return scene;
+  return input;
 }
 
-void add_item(const incident::Event& event, const Ruleset& ruleset, std::vector<Item>& items) {
+void add_item(const incident::PlacedEvent& event, const Ruleset& ruleset, std::vector<JudgedEvent>& items) {
   const extract::Pattern* pattern = event.meaning == nullptr ? ruleset.catalogue.find(event.kind) : nullptr;
   const extract::Kind* kind = pattern != nullptr ? &pattern->kind : event.meaning;
   if (kind == nullptr || kind->says.empty()) return;
-  Item& item = items.emplace_back(Item{.event = &event,
-                                       .kind = kind,
-                                       .event_names = event.fields.name_bits(),
-                                       .place = event.place,
-                                       .role = kind->role});
+  JudgedEvent& item = items.emplace_back(JudgedEvent{.event = &event,
+                                                     .kind = kind,
+                                                     .event_names = event.fields.name_bits(),
+                                                     .place = event.place,
+                                                     .role = kind->role});
   if (!incident::is_named_host(item.place.host)) item.place.host.clear();
   item.settle(ruleset);
 }
 
 /// What could tell the suspects of an undecided failure apart.
-void list_candidates(const Item& clue, const Finding& basis, const Ruleset& ruleset, Verdict& verdict) {
+void list_candidates(const JudgedEvent& clue, const Finding& basis, const Ruleset& ruleset,
+                     Verdict& verdict) {
   for (const std::string_view name : base::words(clue.stored("suspects"))) {
     const Cause* cause = base::lookup(ruleset.causes, name);
     if (cause == nullptr) continue;
@@ -57,14 +59,14 @@ void list_candidates(const Item& clue, const Finding& basis, const Ruleset& rule
   }
 }
 
-void conclude_from_fault(const std::vector<Group>& faults, const Ruleset& ruleset,
-                         const detectors::DetectorInput& scene, Verdict& verdict) {
-  const Item& root = *faults.front().front();
-  verdict.root_cause = make_cause(faults.front(), ruleset, scene.incident, scene.attempt);
-  if (root.mechanism == extract::Mechanism::absence && scene.attempt != nullptr)
-    quote_last_lines(*scene.attempt, verdict.root_cause);
+void conclude_from_fault(const std::vector<EventGroup>& faults, const Ruleset& ruleset,
+                         const detectors::DetectorInput& input, Verdict& verdict) {
+  const JudgedEvent& root = *faults.front().front();
+  verdict.root_cause = make_cause(faults.front(), ruleset, input.incident, input.attempt);
+  if (root.mechanism == extract::Mechanism::absence && input.attempt != nullptr)
+    quote_last_lines(*input.attempt, verdict.root_cause);
   for (std::size_t i = 1; i < std::min(faults.size(), most_other_causes + 1); ++i) {
-    verdict.other_causes.push_back(make_cause(faults[i], ruleset, scene.incident, scene.attempt));
+    verdict.other_causes.push_back(make_cause(faults[i], ruleset, input.incident, input.attempt));
   }
   verdict.omitted.other_causes = faults.size() - 1 - verdict.other_causes.size();
   verdict.summary = incident::as_sentence(verdict.root_cause.summary);
@@ -84,7 +86,7 @@ void conclude_from_fault(const std::vector<Group>& faults, const Ruleset& rulese
   if (!cause->excludes_host) return;
   if (verdict.root_cause.place.host.empty() && verdict.retry == Retry::yes) verdict.retry = Retry::unknown;
   for (std::size_t i = 0; i < faults.size(); ++i) {
-    const Item& fault = *faults[i].front();
+    const JudgedEvent& fault = *faults[i].front();
     const Cause* own = base::lookup(ruleset.causes, fault.stored("cause"));
     const bool is_sure =
         i == 0 ? !verdict.root_cause.place.host.empty()
@@ -97,10 +99,10 @@ void conclude_from_fault(const std::vector<Group>& faults, const Ruleset& rulese
   base::sort_unique(verdict.exclude_hosts, base::natural_less);
 }
 
-void conclude_without_fault(const std::vector<Item>& items, const Ruleset& ruleset,
-                            const detectors::DetectorInput& scene, Verdict& verdict) {
-  const Item* clue = nullptr;
-  for (const Item& item : items) {
+void conclude_without_fault(const std::vector<JudgedEvent>& items, const Ruleset& ruleset,
+                            const detectors::DetectorInput& input, Verdict& verdict) {
+  const JudgedEvent* clue = nullptr;
+  for (const JudgedEvent& item : items) {
     const bool is_clue = item.is_live() && item.role == extract::Role::symptom &&
                          item.stored("fatal") != "false" && cause_of(item) == nullptr;
     if (is_clue && (clue == nullptr || outranks(item, *clue))) clue = &item;
@@ -115,24 +117,24 @@ void conclude_without_fault(const std::vector<Item>& items, const Ruleset& rules
         state == TerminalState::completed ? "The job completed, and nothing in the evidence is wrong."
         : state == TerminalState::running
             ? "The job was still working when its logs end, and nothing in the evidence is wrong."
-        : scene.attempt != nullptr
+        : input.attempt != nullptr
             ? "Nothing in the evidence is wrong, but it does not show whether the job finished."
             : "Nothing in this node evidence points to a fault; no job's logs were given.";
-    if (state == TerminalState::unknown && scene.attempt != nullptr) verdict.confidence = Confidence::low;
+    if (state == TerminalState::unknown && input.attempt != nullptr) verdict.confidence = Confidence::low;
     return;
   }
   verdict.domain = "ambiguous";
   verdict.summary = "The job did not finish, and the evidence does not show why.";
   if (clue == nullptr) return;
-  Group like;
-  for (const Item& item : items) {
+  EventGroup like;
+  for (const JudgedEvent& item : items) {
     if (item.is_live() && item.kind == clue->kind && item.stored("sequence") == clue->stored("sequence"))
       like.push_back(&item);
   }
-  Finding basis = make_finding(like, ruleset, scene.incident);
+  Finding basis = make_finding(like, ruleset, input.incident);
   basis.place = {};
-  if (clue->mechanism <= extract::Mechanism::stall && scene.attempt != nullptr)
-    quote_last_lines(*scene.attempt, basis);
+  if (clue->mechanism <= extract::Mechanism::stall && input.attempt != nullptr)
+    quote_last_lines(*input.attempt, basis);
   verdict.summary = "Only consequences were seen, so the cause cannot be named: " + basis.summary + ".";
   list_candidates(*clue, basis, ruleset, verdict);
 }
@@ -164,31 +166,31 @@ Workload workload_of(const incident::Incident& incident, const incident::Attempt
 
 Judgement judge(const incident::Incident& incident, const incident::Attempt* attempt,
                 const Ruleset& ruleset) {
-  const detectors::DetectorInput scene = scene_of(incident, attempt);
-  detectors::Events detected = detectors::run_detectors(detectors::node_detectors(), scene);
-  base::append(detected, detectors::run_detectors(detectors::job_detectors(), scene));
+  const detectors::DetectorInput input = detector_input(incident, attempt);
+  detectors::Events detected = detectors::run_detectors(detectors::node_detectors(), input);
+  base::append(detected, detectors::run_detectors(detectors::job_detectors(), input));
 
-  std::vector<Item> items;
-  items.reserve(scene.events.size() + detected.size());
-  for (const incident::Event* event : scene.events) add_item(*event, ruleset, items);
+  std::vector<JudgedEvent> items;
+  items.reserve(input.events.size() + detected.size());
+  for (const incident::PlacedEvent* event : input.events) add_item(*event, ruleset, items);
   const std::size_t observed = items.size();
-  for (incident::Event& event : detected) {
+  for (incident::PlacedEvent& event : detected) {
     if (!event.last_time.nominal) event.last_time = event.time;
     add_item(event, ruleset, items);
   }
 
   Judgement judgement;
   Verdict& verdict = judgement.verdict;
-  verdict.explanation = run_rules(ruleset, Reach(incident, attempt, items), items);
+  verdict.explanation = run_rules(ruleset, JobRelevance(incident, attempt, items), items);
   verdict.workload = workload_of(incident, attempt);
   if (attempt != nullptr) describe_endings(*attempt, items, verdict);
   list_consequences(items, ruleset, incident, attempt, verdict);
-  const std::vector<Group> faults = group_faults(items);
+  const std::vector<EventGroup> faults = group_faults(items);
   verdict.chain = list_links(faults, items, ruleset, incident);
   if (faults.empty()) {
-    conclude_without_fault(items, ruleset, scene, verdict);
+    conclude_without_fault(items, ruleset, input, verdict);
   } else {
-    conclude_from_fault(faults, ruleset, scene, verdict);
+    conclude_from_fault(faults, ruleset, input, verdict);
     require_proof(faults, ruleset, incident, items, verdict);
   }
   plan_actions(items, faults.empty() ? nullptr : faults.front().front(), ruleset, incident, verdict);

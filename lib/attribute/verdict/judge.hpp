@@ -6,14 +6,14 @@
 namespace gpuforensics::attribute {
 
 /// What the early rules decoded from one of the incident's events, such as an Xid's meaning.
-struct Decoded {
-  const incident::Event* event = nullptr;
+struct DecodedFields {
+  const incident::PlacedEvent* event = nullptr;
   extract::Fields fields;
 };
 
 struct Judgement {
   Verdict verdict;
-  std::vector<Decoded> decoded;
+  std::vector<DecodedFields> decoded;
 };
 
 /// The verdict on one attempt, or on the nodes alone if `attempt` is null. It leaves out what concerns the

@@ -15,29 +15,30 @@ constexpr auto longest_link = std::chrono::minutes(2);
 
 class LinkLister {
  public:
-  LinkLister(const std::vector<Item>& items, const Ruleset& ruleset, const incident::Incident& incident)
+  LinkLister(const std::vector<JudgedEvent>& items, const Ruleset& ruleset,
+             const incident::Incident& incident)
       : ruleset_(ruleset), incident_(incident) {
-    for (const Item& item : items) {
+    for (const JudgedEvent& item : items) {
       if (item.is_live() && item.role == extract::Role::symptom) effects_[cause_of(item)].push_back(&item);
     }
   }
 
-  void add(const Group& group, std::optional<std::size_t> follows) {
+  void add(const EventGroup& group, std::optional<std::size_t> follows) {
     if (links_.size() >= most_links) return;
     links_.push_back({follows, group.front()->mechanism, make_finding(group, ruleset_, incident_)});
     add_effects_of(group, links_.size() - 1);
   }
 
-  void add_effects_of(const Group& causes, std::optional<std::size_t> link) {
-    Group effects;
-    for (const Item* cause : causes) {
-      if (const Group* own = base::lookup(effects_, cause)) base::append(effects, *own);
+  void add_effects_of(const EventGroup& causes, std::optional<std::size_t> link) {
+    EventGroup effects;
+    for (const JudgedEvent* cause : causes) {
+      if (const EventGroup* own = base::lookup(effects_, cause)) base::append(effects, *own);
     }
-    std::stable_sort(effects.begin(), effects.end(), [](const Item* a, const Item* b) {
+    std::stable_sort(effects.begin(), effects.end(), [](const JudgedEvent* a, const JudgedEvent* b) {
       return std::pair(!a->event->time.utc(), a->event->time.utc()) <
              std::pair(!b->event->time.utc(), b->event->time.utc());
     });
-    for (const Group& alike : group_alike(effects)) {
+    for (const EventGroup& alike : group_alike(effects)) {
       // Exits that lie minutes apart are told apart, since they have different reasons.
       auto first = alike.begin();
       for (auto item = first; item != alike.end(); ++item) {
@@ -55,16 +56,16 @@ class LinkLister {
   const Ruleset& ruleset_;
   const incident::Incident& incident_;
   /// By their cause, which is null for those that nothing explains.
-  std::unordered_map<const Item*, Group> effects_;
+  std::unordered_map<const JudgedEvent*, EventGroup> effects_;
   std::vector<Link> links_;
 };
 
 }  // namespace
 
-std::vector<Link> list_links(const std::vector<Group>& faults, const std::vector<Item>& items,
+std::vector<Link> list_links(const std::vector<EventGroup>& faults, const std::vector<JudgedEvent>& items,
                              const Ruleset& ruleset, const incident::Incident& incident) {
   LinkLister lister(items, ruleset, incident);
-  for (const Group& fault : faults) lister.add(fault, std::nullopt);
+  for (const EventGroup& fault : faults) lister.add(fault, std::nullopt);
   lister.add_effects_of({nullptr}, std::nullopt);
   return lister.take();
 }

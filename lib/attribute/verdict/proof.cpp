@@ -24,7 +24,7 @@ bool was_fetched_from_job(const bundle::Record& record) {
 
 }  // namespace
 
-ProofFinder::ProofFinder(const incident::Incident& incident, const std::vector<Item>& items,
+ProofFinder::ProofFinder(const incident::Incident& incident, const std::vector<JudgedEvent>& items,
                          const Ruleset& ruleset, TerminalState end)
     : incident_(incident),
       ruleset_(ruleset),
@@ -39,18 +39,18 @@ ProofFinder::ProofFinder(const incident::Incident& incident, const std::vector<I
     for (const std::string& host : file.hosts) kernel_logs_[host].push_back(&file);
   }
   using extract::Mechanism;
-  for (const Item& item : items) {
+  for (const JudgedEvent& item : items) {
     const extract::Citation& citation = item.event->citation;
     if (item.kind->on_node) {
       if (!item.stored("cause").empty() && standing_of_text(citation) != Proof::none)
         seen_on_nodes_.emplace(item.place.host, item.stored("cause"));
-    } else if (item.state == Item::State::dismissed) {
+    } else if (item.state == JudgedEvent::State::dismissed) {
       continue;
     } else if (item.mechanism == Mechanism::exception) {
       std::uint64_t& last = last_exceptions_[{citation.file, item.event->place.rank}];
       last = std::max(last, citation.line);
     } else if (item.mechanism == Mechanism::device_error || item.mechanism == Mechanism::transfer_error) {
-      const Item& origin = origin_of(item);
+      const JudgedEvent& origin = origin_of(item);
       if (origin.kind->on_node && origin.place.host == item.place.host)
         device_errors_[&origin].push_back(&item);
     }
@@ -69,7 +69,7 @@ Proof ProofFinder::standing_of_text(const extract::Citation& citation) const {
   return output_names_.contains(std::string(base::base_name(citation.file))) ? Proof::none : Proof::saved;
 }
 
-bool ProofFinder::ended_a_process(const Item& error) const {
+bool ProofFinder::ended_a_process(const JudgedEvent& error) const {
   if (!job_failed_ || error.is_bystander || error.stored("fatal") == "false") return false;
   const extract::Citation& citation = error.event->citation;
   const std::uint64_t* exception =
@@ -78,7 +78,7 @@ bool ProofFinder::ended_a_process(const Item& error) const {
   return exception == nullptr || *exception <= citation.line || error.stored("raised") == "uncaught";
 }
 
-bool ProofFinder::is_denied_by_kernel(const Item& fault) const {
+bool ProofFinder::is_denied_by_kernel(const JudgedEvent& fault) const {
   const Cause* cause = base::lookup(ruleset_.causes, fault.stored("cause"));
   // The driver logs every fault of a GPU that a process meets, but nothing need log a fault of the network.
   const bool would_be_logged = fault.kind->on_node || (cause != nullptr && cause->device == "gpu");
@@ -90,9 +90,9 @@ bool ProofFinder::is_denied_by_kernel(const Item& fault) const {
   });
 }
 
-Proof ProofFinder::proof_of(const Item& fault) const {
+Proof ProofFinder::proof_of(const JudgedEvent& fault) const {
   Proof own = standing_of_text(fault.event->citation);
-  for (const Item* same : fault.merged) {
+  for (const JudgedEvent* same : fault.merged) {
     if (same->role == extract::Role::fault && same->stored("cause") == fault.stored("cause"))
       own = std::max(own, standing_of_text(same->event->citation));
   }
@@ -100,9 +100,9 @@ Proof ProofFinder::proof_of(const Item& fault) const {
   if (is_denied_by_kernel(fault)) return Proof::denied;
   if (!fault.kind->on_node) return ended_a_process(fault) ? Proof::ending : Proof::none;
   const auto* errors = base::lookup(device_errors_, &fault);
-  const bool ended = errors != nullptr && std::any_of(errors->begin(), errors->end(), [&](const Item* error) {
-                       return ended_a_process(*error);
-                     });
+  const bool ended =
+      errors != nullptr && std::any_of(errors->begin(), errors->end(),
+                                       [&](const JudgedEvent* error) { return ended_a_process(*error); });
   return ended ? Proof::ending : Proof::none;
 }
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "attribute/graph/item.hpp"
+#include "attribute/graph/judged_event.hpp"
 #include "attribute/verdict/verdict.hpp"
 
 namespace gpuforensics::attribute {
@@ -16,16 +16,16 @@ namespace gpuforensics::attribute {
 class ProofFinder {
  public:
   /// `items` have been judged. Everything given must outlive this object.
-  ProofFinder(const incident::Incident& incident, const std::vector<Item>& items, const Ruleset& ruleset,
-              TerminalState end);
+  ProofFinder(const incident::Incident& incident, const std::vector<JudgedEvent>& items,
+              const Ruleset& ruleset, TerminalState end);
 
-  Proof proof_of(const Item& fault) const;
+  Proof proof_of(const JudgedEvent& fault) const;
 
  private:
   /// `none` for text that a job can have written.
   Proof standing_of_text(const extract::Citation& citation) const;
-  bool ended_a_process(const Item& error) const;
-  bool is_denied_by_kernel(const Item& fault) const;
+  bool ended_a_process(const JudgedEvent& error) const;
+  bool is_denied_by_kernel(const JudgedEvent& fault) const;
 
   const incident::Incident& incident_;
   const Ruleset& ruleset_;
@@ -38,7 +38,7 @@ class ProofFinder {
   /// The line of each file's and rank's last ordinary exception.
   std::map<std::pair<std::string, std::optional<base::Rank>>, std::uint64_t> last_exceptions_;
   /// For a node's fault, the errors of a device or a transfer that follow from it on that node.
-  std::map<const Item*, std::vector<const Item*>> device_errors_;
+  std::map<const JudgedEvent*, std::vector<const JudgedEvent*>> device_errors_;
 };
 
 }  // namespace gpuforensics::attribute

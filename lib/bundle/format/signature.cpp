@@ -25,7 +25,7 @@ int refuse_passphrase(char* /*buffer*/, int /*size*/, int /*writing*/, void* /*c
 
 }  // namespace
 
-Key::Key(const std::string& path, bool needs_private) : key_(nullptr, EVP_PKEY_free) {
+SigningKey::SigningKey(const std::string& path, bool needs_private) : key_(nullptr, EVP_PKEY_free) {
   const std::string pem = base::decode_saved_text(base::read_file(path, base::mib));
   const bool is_private = base::contains(pem, "PRIVATE KEY-----");
   if (base::contains(pem, "ENCRYPTED PRIVATE KEY-----")) {
@@ -44,11 +44,11 @@ Key::Key(const std::string& path, bool needs_private) : key_(nullptr, EVP_PKEY_f
   }
 }
 
-Key Key::load_private(const std::string& path) { return {path, true}; }
+SigningKey SigningKey::load_private(const std::string& path) { return {path, true}; }
 
-Key Key::load_public(const std::string& path) { return {path, false}; }
+SigningKey SigningKey::load_public(const std::string& path) { return {path, false}; }
 
-std::string Key::sign(std::string_view message) const {
+std::string SigningKey::sign(std::string_view message) const {
   const DigestContext context(EVP_MD_CTX_new(), EVP_MD_CTX_free);
   std::string signature(static_cast<std::size_t>(EVP_PKEY_get_size(key_.get())), '\0');
   std::size_t size = signature.size();
@@ -61,7 +61,7 @@ std::string Key::sign(std::string_view message) const {
   return signature;
 }
 
-bool Key::has_signed(std::string_view message, std::string_view signature) const {
+bool SigningKey::has_signed(std::string_view message, std::string_view signature) const {
   const DigestContext context(EVP_MD_CTX_new(), EVP_MD_CTX_free);
   return context && EVP_DigestVerifyInit(context.get(), nullptr, nullptr, nullptr, key_.get()) == 1 &&
          EVP_DigestVerify(context.get(), unsigned_bytes(signature), signature.size(), unsigned_bytes(message),

@@ -58,7 +58,7 @@ std::optional<Member> admitted(const std::string& path, std::optional<std::uint6
 /// Returns the archive's damage.
 std::string read_bag_entries(ByteSource& source, const BagVisit& visit, BagChecker& checker) {
   ArchiveReader archive(source, visit.pool.threads() > 1);
-  Spreader spreader(&visit.pool);
+  MemberDispatcher spreader(&visit.pool);
   TopFolder top;
   std::unordered_set<std::string> seen;
   while (const auto entry = archive.next()) {

@@ -15,7 +15,7 @@ bool can_be_read_again(const Input& input) {
 }
 
 InputReport read_input(const Input& input, base::ThreadPool& pool, const Consumer& consume) {
-  Reading reading(input, pool);
+  ReadState reading(input, pool);
   traverse(reading, plan_input(input), Purpose::analysis,
            [&](const Member& member, ByteSource& source) { unpack(reading, member, source, consume); });
   return reading.finish();

@@ -76,7 +76,7 @@ class Planner {
     excluded_.erase(TreeEntry().identity);
   }
 
-  Plan plan() {
+  InputPlan plan() {
     std::vector<TreeEntry> roots;
     for (const std::string& path : input_.paths) {
       TreeEntry root = path == "-" ? TreeEntry{.path = path, .kind = TreeEntry::Kind::pipe} : examine(path);
@@ -213,7 +213,7 @@ class Planner {
   }
 
   const Input& input_;
-  Plan plan_;
+  InputPlan plan_;
   std::uint64_t entries_ = 0;
   std::set<Identity> named_;
   std::set<Identity> excluded_;
@@ -222,6 +222,6 @@ class Planner {
 
 }  // namespace
 
-Plan plan_input(const Input& input) { return Planner(input).plan(); }
+InputPlan plan_input(const Input& input) { return Planner(input).plan(); }
 
 }  // namespace gpuforensics::bundle

@@ -30,7 +30,7 @@ inline std::optional<std::string> only_job_in(const BundleInfo& bundle) {
 }
 
 /// What an input consists of, found before anything is read in earnest.
-struct Plan {
+struct InputPlan {
   /// Bundles and streams, which are read one after the other, in the order given.
   std::vector<PlannedItem> serial;
   std::vector<PlannedItem> files;
@@ -39,6 +39,6 @@ struct Plan {
 };
 
 /// Throws for a path that is missing or cannot be listed, and past the limit on files.
-Plan plan_input(const Input& input);
+InputPlan plan_input(const Input& input);
 
 }  // namespace gpuforensics::bundle

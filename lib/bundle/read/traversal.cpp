@@ -15,11 +15,11 @@ namespace {
 
 class Traversal {
  public:
-  Traversal(Reading& reading, Purpose purpose, const MemberSink& sink)
+  Traversal(ReadState& reading, Purpose purpose, const MemberSink& sink)
       : reading_(reading), purpose_(purpose), sink_(sink) {}
 
   /// Bundles come first, so that their artifacts keep their names.
-  void run(Plan plan) {
+  void run(InputPlan plan) {
     for (Record& record : plan.records) reading_.add_record(std::move(record));
     for (const PlannedItem& item : plan.serial) read_serial(item);
     read_files(std::move(plan.files));
@@ -128,7 +128,7 @@ class Traversal {
     note_trouble(item.name, file);
   }
 
-  Reading& reading_;
+  ReadState& reading_;
   Purpose purpose_;
   const MemberSink& sink_;
   ArtifactNames names_;
@@ -136,7 +136,7 @@ class Traversal {
 
 }  // namespace
 
-void traverse(Reading& reading, Plan plan, Purpose purpose, const MemberSink& sink) {
+void traverse(ReadState& reading, InputPlan plan, Purpose purpose, const MemberSink& sink) {
   Traversal(reading, purpose, sink).run(std::move(plan));
 }
 

@@ -14,7 +14,7 @@ namespace {
 /// Enough of a plain tar to show that it is a bundle.
 constexpr std::size_t glanced_bytes = 16 * base::kib;
 
-void deliver(Reading& reading, const Member& member, ByteSource& source, const Consumer& consume) {
+void deliver(ReadState& reading, const Member& member, ByteSource& source, const Consumer& consume) {
   const std::string& name = member.artifact.name;
   if (member.size) reading.budget().charge(name, *member.size);
   ObservedSource counted(source, [&](std::string_view bytes) {
@@ -25,12 +25,12 @@ void deliver(Reading& reading, const Member& member, ByteSource& source, const C
 }
 
 /// Returns the archive's damage. With a `pool`, members are spread over it.
-std::string read_members(Reading& reading, const Member& outer, ByteSource& source, base::ThreadPool* pool,
+std::string read_members(ReadState& reading, const Member& outer, ByteSource& source, base::ThreadPool* pool,
                          const MemberSink& sink) {
   const bool is_long =
       pool != nullptr && pool->threads() > 1 && !(outer.size && outer.size < small_file_bytes);
   ArchiveReader archive(source, is_long);
-  Spreader spreader(pool);
+  MemberDispatcher spreader(pool);
   NameSet names;
   while (const auto entry = archive.next()) {
     Member member{outer.artifact, entry->size};
@@ -61,7 +61,7 @@ std::string read_members(Reading& reading, const Member& outer, ByteSource& sour
 }
 
 /// A bundle inside an archive, such as a ticket's attachments. Its names go below its own.
-void read_nested_bundle(Reading& reading, const Member& outer, ByteSource& source, const MemberSink& sink) {
+void read_nested_bundle(ReadState& reading, const Member& outer, ByteSource& source, const MemberSink& sink) {
   const auto below = [&](const std::string& name) { return outer.artifact.name + "/" + name; };
   NameSet names;
   const auto admit = [&](Artifact& artifact) {
@@ -74,7 +74,7 @@ void read_nested_bundle(Reading& reading, const Member& outer, ByteSource& sourc
 }
 
 /// Returns the archive's damage.
-std::string unpack_archive(Reading& reading, const Member& member, ByteSource& source,
+std::string unpack_archive(ReadState& reading, const Member& member, ByteSource& source,
                            const Consumer& consume, std::uint64_t depth) {
   reading.budget().enter_archive(member.artifact.name, depth);
   const MemberSink deeper = [&](const Member& inner, ByteSource& content) {
@@ -89,14 +89,14 @@ std::string unpack_archive(Reading& reading, const Member& member, ByteSource& s
   return {};
 }
 
-ObservedSource as_packaging(Reading& reading, const Member& member, ByteSource& source) {
+ObservedSource as_packaging(ReadState& reading, const Member& member, ByteSource& source) {
   return {source, [&reading, &member](std::string_view bytes) {
             reading.budget().charge_packaging(member.artifact.name, bytes.size());
           }};
 }
 
 /// Damage to the compressed stream is the cause of any in the archive.
-void note_damage(Reading& reading, const Member& member, const Decompressor& decompressor,
+void note_damage(ReadState& reading, const Member& member, const Decompressor& decompressor,
                  const std::string& archive_damage) {
   const std::string& reason = decompressor.damage().empty() ? archive_damage : decompressor.damage();
   if (!reason.empty()) reading.add_record(damaged_record(member.artifact.name, reason));
@@ -104,7 +104,7 @@ void note_damage(Reading& reading, const Member& member, const Decompressor& dec
 
 }  // namespace
 
-void unpack(Reading& reading, const Member& member, ByteSource& source, const Consumer& consume,
+void unpack(ReadState& reading, const Member& member, ByteSource& source, const Consumer& consume,
             std::uint64_t depth) {
   PeekedSource packed(source, magic_bytes);
   const Codec codec = codec_of(packed.head());
@@ -130,7 +130,7 @@ bool holds_archive(std::string_view head) {
   return is_archive(Buffer(magic_bytes).fill_from(decompressor));
 }
 
-void split_archive(Reading& reading, const Member& member, ByteSource& source, const MemberSink& sink) {
+void split_archive(ReadState& reading, const Member& member, ByteSource& source, const MemberSink& sink) {
   PeekedSource packed(source, magic_bytes);
   Decompressor decompressor(codec_of(packed.head()), packed);
   ObservedSource packaging = as_packaging(reading, member, decompressor);

@@ -10,7 +10,7 @@
 namespace gpuforensics::bundle {
 namespace {
 
-void check_signature(const Key& key, BagContents& contents) {
+void check_signature(const SigningKey& key, BagContents& contents) {
   Verification& result = contents.verification;
   const bool is_signed = result.signature != Verification::Signature::absent;
   if (is_signed && key.has_signed(contents.tag_manifest, contents.signature)) {
@@ -46,7 +46,7 @@ std::string_view kind_name(Problem::Kind kind) {
 
 Verification verify(const Input& input, const Requirements& required, base::ThreadPool& pool) {
   const std::string& path = input.paths.at(0);
-  const auto key = required.key.empty() ? std::nullopt : std::optional(Key::load_public(required.key));
+  const auto key = required.key.empty() ? std::nullopt : std::optional(SigningKey::load_public(required.key));
   Budget budget(input);
   BagContents contents = read_bag_at(path, {path, input.limits, budget, pool});
   if (!contents.recognised) {

@@ -49,7 +49,7 @@ BagBuilder::BagBuilder(WriteOptions options)
     : options_(without_trailing_slash(std::move(options))),
       codec_(codec_for_name(options_.path)),
       key_(options_.signing_key.empty() ? std::nullopt
-                                        : std::optional(Key::load_private(options_.signing_key))),
+                                        : std::optional(SigningKey::load_private(options_.signing_key))),
       staging_(options_.path, codec_ == Codec::none ? Staging::Shape::folder : Staging::Shape::file,
                options_.force),
       container_(make_container(options_, staging_)),

@@ -60,7 +60,7 @@ class BagBuilder {
 
   const WriteOptions options_;
   const Codec codec_;
-  const std::optional<Key> key_;
+  const std::optional<SigningKey> key_;
   Staging staging_;
 
   mutable std::mutex mutex_;

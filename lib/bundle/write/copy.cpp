@@ -13,7 +13,7 @@ namespace {
 
 class Copier {
  public:
-  Copier(BagBuilder& builder, Reading& reading, const Consumer& consume)
+  Copier(BagBuilder& builder, ReadState& reading, const Consumer& consume)
       : builder_(builder), reading_(reading), consume_(consume) {}
   ~Copier() { builder_.leave_pool(); }
   Copier(const Copier&) = delete;
@@ -48,7 +48,7 @@ class Copier {
   }
 
   bool holds_unwanted(const Member& archive) {
-    Reading survey(reading_.input(), reading_.pool());
+    ReadState survey(reading_.input(), reading_.pool());
     FileSource file(archive.path, reading_.input().limits.stalled_read);
     split_archive(survey, archive, file, [](const Member&, ByteSource&) {});
     return survey.left_anything_out();
@@ -74,7 +74,7 @@ class Copier {
   }
 
   BagBuilder& builder_;
-  Reading& reading_;
+  ReadState& reading_;
   const Consumer& consume_;
 };
 
@@ -84,10 +84,10 @@ InputReport copy_input(BagBuilder& builder, Input input, base::ThreadPool& pool,
   const std::string& output = builder.options().path;
   require_apart(input, output);
   input.excluded.push_back(output);
-  Plan plan = plan_input(input);
+  InputPlan plan = plan_input(input);
   require_space(plan, input, builder.codec(), output, free_space_beside(output));
 
-  Reading reading(input, pool);
+  ReadState reading(input, pool);
   Copier copier(builder, reading, consume);
   traverse(reading, std::move(plan), Purpose::copying,
            [&](const Member& member, ByteSource& source) { copier.copy(member, source); });

@@ -35,7 +35,7 @@ std::uint64_t free_space_beside(const std::string& path) {
   return error || space.capacity == 0 ? UINT64_MAX : space.available;
 }
 
-void require_space(const Plan& plan, const Input& input, Codec codec, const std::string& path,
+void require_space(const InputPlan& plan, const Input& input, Codec codec, const std::string& path,
                    std::uint64_t free) {
   std::uint64_t needed = 0;
   for (const PlannedItem& item : plan.serial) {

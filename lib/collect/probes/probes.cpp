@@ -8,8 +8,8 @@
 #include "base/collections.hpp"
 #include "base/system/resources.hpp"
 #include "base/text.hpp"
+#include "base/yaml_values.hpp"
 #include "collect/artifact_names.hpp"
-#include "collect/config_values.hpp"
 
 namespace gpuforensics::collect {
 namespace {
@@ -40,14 +40,14 @@ Probe read_probe(const base::Yaml& entry) {
   probe.optional = entry.boolean_or("optional", false);
   probe.root = entry.boolean_or("root", false);
   probe.one_file = entry.boolean_or("one_file", false);
-  if (const base::Yaml* twice = entry.find("twice")) probe.twice = positive_duration(*twice);
-  if (const base::Yaml* timeout = entry.find("timeout")) probe.timeout = positive_duration(*timeout);
+  if (const base::Yaml* twice = entry.find("twice")) probe.twice = base::positive_duration(*twice);
+  if (const base::Yaml* timeout = entry.find("timeout")) probe.timeout = base::positive_duration(*timeout);
   probe.run = base::trim(entry.at("run").text());
   return probe;
 }
 
 void add_probe_file(const base::Yaml& file, Catalogue& catalogue) {
-  require_version(file, "probe file");
+  base::require_version(file);
   file.allow_keys({"version", "helpers", "variables", "files", "file_variables", "probes"});
   catalogue.helpers += file.text_or("helpers") + "\n";
   if (const base::Yaml* variables = file.find("variables")) {

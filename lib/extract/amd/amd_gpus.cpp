@@ -8,13 +8,13 @@
 
 namespace gpuforensics::extract::node {
 
-AmdGpus::Sample& AmdGpus::sample_of(int index, const Line& line) {
+AmdGpus::Sample& AmdGpus::sample_of(int index, const ListingLine& line) {
   const auto [entry, is_new] = open_.try_emplace(index);
   if (is_new) entry->second.gpu = {listing_.source(line), index};
   return entry->second;
 }
 
-void AmdGpus::set(int index, std::string_view name, std::string_view value, const Line& line) {
+void AmdGpus::set(int index, std::string_view name, std::string_view value, const ListingLine& line) {
   if (name.empty() || value.empty() || value == "N/A") return;
   if (sample_of(index, line).gpu.readings.find(name) != nullptr) keep(open_.extract(index).mapped());
   Gpu& gpu = sample_of(index, line).gpu;
@@ -29,7 +29,8 @@ void AmdGpus::set(int index, std::string_view name, std::string_view value, cons
   }
 }
 
-void AmdGpus::add_block_errors(int index, std::string_view block, std::string_view count, const Line& line) {
+void AmdGpus::add_block_errors(int index, std::string_view block, std::string_view count,
+                               const ListingLine& line) {
   const auto errors = base::parse_int(count);
   if (!errors) return;
   Sample& sample = sample_of(index, line);
@@ -44,7 +45,7 @@ void AmdGpus::add_block_errors(int index, std::string_view block, std::string_vi
   }
 }
 
-void AmdGpus::add_bad_page(int index, std::string_view status, const Line& line) {
+void AmdGpus::add_bad_page(int index, std::string_view status, const ListingLine& line) {
   static constexpr Spelling statuses[] = {{"pending", "retirement_pending"},
                                           {"unreservable", "unrepairable"}};
   Gpu& gpu = sample_of(index, line).gpu;

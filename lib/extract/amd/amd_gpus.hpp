@@ -15,11 +15,11 @@ class AmdGpus {
 
   /// `name` is a reading, or one of pci, uuid, serial and model. A reading that comes again starts a new
   /// sample.
-  void set(int index, std::string_view name, std::string_view value, const Line& line);
+  void set(int index, std::string_view name, std::string_view value, const ListingLine& line);
   /// The uncorrectable errors of one of the GPU's blocks, such as UMC, its memory controller.
-  void add_block_errors(int index, std::string_view block, std::string_view count, const Line& line);
+  void add_block_errors(int index, std::string_view block, std::string_view count, const ListingLine& line);
   /// A bad page's status: reserved, pending or unreservable.
-  void add_bad_page(int index, std::string_view status, const Line& line);
+  void add_bad_page(int index, std::string_view status, const ListingLine& line);
   /// Adds the samples to the node's facts.
   void finish();
 
@@ -29,7 +29,7 @@ class AmdGpus {
     std::optional<Reading> block_errors;
   };
 
-  Sample& sample_of(int index, const Line& line);
+  Sample& sample_of(int index, const ListingLine& line);
   void keep(Sample sample);
 
   const Listing& listing_;

@@ -5,10 +5,10 @@
 
 #include "base/csv.hpp"
 #include "base/json.hpp"
+#include "base/regex.hpp"
 #include "extract/amd/amd_gpus.hpp"
 #include "extract/toolkit/formats.hpp"
 #include "extract/toolkit/json_lines.hpp"
-#include "extract/toolkit/pattern.hpp"
 #include "extract/toolkit/source_text.hpp"
 
 namespace gpuforensics::extract::node {
@@ -49,7 +49,7 @@ constexpr Spelling amd_smi_paths[] = {
 };
 
 void read_amd_smi_value(AmdGpus& gpus, int index, std::string_view heading, std::string_view key,
-                        std::string_view value, const Line& line) {
+                        std::string_view value, const ListingLine& line) {
   const std::string name = base::lower(key);
   if (name == "uncorrectable_count") return gpus.add_block_errors(index, heading, value, line);
   if (name == "status") return gpus.add_bad_page(index, value, line);
@@ -59,10 +59,10 @@ void read_amd_smi_value(AmdGpus& gpus, int index, std::string_view heading, std:
 
 /// "GPU: 0", and below it headings and keys in capitals.
 void read_amd_smi_text(const Listing& listing, AmdGpus& gpus) {
-  static const Pattern entry(R"(^(?:- )?([A-Z][A-Z0-9_]*):(?: +(.*))?$)");
+  static const base::Regex entry(R"(^(?:- )?([A-Z][A-Z0-9_]*):(?: +(.*))?$)");
   std::optional<int> index;
   std::string_view heading;
-  for (const Line& line : listing.lines) {
+  for (const ListingLine& line : listing.lines) {
     const auto found = entry.find(line.text);
     if (!found) continue;
     if ((*found)[1] == "GPU" || (*found)[1] == "CPU") {
@@ -77,7 +77,7 @@ void read_amd_smi_text(const Listing& listing, AmdGpus& gpus) {
 
 /// A row's cells without their units, which `amd-smi monitor` prints as words of their own.
 std::vector<std::string_view> amd_smi_cells(std::string_view row) {
-  static const Pattern unit(R"(^(?:W|°?C|%|MHz|[MG]B|[MG]b/s)$)");
+  static const base::Regex unit(R"(^(?:W|°?C|%|MHz|[MG]B|[MG]b/s)$)");
   if (const char separator = base::csv_separator(row); separator != ' ')
     return base::split_csv_line(row, separator);
   std::vector<std::string_view> cells = base::words(row);
@@ -89,7 +89,7 @@ std::vector<std::string_view> amd_smi_cells(std::string_view row) {
 void read_amd_smi_table(const Listing& listing, AmdGpus& gpus) {
   std::vector<std::string_view> header;
   std::size_t gpu_column = 0;
-  for (const Line& line : listing.lines) {
+  for (const ListingLine& line : listing.lines) {
     const std::vector<std::string_view> cells = amd_smi_cells(line.text);
     const auto named = std::find_if(cells.begin(), cells.end(),
                                     [](std::string_view cell) { return base::lower(cell) == "gpu"; });
@@ -107,8 +107,8 @@ void read_amd_smi_table(const Listing& listing, AmdGpus& gpus) {
 
 /// `amd-smi xgmi`: a letter for each link. X is a port that the board does not use.
 void read_xgmi_links(const Listing& listing, AmdGpus& gpus) {
-  static const Pattern row(R"(^GPU(\d+)\s+([0-9a-f]{4}:[0-9a-f:.]+)((?:\s+(?:[UDX]|SELF|N/A))+)$)");
-  for (const Line& line : listing.lines) {
+  static const base::Regex row(R"(^GPU(\d+)\s+([0-9a-f]{4}:[0-9a-f:.]+)((?:\s+(?:[UDX]|SELF|N/A))+)$)");
+  for (const ListingLine& line : listing.lines) {
     const auto found = row.find(line.text);
     const auto index = found ? small_number((*found)[1]) : std::nullopt;
     if (!index) continue;

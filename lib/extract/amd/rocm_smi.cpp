@@ -2,10 +2,10 @@
 #include <string>
 
 #include "base/json.hpp"
+#include "base/regex.hpp"
 #include "extract/amd/amd_gpus.hpp"
 #include "extract/toolkit/formats.hpp"
 #include "extract/toolkit/json_lines.hpp"
-#include "extract/toolkit/pattern.hpp"
 #include "extract/toolkit/source_text.hpp"
 
 namespace gpuforensics::extract::node {
@@ -27,8 +27,8 @@ constexpr Spelling rocm_smi_keys[] = {
 };
 
 /// A row of the table that rocm-smi prints without options.
-void read_concise_row(const Line& line, AmdGpus& gpus) {
-  static const Pattern row(
+void read_concise_row(const ListingLine& line, AmdGpus& gpus) {
+  static const base::Regex row(
       R"(^(\d+) .*?(\d+\.\d)(?:°C|c) +(?:([\d.]+)W|N/A) .*?(\d+)Mhz +\d+Mhz .* ([\d.]+)W +\S+ +(\d+)%$)");
   const auto cells = row.find(line.text);
   const auto index = cells ? small_number((*cells)[1]) : std::nullopt;
@@ -40,12 +40,12 @@ void read_concise_row(const Line& line, AmdGpus& gpus) {
 
 /// "GPU[0] : key: value", and the tables of --showrasinfo and --showpagesinfo under such a line.
 void read_rocm_smi(const Listing& listing) {
-  static const Pattern entry(R"(^GPU\[(\d+)\]\s*:\s*(.*))");
-  static const Pattern block(R"(^([A-Z_0-9]+) +(?:ENABLED|[A-Z]+_[A-Z]+|POISON|PARITY) +\d+ +(\d+)$)");
-  static const Pattern page(R"(^0x[0-9a-f]+ +0x[0-9a-f]+ +(reserved|pending|unreservable)$)");
+  static const base::Regex entry(R"(^GPU\[(\d+)\]\s*:\s*(.*))");
+  static const base::Regex block(R"(^([A-Z_0-9]+) +(?:ENABLED|[A-Z]+_[A-Z]+|POISON|PARITY) +\d+ +(\d+)$)");
+  static const base::Regex page(R"(^0x[0-9a-f]+ +0x[0-9a-f]+ +(reserved|pending|unreservable)$)");
   AmdGpus gpus(listing);
   std::optional<int> index;
-  for (const Line& line : listing.lines) {
+  for (const ListingLine& line : listing.lines) {
     if (const auto found = entry.find(line.text)) {
       index = small_number((*found)[1]);
       const auto pair = key_value((*found)[2]);
@@ -81,7 +81,7 @@ void read_rocm_smi_json(const Document& document, Findings& findings) {
 }
 
 bool is_rocm_smi_json(std::string_view /*name*/, std::string_view head) {
-  static const Pattern start(R"(^\s*\{\s*"card\d+"\s*:\s*\{)");
+  static const base::Regex start(R"(^\s*\{\s*"card\d+"\s*:\s*\{)");
   return job::starts_like_json(head) && start.find(head);
 }
 

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/cursor.hpp"
-#include "base/expression.hpp"
 #include "base/limits.hpp"
+#include "base/regex.hpp"
 #include "base/text.hpp"
 #include "extract/classify/file_names.hpp"
 #include "extract/classify/line_forms.hpp"
@@ -23,12 +23,11 @@ constexpr std::size_t most_sections = 100'000;
 
 /// What was typed, if the line is a shell's prompt.
 std::optional<std::string_view> typed_command(std::string_view line) {
-  static const base::Expression prompt(
-      R"(^(?:\([\w.-]+\) ?)*(?:\[?[\w.-]+@[\w.-]+(?:[: ][^$#%]{0,200})?[$#%]|\$|bash-[\d.]+[$#]|(?:Singularity|Apptainer)>) +(?P<command>\S.*))",
-      __FILE__);
+  static const base::Regex prompt(
+      R"(^(?:\([\w.-]+\) ?)*(?:\[?[\w.-]+@[\w.-]+(?:[: ][^$#%]{0,200})?[$#%]|\$|bash-[\d.]+[$#]|(?:Singularity|Apptainer)>) +(?P<command>\S.*))");
   line = line.substr(0, base::kib);
   if (!base::contains_any(line, {"$ ", "# ", "% ", "> "})) return std::nullopt;
-  const auto found = prompt.match(line);
+  const auto found = prompt.capture(line);
   return found ? std::optional(base::trim(found->captures.front().value)) : std::nullopt;
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/cursor.hpp"
-#include "base/expression.hpp"
+#include "base/regex.hpp"
 #include "base/text.hpp"
 
 namespace gpuforensics::extract {
@@ -16,12 +16,11 @@ constexpr std::size_t fewest_words_of_prose = 7;
 
 std::optional<LineForm> system_log_form(std::string_view line) {
   // An optional "host: " of a parallel shell, then an uptime, `dmesg -T`'s date or a record of /dev/kmsg.
-  static const base::Expression dmesg(
-      R"(^(?:[\w.-]+: )?(?:<\d+>|\w+ *: ?\w+ *: )?(?:\[ *\d{1,9}\.\d{6}\]|\[\w{3} \w{3} +\d+ \d\d:\d\d:\d\d \d{4}\] [^\[]|\d+,\d+,\d+,[-c+][^;]*;|\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d,\d{6}[+-]))",
-      __FILE__);
+  static const base::Regex dmesg(
+      R"(^(?:[\w.-]+: )?(?:<\d+>|\w+ *: ?\w+ *: )?(?:\[ *\d{1,9}\.\d{6}\]|\[\w{3} \w{3} +\d+ \d\d:\d\d:\d\d \d{4}\] [^\[]|\d+,\d+,\d+,[-c+][^;]*;|\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d,\d{6}[+-]))");
   if (const std::string_view program = syslog_program(line); !program.empty())
     return program == "kernel" ? LineForm::kernel_log : LineForm::system_log;
-  if (dmesg.matches(line) || line.starts_with("NVRM: ")) return LineForm::kernel_log;
+  if (dmesg.occurs_in(line) || line.starts_with("NVRM: ")) return LineForm::kernel_log;
   if (base::starts_with_any(line, {"-- Logs begin at ", "-- Journal begins at ", "-- Boot ", "-- Reboot --"}))
     return LineForm::system_log;
   return std::nullopt;
@@ -29,12 +28,11 @@ std::optional<LineForm> system_log_form(std::string_view line) {
 
 std::optional<LineForm> log_form(std::string_view line) {
   // A time behind an unknown prefix, a level, or the start of a known message.
-  static const base::Expression other(
-      R"(^(?:[\w\[(<][^"'`#=]{0,40}?)??(?:\d{4}[-/]\d\d[-/]\d\d[ T_]\d\d:\d\d|\b\d\d:\d\d:\d\d\b)|^\[?(?:DEBUG|INFO|WARN|WARNING|ERROR|FATAL|CRITICAL)(?:[\]:|]| +[^ =])|^[\w.]*(?:Error|Exception): |^\S+:\d+: \w*Warning: |^\++ \S+=|^\| NVIDIA-SMI |^wandb: |^Sender: LSF |^\[\d{10}\.\d+\] )",
-      __FILE__);
+  static const base::Regex other(
+      R"(^(?:[\w\[(<][^"'`#=]{0,40}?)??(?:\d{4}[-/]\d\d[-/]\d\d[ T_]\d\d:\d\d|\b\d\d:\d\d:\d\d\b)|^\[?(?:DEBUG|INFO|WARN|WARNING|ERROR|FATAL|CRITICAL)(?:[\]:|]| +[^ =])|^[\w.]*(?:Error|Exception): |^\S+:\d+: \w*Warning: |^\++ \S+=|^\| NVIDIA-SMI |^wandb: |^Sender: LSF |^\[\d{10}\.\d+\] )");
   if (const auto form = system_log_form(line)) return form;
   if (is_job_line(line)) return LineForm::job_log;
-  return other.matches(line) ? std::optional(LineForm::other_log) : std::nullopt;
+  return other.occurs_in(line) ? std::optional(LineForm::other_log) : std::nullopt;
 }
 
 bool is_sentence(std::string_view line) {
@@ -47,30 +45,26 @@ bool is_sentence(std::string_view line) {
 
 /// `line` is without its indentation.
 LineForm written_form(std::string_view line) {
-  static const base::Expression code(
-      R"(^(?:import +[\w."{(*]|from +[\w.]+ +import |(?:async +)?def +\w+\(|class +\w+.*[:{]$|@[\w.]+(?:\(|$)|(?:if|elif|for|while|with|except) .*:(?: +#.*)?$|(?:try|else|finally|except):$|(?:return|raise|assert|yield)(?: |$)|# *(?:include *[<"]|pragma |define |ifn?def |endif)|(?:package|namespace|using|use|func|fn|pub|let|const|static|void|template|struct) .*[;{(>)]$|package \w+$|//|/\*|[rf]?"""|[\w.\[\], ]+ [-+*/|:]?= (?:[\w.]+\(|[rf]?(?:"""|'''))|[a-z_][\w.]*\(.*[)(,]$|.*(?:\) *\{|\);)$|(?:FROM|RUN|COPY|WORKDIR|ENTRYPOINT) \S))",
-      __FILE__);
-  static const base::Expression shell(
-      R"(^(?:#(?:SBATCH|PBS|BSUB|\$) |(?:export|source|module|set|cd|echo|mkdir|conda|srun|mpirun|mpiexec|torchrun|deepspeed|accelerate|sbatch|python3?|pip|grep|cat|exec|trap|exit|local|unset|ulimit) +[^ :=]|(?:if|elif|for|while) .*; *(?:then|do)$|(?:then|do|fi|done|esac|else)$|\w+=["']?\$|.* \\$))",
-      __FILE__);
-  static const base::Expression setting(
-      R"(^(?:(?:- +)?["']?[\w./-]+["']? *(?:=|:(?: |$))|\[\[?[\w. "-]+\]\]?$|---$))", __FILE__);
-  static const base::Expression markup(
-      R"(^(?:```|~~~|\.\. [\w-]+::|(?:[-*]|\d+\.) +\S.*(?:`|\*\*))|\]\((?:http|[\w./#-]+\))|\*\*\w[^*]*\*\*)",
-      __FILE__);
-  if (code.matches(line)) return LineForm::code;
+  static const base::Regex code(
+      R"(^(?:import +[\w."{(*]|from +[\w.]+ +import |(?:async +)?def +\w+\(|class +\w+.*[:{]$|@[\w.]+(?:\(|$)|(?:if|elif|for|while|with|except) .*:(?: +#.*)?$|(?:try|else|finally|except):$|(?:return|raise|assert|yield)(?: |$)|# *(?:include *[<"]|pragma |define |ifn?def |endif)|(?:package|namespace|using|use|func|fn|pub|let|const|static|void|template|struct) .*[;{(>)]$|package \w+$|//|/\*|[rf]?"""|[\w.\[\], ]+ [-+*/|:]?= (?:[\w.]+\(|[rf]?(?:"""|'''))|[a-z_][\w.]*\(.*[)(,]$|.*(?:\) *\{|\);)$|(?:FROM|RUN|COPY|WORKDIR|ENTRYPOINT) \S))");
+  static const base::Regex shell(
+      R"(^(?:#(?:SBATCH|PBS|BSUB|\$) |(?:export|source|module|set|cd|echo|mkdir|conda|srun|mpirun|mpiexec|torchrun|deepspeed|accelerate|sbatch|python3?|pip|grep|cat|exec|trap|exit|local|unset|ulimit) +[^ :=]|(?:if|elif|for|while) .*; *(?:then|do)$|(?:then|do|fi|done|esac|else)$|\w+=["']?\$|.* \\$))");
+  static const base::Regex setting(
+      R"(^(?:(?:- +)?["']?[\w./-]+["']? *(?:=|:(?: |$))|\[\[?[\w. "-]+\]\]?$|---$))");
+  static const base::Regex markup(
+      R"(^(?:```|~~~|\.\. [\w-]+::|(?:[-*]|\d+\.) +\S.*(?:`|\*\*))|\]\((?:http|[\w./#-]+\))|\*\*\w[^*]*\*\*)");
+  if (code.occurs_in(line)) return LineForm::code;
   // "mpirun noticed that process rank 3 exited" is no command.
-  if (shell.matches(line) && (!is_sentence(line) || line.starts_with("echo "))) return LineForm::shell;
+  if (shell.occurs_in(line) && (!is_sentence(line) || line.starts_with("echo "))) return LineForm::shell;
   if (line.starts_with('#')) return LineForm::comment;
-  if (markup.matches(line)) return LineForm::markup;
-  if (setting.matches(line)) return LineForm::setting;
+  if (markup.occurs_in(line)) return LineForm::markup;
+  if (setting.occurs_in(line)) return LineForm::setting;
   return is_sentence(line) ? LineForm::prose : LineForm::other;
 }
 
 /// What ends the string, here-document, comment or fence that `line` leaves open. Empty if it leaves none.
 std::string closer_of(std::string_view line) {
-  static const base::Expression here_document(R"((?:^|[^<])<<-? ?["']?(?P<word>[A-Z_]{3,})["']?(?: |$))",
-                                              __FILE__);
+  static const base::Regex here_document(R"((?:^|[^<])<<-? ?["']?(?P<word>[A-Z_]{3,})["']?(?: |$))");
   for (const std::string_view fence : {"```", "~~~"}) {
     // Python underlines the faulty part of a source line with tildes and carets.
     if (line.starts_with(fence) && line.find_first_of("`~^", fence.size()) == std::string_view::npos)
@@ -85,26 +79,24 @@ std::string closer_of(std::string_view line) {
     return base::contains(line.substr(raw), ")\"") ? "" : ")\"";
   if (line.starts_with("/*") && !base::contains(line, "*/")) return "*/";
   if (base::contains_any(line, {"= `", "(`"}) && std::count(line.begin(), line.end(), '`') == 1) return "`";
-  const auto found = base::contains(line, "<<") ? here_document.match(line) : std::nullopt;
+  const auto found = base::contains(line, "<<") ? here_document.capture(line) : std::nullopt;
   return found ? std::string(found->captures.front().value) : "";
 }
 
 }  // namespace
 
 std::string_view syslog_program(std::string_view line) {
-  static const base::Expression syslog(
-      R"(^(?:[\w.-]+: )?(?:<\d+>)?(?:\w{3} +\d+ \d\d:\d\d:\d\d\S*|\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\S*|\[ *\d+\.\d{6}\]|\d{10}\.\d{6}) [a-zA-Z][\w.-]* (?P<program>[\w./@()-]+)(?:\[\d+\])?: )",
-      __FILE__);
-  const auto found = syslog.match(line.substr(0, form_bytes));
+  static const base::Regex syslog(
+      R"(^(?:[\w.-]+: )?(?:<\d+>)?(?:\w{3} +\d+ \d\d:\d\d:\d\d\S*|\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\S*|\[ *\d+\.\d{6}\]|\d{10}\.\d{6}) [a-zA-Z][\w.-]* (?P<program>[\w./@()-]+)(?:\[\d+\])?: )");
+  const auto found = syslog.capture(line.substr(0, form_bytes));
   return found ? found->captures.front().value : std::string_view();
 }
 
 bool is_job_line(std::string_view line) {
   // It allows for an unknown prefix, which holds no quote and does not start a comment or a list.
-  static const base::Expression job(
-      R"(^(?:[\w\[(][^"'`#=]{0,60}[ :|\]])??(?:Traceback \(most recent call last\):|File "[^"]+", line \d+, in |\[rank\d+\]:|\[\d+\] NCCL (?:INFO|WARN) |srun: |slurmstepd[\w.-]*: | *\d+%\|)|^\W{0,2}(?i:step|iter(?:ation)?|epoch)\W{1,9}\d.*(?i:loss)\W{1,4}\d)",
-      __FILE__);
-  return job.matches(line.substr(0, form_bytes));
+  static const base::Regex job(
+      R"(^(?:[\w\[(][^"'`#=]{0,60}[ :|\]])??(?:Traceback \(most recent call last\):|File "[^"]+", line \d+, in |\[rank\d+\]:|\[\d+\] NCCL (?:INFO|WARN) |srun: |slurmstepd[\w.-]*: | *\d+%\|)|^\W{0,2}(?i:step|iter(?:ation)?|epoch)\W{1,9}\d.*(?i:loss)\W{1,4}\d)");
+  return job.occurs_in(line.substr(0, form_bytes));
 }
 
 bool has_system_log_prefix(std::string_view line) {

@@ -1,7 +1,7 @@
 #include "extract/classify/own_reports.hpp"
 
-#include "base/expression.hpp"
 #include "base/limits.hpp"
+#include "base/regex.hpp"
 #include "base/text.hpp"
 
 namespace gpuforensics::extract {
@@ -12,9 +12,8 @@ namespace {
 constexpr std::size_t report_start_bytes = 4 * base::kib;
 
 bool is_own_json(std::string_view start) {
-  static const base::Expression schema(R"re(^[\s\[]*\{\s*"schema": *"gpuforensics\.(?P<name>[\w-]+)/)re",
-                                       __FILE__);
-  const auto found = base::contains(start, "\"gpuforensics.") ? schema.match(start) : std::nullopt;
+  static const base::Regex schema(R"re(^[\s\[]*\{\s*"schema": *"gpuforensics\.(?P<name>[\w-]+)/)re");
+  const auto found = base::contains(start, "\"gpuforensics.") ? schema.capture(start) : std::nullopt;
   // These are input too, and have readers.
   return found &&
          !base::starts_with_any(found->captures.front().value, {"recipe", "lock", "ledger", "workload"});
@@ -22,15 +21,14 @@ bool is_own_json(std::string_view start) {
 
 /// The headline of a verdict, a receipt, a checklist or a matrix, or the header of a table.
 bool is_own_text(std::string_view start) {
-  static const base::Expression first_lines(
+  static const base::Regex first_lines(
       R"(^(?:(?:Job \S+|The job) (?:completed|failed|was|is hung|reached|lost|shows)|Node evidence only).*\n(?:.+\n)?\s*[A-Z]\w+ {2,}\S)"
       R"(|^Sealed .*\n +Id +[0-9a-f]{64})"
       R"(|^(?:Checks fail in: |Warnings in: |Not fully checked: |Escalate now\. ))"
       R"(|^(?:TIME|RANK) +HOST +.* (?:FIRST SEEN AT|FIRST ABNORMAL LINE))"
       R"(|^(?:time,last_time,time_raw,|rank,host,gpu,pci,nic,pid,summary,|job,attempt,attempts,start,))"
-      R"(|^JOB +START +LENGTH +NODES +ENDING +CAUSE)",
-      __FILE__);
-  return first_lines.matches(start);
+      R"(|^JOB +START +LENGTH +NODES +ENDING +CAUSE)");
+  return first_lines.occurs_in(start);
 }
 
 }  // namespace

@@ -7,8 +7,8 @@
 
 #include "base/csv.hpp"
 #include "base/cursor.hpp"
-#include "base/expression.hpp"
 #include "base/limits.hpp"
+#include "base/regex.hpp"
 #include "base/text.hpp"
 #include "extract/classify/classify.hpp"
 
@@ -70,16 +70,13 @@ std::vector<std::size_t> row_widths(std::string_view text, char separator) {
 }  // namespace
 
 std::optional<Classification> classify_json(std::string_view head, bool is_named_as_log) {
-  static const base::Expression sample_key(
-      R"re("(?:prompts?|messages|conversations?|input_ids|instruction|question|answer|completion|chosen|response|input|output|label|url|title)" *:)re",
-      __FILE__);
-  static const base::Expression log_key(
-      R"re("(?i:@?(?:level|levelname|log_?level|log\.level|severity|stream|logger|rank|host|hostname|pid|_raw|textPayload|logStreamName|__REALTIME_TIMESTAMP|resourceLogs))" *:)re",
-      __FILE__);
-  static const base::Expression message_key(R"re("(?i:@?(?:message|msg|log|line|event|step|loss))" *:)re",
-                                            __FILE__);
-  static const base::Expression two_times(
-      R"((?s)(?:(?:\d{4}-\d\d-\d\d[T ]\d\d:\d\d|[ ":\[]1\d{9}(?:\d{3}){0,3}[.,"\s}]).*?){2})", __FILE__);
+  static const base::Regex sample_key(
+      R"re("(?:prompts?|messages|conversations?|input_ids|instruction|question|answer|completion|chosen|response|input|output|label|url|title)" *:)re");
+  static const base::Regex log_key(
+      R"re("(?i:@?(?:level|levelname|log_?level|log\.level|severity|stream|logger|rank|host|hostname|pid|_raw|textPayload|logStreamName|__REALTIME_TIMESTAMP|resourceLogs))" *:)re");
+  static const base::Regex message_key(R"re("(?i:@?(?:message|msg|log|line|event|step|loss))" *:)re");
+  static const base::Regex two_times(
+      R"((?s)(?:(?:\d{4}-\d\d-\d\d[T ]\d\d:\d\d|[ ":\[]1\d{9}(?:\d{3}){0,3}[.,"\s}]).*?){2})");
   const std::size_t values = count_json_values(head);
   const std::string_view start = head.substr(0, keyed_bytes);
   if (values == 0 || !base::contains(start, "\"")) return std::nullopt;
@@ -87,10 +84,10 @@ std::optional<Classification> classify_json(std::string_view head, bool is_named
     return Classification{TextType::source, "it is a notebook"};
 
   const bool is_records = values > 1 || base::trim(head).starts_with('[');
-  const bool has_times = two_times.match(start).has_value();
-  const bool has_message = message_key.match(start).has_value();
-  const bool is_logged = (has_times || has_message) && log_key.match(start).has_value();
-  if (is_records && !is_logged && !is_named_as_log && sample_key.match(start))
+  const bool has_times = two_times.occurs_in(start);
+  const bool has_message = message_key.occurs_in(start);
+  const bool is_logged = (has_times || has_message) && log_key.occurs_in(start);
+  if (is_records && !is_logged && !is_named_as_log && sample_key.occurs_in(start))
     return Classification{TextType::data, "its JSON records hold samples, such as prompts and answers"};
   if (has_times || is_named_as_log || (has_message && (is_records || is_logged)))
     return Classification{TextType::unknown, "its JSON records may be a log's lines"};
@@ -101,14 +98,13 @@ std::optional<Classification> classify_json(std::string_view head, bool is_named
 }
 
 std::optional<Classification> classify_table(std::string_view head, bool is_named_as_table) {
-  static const base::Expression names(R"(^"?[\w #-]*"?(?:[,\t] ?"?[A-Za-z_][\w ./()%-]*"?)+\r?$)", __FILE__);
-  static const base::Expression evidence_column(
-      R"((?i)time|date|(?:^|\W)(?:ts|_raw|line|log|msg|step|loss|serial|uuid|driver_version)(?:\W|$)|gpu|job_?id|node|host|port|[a-z]\.[a-z])",
-      __FILE__);
+  static const base::Regex names(R"(^"?[\w #-]*"?(?:[,\t] ?"?[A-Za-z_][\w ./()%-]*"?)+\r?$)");
+  static const base::Regex evidence_column(
+      R"((?i)time|date|(?:^|\W)(?:ts|_raw|line|log|msg|step|loss|serial|uuid|driver_version)(?:\W|$)|gpu|job_?id|node|host|port|[a-z]\.[a-z])");
   const std::string_view header = head.substr(0, head.find('\n'));
   const char separator = base::contains(header, "\t") ? '\t' : ',';
-  if (header.find(separator) == std::string_view::npos || !names.match(header) ||
-      evidence_column.match(header))
+  if (header.find(separator) == std::string_view::npos || !names.occurs_in(header) ||
+      evidence_column.occurs_in(header))
     return std::nullopt;
   const std::vector<std::size_t> widths = row_widths(head, separator);
   if (widths.size() < (is_named_as_table ? 2 : 4) ||

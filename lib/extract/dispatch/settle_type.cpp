@@ -41,7 +41,7 @@ void forget_job(const Catalogue& catalogue, Findings& findings) {
   findings.log.traces.clear();
   findings.log.restarts.clear();
   findings.log.runs.clear();
-  for (Voice& voice : findings.log.voices) voice.steps.clear();
+  for (WriterSummary& writer : findings.log.writers) writer.steps.clear();
 }
 
 /// What the job's lines in a file that starts as a syslog or a kernel log amount to.
@@ -60,9 +60,9 @@ JobLines job_lines_in_node_log(const Catalogue& catalogue, const Findings& findi
     if (!has_system_log_prefix(event.citation.text)) return JobLines::bare;
     if (pattern->speaker != Pattern::Speaker::process) found = JobLines::carried;
   }
-  for (const Voice& voice : findings.log.voices) {
-    if (!voice.steps.empty() && !has_system_log_prefix(voice.last_step.text)) return JobLines::bare;
-    if (voice.place.rank || voice.place.cuda_device) found = JobLines::carried;
+  for (const WriterSummary& writer : findings.log.writers) {
+    if (!writer.steps.empty() && !has_system_log_prefix(writer.last_step.text)) return JobLines::bare;
+    if (writer.place.rank || writer.place.cuda_device) found = JobLines::carried;
   }
   return found;
 }

@@ -9,6 +9,7 @@
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "base/yaml.hpp"
+#include "base/yaml_values.hpp"
 #include "extract/kubernetes/kubernetes.hpp"
 #include "extract/toolkit/source_text.hpp"
 
@@ -198,22 +199,6 @@ class KubeObjects {
   std::vector<Pod> pods_;
 };
 
-base::Json json_from_yaml(const base::Yaml& value) {
-  if (value.is_scalar()) return value.text();
-  base::Json json;
-  if (value.is_list()) {
-    for (const base::Yaml& item : value.items()) json.push_back(json_from_yaml(item));
-  } else if (value.is_map()) {
-    // Members are appended, since inserting into an ordered object searches it first.
-    base::Json::object_t members;
-    members.reserve(value.members().size());
-    for (const base::Yaml& member : value.members())
-      members.emplace_back(member.key(), json_from_yaml(member));
-    if (!members.empty()) json = std::move(members);
-  }
-  return json;
-}
-
 void read_kubernetes_json(const Document& document, Findings& findings) {
   KubeObjects objects(document, findings);
   const base::Json root =
@@ -228,7 +213,7 @@ void read_kubernetes_yaml(const Document& document, Findings& findings) {
   KubeObjects objects(document, findings);
   for (std::string_view rest = document.text; !rest.empty();) {
     const std::size_t end = std::min(rest.find("\n---"), rest.size() - 1) + 1;
-    objects.read(json_from_yaml(base::Yaml::parse(rest.substr(0, end), std::string(document.name))));
+    objects.read(base::json_from_yaml(base::Yaml::parse(rest.substr(0, end), std::string(document.name))));
     rest.remove_prefix(end);
   }
   objects.finish();

@@ -7,7 +7,7 @@
 
 #include "base/text.hpp"
 #include "extract/log/capture.hpp"
-#include "scan/census.hpp"
+#include "scan/byte_counts.hpp"
 #include "scan/line.hpp"
 
 namespace gpuforensics::extract {

@@ -5,7 +5,7 @@
 #include "base/collections.hpp"
 #include "base/text.hpp"
 #include "extract/log/testimony.hpp"
-#include "scan/census.hpp"
+#include "scan/byte_counts.hpp"
 
 namespace gpuforensics::extract {
 namespace {
@@ -99,7 +99,7 @@ bool LinePicker::deserves_context(const ScannedBlock::HitLine& hit) {
   bool deserves = false;
   for (const Message& message : hit.messages) {
     deserves |= allowance_ > 0 && base::contains(message.line.message, traceback_header);
-    for (const Match& match : message.matches) {
+    for (const PatternMatch& match : message.matches) {
       const Pattern& pattern = *match.pattern;
       const bool matters = pattern.kind.role >= Role::symptom || pattern.mark != Pattern::Mark::none;
       deserves |= matters && (seen_[&pattern]++ < 2 || allowance_ > 0);
@@ -109,7 +109,7 @@ bool LinePicker::deserves_context(const ScannedBlock::HitLine& hit) {
 }
 
 /// Enough lines to hear the last few from every writer.
-std::uint64_t LinePicker::context_depth() const { return 24 + 8 * reader_.voices(); }
+std::uint64_t LinePicker::context_depth() const { return 24 + 8 * reader_.writers(); }
 
 /// Collective traces can put thousands of lines between two steps.
 std::uint64_t LinePicker::depth_reaching_progress() const {

@@ -155,7 +155,8 @@ class ShapeReader {
     ++numbers_;
     if (take_compound()) return;
     shape_.has_measurement |= has_fraction;
-    if (sense == WordSense::index) shape_.speaker = base::Hash{}(std::pair(shape_.speaker, counter.value));
+    if (sense == WordSense::index)
+      shape_.writer_hash = base::Hash{}(std::pair(shape_.writer_hash, counter.value));
     if (sense == WordSense::step) counter.unit = Counter::Unit::step;
     if (sense == WordSense::epoch) counter.unit = Counter::Unit::epoch;
     const bool is_named = counter.unit != Counter::Unit::unnamed;

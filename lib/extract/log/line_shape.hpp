@@ -31,7 +31,7 @@ struct LineShape {
   /// Of its first words. Lines that differ only in their numbers have the same.
   std::uint64_t hash = 0;
   /// Of the numbers that say who speaks, as in "rank 3", where that is not in the line's prefix.
-  std::uint64_t speaker = 0;
+  std::uint64_t writer_hash = 0;
   Topic topic = Topic::work;
   bool has_words = false;
   /// It holds a number with a fraction, as a measurement is.

@@ -18,7 +18,7 @@ constexpr std::uint64_t lines_after_a_fault = 48;
 constexpr std::size_t longest_last_line = 300;
 constexpr std::size_t longest_words = 200;
 
-std::string_view captured_as(const Match& match, std::string_view name) {
+std::string_view captured_as(const PatternMatch& match, std::string_view name) {
   for (const Capture& capture : match.captured.captures) {
     if (capture.name == name) return capture.value;
   }
@@ -27,7 +27,7 @@ std::string_view captured_as(const Match& match, std::string_view name) {
 
 constexpr std::uint64_t most_pids_in_a_place = 1024;
 
-std::optional<double> step_seconds(const Match& match) {
+std::optional<double> step_seconds(const PatternMatch& match) {
   if (const auto milliseconds = base::parse_double(captured_as(match, "ms"))) return *milliseconds / 1000;
   if (const auto rate = base::parse_double(captured_as(match, "per_second")); rate && *rate > 0)
     return 1 / *rate;
@@ -35,13 +35,13 @@ std::optional<double> step_seconds(const Match& match) {
 }
 
 /// A line that shows life but no step, such as a server's, counts as its line number, out of 0.
-Step declared_step(const Match& match, const scan::Line& source, std::uint64_t line) {
+ProgressPoint declared_step(const PatternMatch& match, const scan::Line& source, std::uint64_t line) {
   const auto number = base::parse_int(captured_as(match, "step"));
   return {line, source.stamp, number.value_or(static_cast<std::int64_t>(line)),
           number ? base::parse_int(captured_as(match, "total")) : 0, step_seconds(match)};
 }
 
-Step counted_step(const Counter& counter, const scan::Line& source, std::uint64_t line) {
+ProgressPoint counted_step(const Counter& counter, const scan::Line& source, std::uint64_t line) {
   constexpr double largest_step = 1e15;
   const auto whole = [](double value) {
     return static_cast<std::int64_t>(std::min(value, double{largest_step}));
@@ -51,7 +51,7 @@ Step counted_step(const Counter& counter, const scan::Line& source, std::uint64_
 }
 
 /// A warning may stand on a progress line, as a loss that is no number does. An error may not.
-bool is_trouble(const Match& match) {
+bool is_trouble(const PatternMatch& match) {
   return match.pattern->kind.role >= Role::symptom ||
          (match.pattern->whole_line && match.pattern->kind.role != Role::fact);
 }
@@ -61,7 +61,7 @@ void remember(Citation& citation, std::uint64_t line, std::string_view text) {
   citation.text.assign(text.substr(0, longest_last_line));
 }
 
-bool is_abnormal(const Match& match) { return match.pattern->kind.role != Role::fact; }
+bool is_abnormal(const PatternMatch& match) { return match.pattern->kind.role != Role::fact; }
 
 }  // namespace
 
@@ -102,14 +102,14 @@ void LogReader::read_message(Message& message, std::uint64_t line) {
   const LineShape shape = may_be_work ? shape_of(source.message) : LineShape{};
   const bool is_progress = may_be_work && note_progress(message, shape, place, line);
 
-  Speaker& speaker = speaker_at(place, line);
-  Voice& voice = findings_.log.voices[speaker.voice];
-  remember(voice.last, line, source.text);
-  const base::Stamp earlier_stamp = voice.last_stamp;
-  if (last_stamp_) voice.last_stamp = last_stamp_;
-  if (speaker.unfinished) continue_event(speaker, source.message, line);
+  WriterState& state = state_of(place, line);
+  WriterSummary& summary = findings_.log.writers[state.index];
+  remember(summary.last, line, source.text);
+  const base::Stamp earlier_stamp = summary.last_stamp;
+  if (last_stamp_) summary.last_stamp = last_stamp_;
+  if (state.unfinished) continue_event(state, source.message, line);
 
-  Speaker& owner = traceback_owner(speaker, source.message, line);
+  WriterState& owner = traceback_owner(state, source.message, line);
   const Traceback::Part part =
       owner.traceback ? owner.traceback->read(source.message, line, static_cast<bool>(source.stamp))
                       : Traceback::Part::outside;
@@ -117,14 +117,14 @@ void LogReader::read_message(Message& message, std::uint64_t line) {
     if (part != Traceback::Part::message || owner.traceback->is_open()) need(line, 10);
     if (part == Traceback::Part::quoted) return;
     last_traceback_ = &owner;
-    const Place subject = owner.traceback->subject().value_or(findings_.log.voices[owner.voice].place);
+    const Place subject = owner.traceback->subject().value_or(findings_.log.writers[owner.index].place);
     if (subject.rank && place.rank && subject.rank != place.rank) place = {};
     complete_place(place, subject);
   }
   if (part == Traceback::Part::outside && may_be_work && !is_progress)
-    run_.note_other(source, shape, line, voice.activity);
+    run_.note_other(source, shape, line, summary.activity);
   if (part == Traceback::Part::exception) {
-    std::erase_if(message.matches, [](const Match& match) { return match.pattern->whole_line; });
+    std::erase_if(message.matches, [](const PatternMatch& match) { return match.pattern->whole_line; });
     const Pattern* any_exception = matcher_.catalogue().find("python.exception");
     if (any_exception != nullptr &&
         std::none_of(message.matches.begin(), message.matches.end(), is_abnormal)) {
@@ -132,7 +132,7 @@ void LogReader::read_message(Message& message, std::uint64_t line) {
     }
   }
 
-  for (const Match& match : message.matches) {
+  for (const PatternMatch& match : message.matches) {
     const Pattern& pattern = *match.pattern;
     if (pattern.mark == Pattern::Mark::progress || (pattern.whole_line && part != Traceback::Part::outside))
       continue;
@@ -148,20 +148,20 @@ void LogReader::read_message(Message& message, std::uint64_t line) {
     }
     if (restarts_.begins_with(pattern, event) && findings_.log.restarts.size() < most_restarts) {
       // The line that opens an attempt is no sign that the one before it still lived.
-      findings_.log.voices[speaker.voice].last_stamp = earlier_stamp;
+      findings_.log.writers[state.index].last_stamp = earlier_stamp;
       restart_at(line);
       restarts_.begins_with(pattern, event);
       keep(pattern, std::move(event));
       return;
     }
-    begin_event(pattern, std::move(event), message, speaker);
+    begin_event(pattern, std::move(event), message, state);
   }
 }
 
 Place LogReader::admit(Place place) {
-  const std::size_t voices = findings_.log.voices.size();
-  if (voices < std::min(most_pids_in_a_place, 2 * limits_.ranks) || speakers_.contains(place)) return place;
-  if (voices >= 2 * limits_.ranks) {
+  const std::size_t writers = findings_.log.writers.size();
+  if (writers < std::min(most_pids_in_a_place, 2 * limits_.ranks) || states_.contains(place)) return place;
+  if (writers >= 2 * limits_.ranks) {
     const std::string problem =
         "more processes write in it than --max-ranks allows, and the rest count as one";
     if (!base::has(findings_.problems, problem)) findings_.problems.push_back(problem);
@@ -172,34 +172,32 @@ Place LogReader::admit(Place place) {
   return place;
 }
 
-LogReader::Speaker& LogReader::speaker_at(const Place& place, std::uint64_t line) {
-  const bool has_room = findings_.log.voices.size() < 2 * limits_.ranks;
-  const auto [entry, is_new] = speakers_.try_emplace(has_room || speakers_.contains(place) ? place : Place{});
+LogReader::WriterState& LogReader::state_of(const Place& place, std::uint64_t line) {
+  const bool has_room = findings_.log.writers.size() < 2 * limits_.ranks;
+  const auto [entry, is_new] = states_.try_emplace(has_room || states_.contains(place) ? place : Place{});
   if (is_new) {
-    entry->second.voice = findings_.log.voices.size();
-    findings_.log.voices.push_back({.place = entry->first, .first_line = line});
+    entry->second.index = findings_.log.writers.size();
+    findings_.log.writers.push_back({.place = entry->first, .first_line = line});
   }
   return entry->second;
 }
 
 /// Some loggers prefix only a traceback's first line, so bare lines go on with the latest one.
-LogReader::Speaker& LogReader::traceback_owner(Speaker& speaker, std::string_view message,
-                                               std::uint64_t line) {
+LogReader::WriterState& LogReader::traceback_owner(WriterState& state, std::string_view message,
+                                                   std::uint64_t line) {
   const bool opens = base::contains(message, traceback_header);
-  if (!speaker.traceback &&
-      (opens || base::contains(message, "File \"") || message.starts_with("Exception ignored") ||
-       message.starts_with("--- Logging"))) {
-    speaker.traceback = std::make_unique<Traceback>();
+  if (!state.traceback && (opens || base::contains(message, "File \"") ||
+                           message.starts_with("Exception ignored") || message.starts_with("--- Logging"))) {
+    state.traceback = std::make_unique<Traceback>();
   }
-  if (opens || last_traceback_ == nullptr || (speaker.traceback && speaker.traceback->is_open()))
-    return speaker;
-  const Voice& own = findings_.log.voices[speaker.voice];
-  const Voice& other = findings_.log.voices[last_traceback_->voice];
+  if (opens || last_traceback_ == nullptr || (state.traceback && state.traceback->is_open())) return state;
+  const WriterSummary& own = findings_.log.writers[state.index];
+  const WriterSummary& other = findings_.log.writers[last_traceback_->index];
   const bool is_bare = !own.place.rank && !own.place.pid && own.place.task == other.place.task &&
                        own.place.local_rank == other.place.local_rank;
   const bool only_header_was_prefixed = base::contains(other.last.text, traceback_header);
   return is_bare && only_header_was_prefixed && last_traceback_->traceback->is_recent(line) ? *last_traceback_
-                                                                                            : speaker;
+                                                                                            : state;
 }
 
 void LogReader::note_stamp(const base::Stamp& stamp, const base::Stamp& other, const std::string& host,
@@ -225,49 +223,48 @@ void LogReader::note_stamp(const base::Stamp& stamp, const base::Stamp& other, c
 
 bool LogReader::note_progress(const Message& message, const LineShape& shape, const Place& place,
                               std::uint64_t line) {
-  const auto declared = std::find_if(message.matches.begin(), message.matches.end(), [](const Match& match) {
-    return match.pattern->mark == Pattern::Mark::progress;
-  });
+  const auto declared =
+      std::find_if(message.matches.begin(), message.matches.end(),
+                   [](const PatternMatch& match) { return match.pattern->mark == Pattern::Mark::progress; });
   const bool is_declared = declared != message.matches.end();
   Place writer = place;
   for (std::size_t i = 0; is_declared && i < declared->captured.captures.size(); ++i)
     set_place_field(writer, declared->captured.captures[i].name, declared->captured.captures[i].value);
-  Advance advance = run_.find_progress(shape, speaker_at(writer, line).voice, line, is_declared);
+  Advance advance = run_.find_progress(shape, state_of(writer, line).index, line, is_declared);
   if (!advance.is_progress) return false;
   const RestartDetector::Restart restart = restarts_.begins_with(advance, message.line.stamp);
   if (restart != RestartDetector::Restart::no && findings_.log.restarts.size() < most_restarts) {
     restart_at(line);
     run_is_tentative_ = restart == RestartDetector::Restart::perhaps;
-    advance = run_.find_progress(shape, speaker_at(writer, line).voice, line, true);
+    advance = run_.find_progress(shape, state_of(writer, line).index, line, true);
   }
-  Speaker& speaker = speaker_at(writer, line);
-  Voice& voice = findings_.log.voices[speaker.voice];
-  if (advance.moved) run_.note_progress(message.line, line, voice.activity);
-  remember(voice.last, line, message.line.text);
-  if (last_stamp_) voice.last_stamp = last_stamp_;
+  WriterState& state = state_of(writer, line);
+  WriterSummary& summary = findings_.log.writers[state.index];
+  if (advance.moved) run_.note_progress(message.line, line, summary.activity);
+  remember(summary.last, line, message.line.text);
+  if (last_stamp_) summary.last_stamp = last_stamp_;
   if (is_declared) findings_.types.insert(declared->pattern->artifact);
 
   // Steps come from the lines that a rule knows, or else from the series that has moved most often.
   if (is_declared) {
     advance.series = 0;
     advance.moves = UINT64_MAX;
-  } else if (!advance.step ||
-             (advance.series != speaker.step_series && advance.moves / 2 < speaker.step_moves)) {
+  } else if (!advance.step || (advance.series != state.step_series && advance.moves / 2 < state.step_moves)) {
     return true;
   }
-  if (std::exchange(speaker.step_series, advance.series) != advance.series) {
-    voice.steps.clear();
-    speaker.steps = {};
+  if (std::exchange(state.step_series, advance.series) != advance.series) {
+    summary.steps.clear();
+    state.steps = {};
   }
-  speaker.step_moves = advance.moves;
-  const Step step = is_declared ? declared_step(*declared, message.line, line)
-                                : counted_step(*advance.step, message.line, line);
-  speaker.steps.add(voice.steps, step, speakers_.size() > 16 ? 16 : 64);
-  remember(voice.last_step, line, message.line.text);
+  state.step_moves = advance.moves;
+  const ProgressPoint step = is_declared ? declared_step(*declared, message.line, line)
+                                         : counted_step(*advance.step, message.line, line);
+  state.steps.add(summary.steps, step, states_.size() > 16 ? 16 : 64);
+  remember(summary.last_step, line, message.line.text);
   return true;
 }
 
-Event LogReader::make_event(const Match& match, const scan::Line& source, const Place& place,
+Event LogReader::make_event(const PatternMatch& match, const scan::Line& source, const Place& place,
                             std::uint64_t line) const {
   const Pattern& pattern = *match.pattern;
   Event event{.kind = pattern.kind.id,
@@ -290,23 +287,22 @@ Event LogReader::make_event(const Match& match, const scan::Line& source, const 
   return event;
 }
 
-void LogReader::begin_event(const Pattern& pattern, Event event, const Message& message, Speaker& speaker) {
+void LogReader::begin_event(const Pattern& pattern, Event event, const Message& message, WriterState& state) {
   if (pattern.followed_by.empty() && !pattern.introduces_traceback) return keep(pattern, std::move(event));
-  if (speaker.unfinished) end_event(speaker);
+  if (state.unfinished) end_event(state);
   const std::uint64_t line = event.citation.line;
   need(line, pattern.within_lines + 2);
-  speaker.unfinished = std::make_unique<Unfinished>(
+  state.unfinished = std::make_unique<Unfinished>(
       Unfinished{&pattern, std::move(event), line, std::vector<bool>(pattern.followed_by.size())});
-  continue_event(speaker, message.line.message, line);
+  continue_event(state, message.line.message, line);
 }
 
-void LogReader::continue_event(Speaker& speaker, std::string_view message, std::uint64_t line) {
-  Unfinished& unfinished = *speaker.unfinished;
+void LogReader::continue_event(WriterState& state, std::string_view message, std::uint64_t line) {
+  Unfinished& unfinished = *state.unfinished;
   const Pattern& pattern = *unfinished.pattern;
-  if (line > unfinished.event.citation.line + pattern.within_lines * speakers_.size())
-    return end_event(speaker);
+  if (line > unfinished.event.citation.line + pattern.within_lines * states_.size()) return end_event(state);
   for (std::size_t i = 0; i < unfinished.found.size(); ++i) {
-    const auto captured = unfinished.found[i] ? std::nullopt : pattern.followed_by[i].match(message);
+    const auto captured = unfinished.found[i] ? std::nullopt : pattern.followed_by[i].capture(message);
     if (!captured) continue;
     apply_captures(*captured, unfinished.event);
     if (line != unfinished.last_line)
@@ -314,29 +310,28 @@ void LogReader::continue_event(Speaker& speaker, std::string_view message, std::
     unfinished.found[i] = true;
     unfinished.last_line = line;
   }
-  if (!base::has(unfinished.found, false)) end_event(speaker);
+  if (!base::has(unfinished.found, false)) end_event(state);
 }
 
-void LogReader::end_event(Speaker& speaker) {
-  const std::unique_ptr<Unfinished> done = std::move(speaker.unfinished);
+void LogReader::end_event(WriterState& state) {
+  const std::unique_ptr<Unfinished> done = std::move(state.unfinished);
   const Pattern& pattern = *done->pattern;
   if (!pattern.required_field.empty() && !done->event.fields.has(pattern.required_field)) return;
   if (pattern.introduces_traceback) {
-    if (!speaker.traceback) speaker.traceback = std::make_unique<Traceback>();
-    speaker.traceback->introduce(done->event, done->last_line);
+    if (!state.traceback) state.traceback = std::make_unique<Traceback>();
+    state.traceback->introduce(done->event, done->last_line);
   }
   keep(pattern, std::move(done->event));
 }
 
-void LogReader::dismiss_speakers() {
-  std::vector<std::tuple<std::uint64_t, std::size_t, Speaker*>> waiting;
-  for (auto& [place, speaker] : speakers_) {
-    if (speaker.unfinished)
-      waiting.emplace_back(speaker.unfinished->event.citation.line, speaker.voice, &speaker);
+void LogReader::finish_writers() {
+  std::vector<std::tuple<std::uint64_t, std::size_t, WriterState*>> waiting;
+  for (auto& [place, state] : states_) {
+    if (state.unfinished) waiting.emplace_back(state.unfinished->event.citation.line, state.index, &state);
   }
   std::sort(waiting.begin(), waiting.end());
-  for (const auto& [line, voice, speaker] : waiting) end_event(*speaker);
-  speakers_.clear();
+  for (const auto& [line, index, state] : waiting) end_event(*state);
+  states_.clear();
   pids_in_.clear();
   last_traceback_ = nullptr;
 }
@@ -357,7 +352,7 @@ void LogReader::keep(const Pattern& pattern, Event event) {
 }
 
 void LogReader::end_run() {
-  dismiss_speakers();
+  finish_writers();
   for (RunRecorder::Held& held : run_.take_held()) events_.add(*held.pattern, std::move(held.event));
   RunSummary& run = findings_.log.runs.emplace_back(std::exchange(run_, {}).finish());
   run.is_tentative = std::exchange(run_is_tentative_, false);
@@ -375,21 +370,21 @@ void LogReader::restart_at(std::uint64_t line) {
 
 void LogReader::need(std::uint64_t line, std::uint64_t own_lines) {
   needed_until_ =
-      std::max(needed_until_, line + own_lines * std::clamp<std::uint64_t>(speakers_.size(), 1, 16));
+      std::max(needed_until_, line + own_lines * std::clamp<std::uint64_t>(states_.size(), 1, 16));
 }
 
 void LogReader::finish() {
   end_run();
   base::append(findings_.events, events_.finish());
-  std::erase_if(findings_.log.voices, [](const Voice& voice) { return voice.last.line == 0; });
+  std::erase_if(findings_.log.writers, [](const WriterSummary& summary) { return summary.last.line == 0; });
   // With a file for each rank, spare capacity adds up.
-  findings_.log.voices.shrink_to_fit();
+  findings_.log.writers.shrink_to_fit();
   findings_.log.anchors.shrink_to_fit();
-  for (Voice& voice : findings_.log.voices) {
-    voice.last = cite(findings_.artifact.name, voice.last.line, voice.last.text);
-    if (!voice.steps.empty())
-      voice.last_step = cite(findings_.artifact.name, voice.last_step.line, voice.last_step.text);
-    if (voice.place.rank || voice.place.cuda_device) findings_.types.insert("job_log");
+  for (WriterSummary& summary : findings_.log.writers) {
+    summary.last = cite(findings_.artifact.name, summary.last.line, summary.last.text);
+    if (!summary.steps.empty())
+      summary.last_step = cite(findings_.artifact.name, summary.last_step.line, summary.last_step.text);
+    if (summary.place.rank || summary.place.cuda_device) findings_.types.insert("job_log");
   }
   if (kernel_messages_ >= 20 || (kernel_messages_ > 0 && kernel_messages_ * 4 >= messages_))
     findings_.types.insert("kernel_log");

@@ -6,11 +6,11 @@
 #include <vector>
 
 #include "extract/findings.hpp"
-#include "extract/log/event_folder.hpp"
+#include "extract/log/even_sampler.hpp"
 #include "extract/log/matcher.hpp"
+#include "extract/log/repeat_collapser.hpp"
 #include "extract/log/restarts.hpp"
 #include "extract/log/run_recorder.hpp"
-#include "extract/log/thinner.hpp"
 #include "extract/log/traceback.hpp"
 
 namespace gpuforensics::extract {
@@ -31,7 +31,7 @@ class LogReader {
   /// Whether what was read so far needs this line too.
   bool needs(std::uint64_t line) const { return line <= needed_until_; }
   const scan::Peeler& peeler() const { return peeler_; }
-  std::size_t voices() const { return speakers_.size(); }
+  std::size_t writers() const { return states_.size(); }
 
   void finish();
 
@@ -43,9 +43,9 @@ class LogReader {
     std::uint64_t last_line = 0;
     std::vector<bool> found;
   };
-  struct Speaker {
-    std::size_t voice = 0;
-    Thinner steps;
+  struct WriterState {
+    std::size_t index = 0;
+    EvenSampler steps;
     /// The series of progress lines that its steps are taken from, and how far that has come.
     std::uint64_t step_series = 0;
     std::uint64_t step_moves = 0;
@@ -59,21 +59,21 @@ class LogReader {
   void read_message(Message& message, std::uint64_t line);
   /// Drops what would make the number of writers grow with the log.
   Place admit(Place place);
-  Speaker& speaker_at(const Place& place, std::uint64_t line);
-  Speaker& traceback_owner(Speaker& speaker, std::string_view message, std::uint64_t line);
+  WriterState& state_of(const Place& place, std::uint64_t line);
+  WriterState& traceback_owner(WriterState& state, std::string_view message, std::uint64_t line);
   void note_stamp(const base::Stamp& stamp, const base::Stamp& other, const std::string& host,
                   std::uint64_t line);
   /// True if the message is a progress line.
   bool note_progress(const Message& message, const LineShape& shape, const Place& place, std::uint64_t line);
   /// Keeps the run's closing words and its summary.
   void end_run();
-  Event make_event(const Match& match, const scan::Line& source, const Place& place,
+  Event make_event(const PatternMatch& match, const scan::Line& source, const Place& place,
                    std::uint64_t line) const;
-  void begin_event(const Pattern& pattern, Event event, const Message& message, Speaker& speaker);
-  void continue_event(Speaker& speaker, std::string_view message, std::uint64_t line);
-  void end_event(Speaker& speaker);
+  void begin_event(const Pattern& pattern, Event event, const Message& message, WriterState& state);
+  void continue_event(WriterState& state, std::string_view message, std::uint64_t line);
+  void end_event(WriterState& state);
   /// Ends every unfinished event, and forgets who has spoken.
-  void dismiss_speakers();
+  void finish_writers();
   void keep(const Pattern& pattern, Event event);
   void restart_at(std::uint64_t line);
   void need(std::uint64_t line, std::uint64_t own_lines);
@@ -82,14 +82,14 @@ class LogReader {
   const base::Limits& limits_;
   Findings& findings_;
   const scan::Peeler& peeler_;
-  EventFolder events_;
+  RepeatCollapser events_;
   RestartDetector restarts_;
   RunRecorder run_;
   bool run_is_tentative_ = false;
-  std::unordered_map<Place, Speaker, PlaceHash> speakers_;
+  std::unordered_map<Place, WriterState, PlaceHash> states_;
   std::unordered_map<Place, std::uint64_t, PlaceHash> pids_in_;
-  Speaker* last_traceback_ = nullptr;
-  Thinner anchors_;
+  WriterState* last_traceback_ = nullptr;
+  EvenSampler anchors_;
   base::Stamp last_stamp_;
   bool last_was_kernels_ = false;
   std::optional<base::Duration> last_uptime_;

@@ -10,7 +10,7 @@
 #include "extract/log/quotation.hpp"
 #include "extract/log/traceback.hpp"
 #include "extract/vocabulary.hpp"
-#include "scan/census.hpp"
+#include "scan/byte_counts.hpp"
 #include "scan/controls.hpp"
 #include "scan/records.hpp"
 #include "scan/required_literals.hpp"
@@ -57,7 +57,7 @@ Matcher::Matcher(const Catalogue& catalogue, const std::vector<SectionReader>& s
   std::map<scan::Literal, Trigger> rare;
   std::map<scan::Literal, Trigger> routine;
   for (const Pattern* pattern : patterns) {
-    for (const Expression& expression : pattern->expressions) {
+    for (const base::Regex& expression : pattern->expressions) {
       const std::vector<scan::Literal> literals = scan::required_literals(expression.text());
       if (literals.empty()) {
         throw base::Error(expression.place(), "this expression can match without any fixed text",
@@ -93,12 +93,12 @@ Matcher::Matcher(const Catalogue& catalogue, const std::vector<SectionReader>& s
 }
 
 ScannedBlock Matcher::scan(scan::Block block, const scan::Peeler& peeler) const {
-  const scan::Census census = block.census();
-  if (census.has_controls) block.truncate(scan::strip_controls(block.data(), block.text().size()));
-  ScannedBlock scanned{.block = std::move(block), .line_feeds = census.line_feeds};
+  const scan::ByteCounts counts = block.counts();
+  if (counts.has_controls) block.truncate(scan::strip_controls(block.data(), block.text().size()));
+  ScannedBlock scanned{.block = std::move(block), .line_feeds = counts.line_feeds};
   if (!scan_into(scanned, peeler, false)) {
     scanned = {.block = scan::Block(scan::decode_records(scanned.block.text()))};
-    scanned.line_feeds = scanned.block.census().line_feeds;
+    scanned.line_feeds = scanned.block.counts().line_feeds;
     scan_into(scanned, peeler, true);
   }
   return scanned;
@@ -165,7 +165,7 @@ void Matcher::match(Message& message, const std::vector<std::uint32_t>& candidat
     if ((exclusive && explained) || (is_catch_all && is_told) ||
         (!message.matches.empty() && message.matches.back().pattern == pattern))
       continue;
-    if (auto captured = expression->match(pattern->whole_line ? message.line.text : message.line.message)) {
+    if (auto captured = expression->capture(pattern->whole_line ? message.line.text : message.line.message)) {
       if (is_quoted(*pattern, message.line, captured->whole)) continue;
       message.matches.push_back({pattern, std::move(*captured)});
       explained |= exclusive;
@@ -196,7 +196,7 @@ scan::RuleFinder Matcher::rule_finder() const {
       prefilter->scanner->scan(message, [&](std::size_t literal, std::size_t) {
         for (const std::uint32_t index : prefilter->triggers[literal].candidates) {
           const auto [pattern, expression] = candidates_[index];
-          const auto captured = pattern->whole_line ? std::nullopt : expression->match(message);
+          const auto captured = pattern->whole_line ? std::nullopt : expression->capture(message);
           if (!captured) continue;
           // What stands before a quotation is its frame, and must not be learned as a prefix.
           const auto at = static_cast<std::size_t>(captured->whole.data() - message.data());

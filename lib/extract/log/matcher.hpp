@@ -13,7 +13,7 @@
 
 namespace gpuforensics::extract {
 
-struct Match {
+struct PatternMatch {
   const Pattern* pattern = nullptr;
   Captured captured;
 };
@@ -21,7 +21,7 @@ struct Match {
 /// A message with what matched it: any number of facts, and at most one abnormal kind.
 struct Message {
   scan::Line line;
-  std::vector<Match> matches;
+  std::vector<PatternMatch> matches;
 };
 
 /// What the stateless pass found in one block. All views point into `block`.
@@ -87,7 +87,7 @@ class Matcher {
  private:
   struct Candidate {
     const Pattern* pattern;
-    const Expression* expression;
+    const base::Regex* expression;
   };
   /// What a hit on one literal means.
   struct Trigger {

@@ -92,7 +92,7 @@ Advance ProgressTracker::read(const LineShape& shape, std::size_t writer, std::u
   if (!is_declared && (position.counters().empty() || !needed || shape.topic > Topic::preparation)) return {};
 
   make_room(writer);
-  const std::uint64_t key = base::Hash{}(std::tuple(shape.hash, shape.speaker, writer));
+  const std::uint64_t key = base::Hash{}(std::tuple(shape.hash, shape.writer_hash, writer));
   const auto [entry, is_new] = series_.try_emplace(key, Series{.last = shape, .first_line = line});
   Series& series = entry.value();
   const double change = position.since(Position(series.last));

@@ -6,7 +6,7 @@
 #include "base/collections.hpp"
 #include "base/error.hpp"
 #include "extract/surplus.hpp"
-#include "scan/census.hpp"
+#include "scan/byte_counts.hpp"
 
 namespace gpuforensics::extract {
 namespace {

@@ -9,7 +9,7 @@ namespace {
 
 /// Any user can write to the syslog, and sudo records the commands that search it. Besides the kernel, only
 /// the daemons of the network and of GPFS report such events.
-bool is_anothers_line(const Match& match, std::string_view line) {
+bool is_anothers_line(const PatternMatch& match, std::string_view line) {
   if (match.pattern->artifact != "kernel_log" || match.pattern->kind.role == Role::fact) return false;
   const std::string_view program = syslog_program(line);
   return !program.empty() && program != "kernel" &&
@@ -24,8 +24,9 @@ TextType admitted_type(const Classification& file, std::uint64_t line) {
 
 void keep_testimony(TextType type, std::vector<Message>& messages) {
   for (Message& message : messages) {
-    std::erase_if(message.matches,
-                  [&](const Match& match) { return is_anothers_line(match, messages.front().line.text); });
+    std::erase_if(message.matches, [&](const PatternMatch& match) {
+      return is_anothers_line(match, messages.front().line.text);
+    });
   }
   if (may_show_job(type)) return;
   if (!may_show_events(type)) messages.clear();
@@ -36,7 +37,7 @@ void keep_testimony(TextType type, std::vector<Message>& messages) {
     line.task = {};
     line.cuda_device = {};
     const bool may_be_kernels = type == TextType::node_log || line.from_kernel;
-    std::erase_if(message.matches, [&](const Match& match) {
+    std::erase_if(message.matches, [&](const PatternMatch& match) {
       return !match.pattern->kind.on_node || (match.pattern->artifact == "kernel_log" && !may_be_kernels);
     });
   }

@@ -4,14 +4,14 @@
 #include <utility>
 #include <vector>
 
+#include "base/regex.hpp"
 #include "extract/network/port_values.hpp"
 #include "extract/toolkit/formats.hpp"
-#include "extract/toolkit/pattern.hpp"
 
 namespace gpuforensics::extract::node {
 namespace {
 
-void set_ethtool_value(const Listing& listing, const Line& line, const KeyValue& pair, Port& port) {
+void set_ethtool_value(const Listing& listing, const ListingLine& line, const KeyValue& pair, Port& port) {
   if (pair.key == "Speed") {
     if (const auto megabits = base::parse_double(leading_number(pair.value))) {
       set_port_value(port, "rate", fmt::format("{:g}", *megabits / 1000), listing.source(line));
@@ -29,11 +29,11 @@ void set_ethtool_value(const Listing& listing, const Line& line, const KeyValue&
 
 /// `ethtool DEV`, and -i and -S, whose output does not name the interface.
 void read_ethtool(const Listing& listing) {
-  static const Pattern named(R"(^Settings for (\S+):$|\bethtool +(?:-\w+ +)?([a-z][\w.-]*\d\w*))");
+  static const base::Regex named(R"(^Settings for (\S+):$|\bethtool +(?:-\w+ +)?([a-z][\w.-]*\d\w*))");
   std::string netdev;
   if (const auto typed = named.find(listing.command)) netdev = (*typed)[2];
   std::vector<Port> ports;
-  for (const Line& line : listing.lines) {
+  for (const ListingLine& line : listing.lines) {
     const auto name = named.find(line.text);
     if (name) netdev = std::string((*name)[1]).append((*name)[2]);
     if (line.text.starts_with("Settings for ") || line.text == "NIC statistics:" ||

@@ -1,9 +1,9 @@
 #include <string>
 #include <utility>
 
+#include "base/regex.hpp"
 #include "extract/network/port_values.hpp"
 #include "extract/toolkit/formats.hpp"
-#include "extract/toolkit/pattern.hpp"
 
 namespace gpuforensics::extract::node {
 namespace {
@@ -20,9 +20,10 @@ struct SysfsPath {
 
 /// A file below /sys/class/infiniband/DEVICE, wherever that folder was copied to.
 std::optional<SysfsPath> parse_sysfs_path(std::string_view path) {
-  static const Pattern port_file(
+  static const base::Regex port_file(
       R"((?:^|([^/]+)/)ports/(\d+)/(?:(?:counters|hw_counters)/(\w+)|(state|phys_state|rate|link_layer|lid)|gid_attrs/(ndevs)/0)$)");
-  static const Pattern device_file(R"((?:^|([^/]+)/)(fw_ver|hca_type|board_id)$|([^/]+)/device/(uevent)$)");
+  static const base::Regex device_file(
+      R"((?:^|([^/]+)/)(fw_ver|hca_type|board_id)$|([^/]+)/device/(uevent)$)");
   if (const auto found = port_file.find(path)) {
     const std::string_view file = !(*found)[3].empty()   ? (*found)[3]
                                   : !(*found)[4].empty() ? (*found)[4]
@@ -35,7 +36,7 @@ std::optional<SysfsPath> parse_sysfs_path(std::string_view path) {
                              : SysfsPath{(*found)[1], 1, (*found)[2]};
 }
 
-void read_sysfs_value(const Listing& listing, const Line& line, const SysfsPath& path,
+void read_sysfs_value(const Listing& listing, const ListingLine& line, const SysfsPath& path,
                       std::string_view value) {
   const std::string_view counter = counter_reading(path.file);
   const std::string_view name = counter.empty() ? translate(sysfs_files, path.file) : counter;
@@ -61,18 +62,18 @@ void read_sysfs_file(const Document& document, Findings& findings) {
   const SysfsPath path = parse_sysfs_path(document.name).value_or(SysfsPath{});
   findings.types.emplace("infiniband_sysfs");
   for (const Listing& listing : split_listings(document, findings)) {
-    for (const Line& line : listing.lines) read_sysfs_value(listing, line, path, line.text);
+    for (const ListingLine& line : listing.lines) read_sysfs_value(listing, line, path, line.text);
   }
 }
 
 /// "PATH:VALUE" lines, as `grep -r .` prints them, and the value after a typed `cat PATH`.
 void read_sysfs_lines(const Listing& listing) {
-  static const Pattern entry(R"(^(\S*?/[a-zA-Z_]+(?:/0)?)(?::| = |: )\s*(.*))");
+  static const base::Regex entry(R"(^(\S*?/[a-zA-Z_]+(?:/0)?)(?::| = |: )\s*(.*))");
   const auto typed = listing.command.starts_with("cat ") ? parse_sysfs_path(listing.command) : std::nullopt;
   if (typed && !listing.lines.empty() && !base::contains(typed->device, "*")) {
     read_sysfs_value(listing, listing.lines.front(), *typed, listing.lines.front().text);
   }
-  for (const Line& line : listing.lines) {
+  for (const ListingLine& line : listing.lines) {
     const auto found = entry.find(line.text);
     if (const auto path = found ? parse_sysfs_path((*found)[1]) : std::nullopt) {
       read_sysfs_value(listing, line, *path, (*found)[2]);

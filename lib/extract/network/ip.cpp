@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "base/json.hpp"
+#include "base/regex.hpp"
 #include "extract/toolkit/formats.hpp"
 #include "extract/toolkit/listing.hpp"
-#include "extract/toolkit/pattern.hpp"
 
 namespace gpuforensics::extract::node {
 namespace {
@@ -18,10 +18,11 @@ bool is_local_address(std::string_view address) {
 
 /// `ip addr` and `ip link`, also with -o.
 void read_ip_text(const Listing& listing) {
-  static const Pattern header(R"(^(?:\d+: )?([^\s:@]+)(?:@\S+)?: <[A-Z_,-]*> mtu (\d+)(?:.* state (\w+))?)");
-  static const Pattern address(R"(^(?:(?:\d+: )?([^\s:]+)\s+)?inet6? ([0-9a-f.:]+)/)");
+  static const base::Regex header(
+      R"(^(?:\d+: )?([^\s:@]+)(?:@\S+)?: <[A-Z_,-]*> mtu (\d+)(?:.* state (\w+))?)");
+  static const base::Regex address(R"(^(?:(?:\d+: )?([^\s:]+)\s+)?inet6? ([0-9a-f.:]+)/)");
   std::vector<Interface> interfaces;
-  for (const Line& line : listing.lines) {
+  for (const ListingLine& line : listing.lines) {
     if (const auto link = header.find(line.text)) {
       Interface& interface =
           interfaces.emplace_back(Interface{listing.source(line), std::string((*link)[1])});

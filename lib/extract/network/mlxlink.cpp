@@ -2,9 +2,9 @@
 #include <utility>
 #include <vector>
 
+#include "base/regex.hpp"
 #include "extract/network/port_values.hpp"
 #include "extract/toolkit/formats.hpp"
-#include "extract/toolkit/pattern.hpp"
 
 namespace gpuforensics::extract::node {
 namespace {
@@ -31,11 +31,11 @@ void set_mlxlink_value(Port& port, const KeyValue& pair, const Source& source) {
 }
 
 void read_mlxlink(const Listing& listing) {
-  static const Pattern typed(R"(mlxlink .*\b(mlx\d+_\d+))");
-  static const Pattern quoted(R"re(^"([^"]+)"\s*:\s*"([^"]*)",?$)re");
+  static const base::Regex typed(R"(mlxlink .*\b(mlx\d+_\d+))");
+  static const base::Regex quoted(R"re(^"([^"]+)"\s*:\s*"([^"]*)",?$)re");
   std::vector<Port> ports;
   std::string_view device;
-  for (const Line& line : listing.lines) {
+  for (const ListingLine& line : listing.lines) {
     if (const auto named = typed.find(line.text)) device = (*named)[1];
     const auto json = quoted.find(line.text);
     const auto pair = json ? KeyValue{(*json)[1], (*json)[2]} : key_value(line.text);

@@ -2,19 +2,19 @@
 #include <utility>
 #include <vector>
 
+#include "base/regex.hpp"
 #include "extract/network/port_values.hpp"
 #include "extract/toolkit/formats.hpp"
-#include "extract/toolkit/pattern.hpp"
 
 namespace gpuforensics::extract::node {
 namespace {
 
 /// perfquery names a port by its LID, which ibstat relates to a device.
 void read_perfquery(const Listing& listing) {
-  static const Pattern header(R"(^# Port (?:extended )?counters: Lid (\d+) port (\d+))");
-  static const Pattern counter(R"(^(\w+):\.+(\d+)$)");
+  static const base::Regex header(R"(^# Port (?:extended )?counters: Lid (\d+) port (\d+))");
+  static const base::Regex counter(R"(^(\w+):\.+(\d+)$)");
   std::vector<Port> ports;
-  for (const Line& line : listing.lines) {
+  for (const ListingLine& line : listing.lines) {
     const auto lid = header.find(line.text);
     const auto value = counter.find(line.text);
     const std::string_view name = value ? counter_reading((*value)[1]) : "";
@@ -31,13 +31,13 @@ void read_perfquery(const Listing& listing) {
 }
 
 void read_ibqueryerrors(const Listing& listing) {
-  static const Pattern node(R"re(^Errors for (?:0x\w+ )?"([^"]*)")re");
-  static const Pattern port_line(R"(^GUID \w+ port (\d+): (.*))");
-  static const Pattern counter(R"(\[(\w+) == (\d+))");
-  static const Pattern far_end(R"re(^Link info:.*==>.*"([^"]+)")re");
+  static const base::Regex node(R"re(^Errors for (?:0x\w+ )?"([^"]*)")re");
+  static const base::Regex port_line(R"(^GUID \w+ port (\d+): (.*))");
+  static const base::Regex counter(R"(\[(\w+) == (\d+))");
+  static const base::Regex far_end(R"re(^Link info:.*==>.*"([^"]+)")re");
   std::string description;
   Port* last = nullptr;
-  for (const Line& line : listing.lines) {
+  for (const ListingLine& line : listing.lines) {
     if (const auto named = node.find(line.text)) {
       description = base::trim((*named)[1]);
       last = nullptr;

@@ -2,9 +2,9 @@
 #include <string>
 #include <utility>
 
+#include "base/regex.hpp"
 #include "extract/network/port_values.hpp"
 #include "extract/toolkit/formats.hpp"
-#include "extract/toolkit/pattern.hpp"
 
 namespace gpuforensics::extract::node {
 namespace {
@@ -31,10 +31,10 @@ class PortStatusParser {
  public:
   explicit PortStatusParser(const Listing& listing) : listing_(listing) {}
 
-  void read(const Line& line) {
-    static const Pattern adapter(
+  void read(const ListingLine& line) {
+    static const base::Regex adapter(
         R"(^(?:CA:? '([^']+)'|hca_id:\s+(\S+)|Infiniband device '([^']+)' port (\d+)))");
-    static const Pattern port(R"(^(?:Port (\d+):|port:\s+(\d+))$)");
+    static const base::Regex port(R"(^(?:Port (\d+):|port:\s+(\d+))$)");
     if (const auto named = adapter.find(line.text)) {
       finish_port();
       adapter_ =
@@ -53,7 +53,7 @@ class PortStatusParser {
   }
 
  private:
-  void read_pair(const Line& line, const KeyValue& pair) {
+  void read_pair(const ListingLine& line, const KeyValue& pair) {
     if (const std::string_view name = translate(adapter_keys, pair.key); !name.empty()) {
       set_port_value(*adapter_, name, pair.value, listing_.source(line));
       if (name == "firmware") listing_.add_version("ib_status", line, "nic_firmware", pair.value);
@@ -73,17 +73,18 @@ class PortStatusParser {
 
 void read_port_status(const Listing& listing) {
   PortStatusParser parser(listing);
-  for (const Line& line : listing.lines) parser.read(line);
+  for (const ListingLine& line : listing.lines) parser.read(line);
   parser.finish_port();
 }
 
 /// ibdev2netdev, also with -v, and `rdma link`. The former's "(Down)" is the interface's state, not the
 /// port's.
 void read_port_names(const Listing& listing) {
-  static const Pattern mapping(
+  static const base::Regex mapping(
       R"(^(?:([0-9a-f:]{10}\.\d) )?(\w+) .*\bport (\d+) .*==> (\S+) \((?:Up|Down)\))");
-  static const Pattern link(R"(^link (\w+)/(\d+) .*\bstate (\w+) physical_state (\w+)(?: netdev (\S+))?)");
-  for (const Line& line : listing.lines) {
+  static const base::Regex link(
+      R"(^link (\w+)/(\d+) .*\bstate (\w+) physical_state (\w+)(?: netdev (\S+))?)");
+  for (const ListingLine& line : listing.lines) {
     if (const auto names = mapping.find(line.text)) {
       listing.facts("interface_map")
           .ports.push_back({listing.source(line), std::string((*names)[2]),

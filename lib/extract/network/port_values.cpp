@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "extract/toolkit/pattern.hpp"
+#include "base/regex.hpp"
 
 namespace gpuforensics::extract::node {
 namespace {
@@ -14,7 +14,7 @@ std::string port_word(std::string_view value) {
                                           {"link_up", "linkup"},
                                           {"ib", "infiniband"},
                                           {"disable", "disabled"}};
-  static const Pattern word(R"((?:PORT_)?([A-Za-z][A-Za-z_]*))");
+  static const base::Regex word(R"((?:PORT_)?([A-Za-z][A-Za-z_]*))");
   const auto found = word.find(value);
   const std::string text = found && value != "N/A" ? base::lower((*found)[1]) : "";
   const std::string_view synonym = translate(synonyms, text);
@@ -68,8 +68,8 @@ std::string_view counter_reading(std::string_view counter) {
 }
 
 void name_port(const Listing& listing, Port& port) {
-  static const Pattern device(R"((mlx\d+_(?:bond_|ib)?\d+))");
-  static const Pattern address(R"( ((?:[0-9a-f]{4}:)?[0-9a-f]{2}:[0-9a-f]{2}\.\d))");
+  static const base::Regex device(R"((mlx\d+_(?:bond_|ib)?\d+))");
+  static const base::Regex address(R"( ((?:[0-9a-f]{4}:)?[0-9a-f]{2}:[0-9a-f]{2}\.\d))");
   for (const std::string_view text : {listing.command, listing.file}) {
     if (const auto found = device.find(text); found && port.device.empty()) port.device = (*found)[1];
   }

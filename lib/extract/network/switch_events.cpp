@@ -2,24 +2,24 @@
 #include <utility>
 
 #include "base/hostlist.hpp"
+#include "base/regex.hpp"
 #include "extract/toolkit/formats.hpp"
 #include "extract/toolkit/listing.hpp"
-#include "extract/toolkit/pattern.hpp"
 
 namespace gpuforensics::extract::node {
 namespace {
 
 /// The fabric's tools describe other machines than the one they ran on, so the node at the link's end is a
 /// field, and the event has no host of its own.
-Event& add_link_event(const Listing& listing, std::string_view type, const Line& line, std::string kind,
-                      std::string_view message) {
+Event& add_link_event(const Listing& listing, std::string_view type, const ListingLine& line,
+                      std::string kind, std::string_view message) {
   Event& event = listing.add_event(type, line, std::move(kind), {{"message", base::shorten(message, 240)}});
   event.place.host.clear();
   return event;
 }
 
 std::string ufm_kind(std::string_view message) {
-  static const Pattern errors(
+  static const base::Regex errors(
       R"((?i)(?:symbol.?error|rcv.?errors|error.?recover|BER\b|integrity).*(?:threshold|exceed|high)|high.?BER)");
   if (base::contains(message, "Link went down")) return "switch.link_down";
   if (base::contains(message, "Link is up")) return "switch.link_up";
@@ -28,10 +28,10 @@ std::string ufm_kind(std::string_view message) {
 
 /// "2026-03-04 02:14:07.120 [5120] [329] WARNING Site [s] [Fabric_Topology] Link […]: Link went down: …"
 void read_ufm_log(const Listing& listing) {
-  static const Pattern entry(R"(\[\d+\] \[\d+\] [A-Z]+ (?:Site \[[^\]]*\] )?\[\w+\] (.*))");
-  static const Pattern computer(R"(Computer: ?([\w.-]+)(?:[ /]+(mlx\d+_\d+|HCA-\d+))?)");
-  static const Pattern link(R"(\[(Source [^\]]*)\])");
-  for (Line line : listing.lines) {
+  static const base::Regex entry(R"(\[\d+\] \[\d+\] [A-Z]+ (?:Site \[[^\]]*\] )?\[\w+\] (.*))");
+  static const base::Regex computer(R"(Computer: ?([\w.-]+)(?:[ /]+(mlx\d+_\d+|HCA-\d+))?)");
+  static const base::Regex link(R"(\[(Source [^\]]*)\])");
+  for (ListingLine line : listing.lines) {
     const auto found = entry.find(line.text);
     if (!found) continue;
     listing.findings->types.emplace("switch_events");
@@ -55,10 +55,10 @@ void read_ufm_log(const Listing& listing) {
 
 /// "-E- Link: S7cfe/N7cfe/P28<-->gpu07/mlx5_2/P1 - Unexpected actual link speed 14"
 void read_ibdiagnet(const Listing& listing) {
-  static const Pattern problem(
+  static const base::Regex problem(
       R"(^-[EW]- (.*(?:(Unexpected actual link)|increased during the run|BER exceeds).*))");
-  static const Pattern adapter(R"((?:^|[ >])([\w.-]+)/(?:(mlx\d+_\d+)|U\d+)/)");
-  for (const Line& line : listing.lines) {
+  static const base::Regex adapter(R"((?:^|[ >])([\w.-]+)/(?:(mlx\d+_\d+)|U\d+)/)");
+  for (const ListingLine& line : listing.lines) {
     if (line.text.starts_with("-I- ") || line.text.starts_with("-E- ")) {
       listing.findings->types.emplace("switch_counters");
     }

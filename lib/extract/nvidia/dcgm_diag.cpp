@@ -4,11 +4,11 @@
 #include <vector>
 
 #include "base/json.hpp"
+#include "base/regex.hpp"
 #include "extract/nvidia/dcgm_result.hpp"
 #include "extract/nvidia/dcgm_tally.hpp"
 #include "extract/toolkit/formats.hpp"
 #include "extract/toolkit/json_lines.hpp"
-#include "extract/toolkit/pattern.hpp"
 #include "extract/toolkit/source_text.hpp"
 
 namespace gpuforensics::extract::node {
@@ -152,8 +152,8 @@ std::string_view leading_json_object(std::string_view text) {
 /// dcgmi's JSON among other text, as in a prolog's log. One that is cut short can still show that a test
 /// failed.
 void read_embedded_dcgm_json(const Document& section, Findings& findings) {
-  static const Pattern opening(R"re(\{\s*"DCGM (?:GPU )?Diagnostic"\s*:)re");
-  static const Pattern failure(R"re("status"\s*:\s*"Fail")re");
+  static const base::Regex opening(R"re(\{\s*"DCGM (?:GPU )?Diagnostic"\s*:)re");
+  static const base::Regex failure(R"re("status"\s*:\s*"Fail")re");
   for (std::string_view rest = section.text; const auto found = opening.find(rest);) {
     const auto start = static_cast<std::size_t>((*found)[0].data() - section.text.data());
     const Document part{section.name, leading_json_object(section.text.substr(start)),
@@ -162,7 +162,8 @@ void read_embedded_dcgm_json(const Document& section, Findings& findings) {
     if (base::try_parse_json(part.text, section.limits.nesting)) {
       read_dcgm_json(part, findings);
     } else if (const auto failed = failure.find(part.text)) {
-      const Line line = line_at(part, static_cast<std::size_t>((*failed)[0].data() - part.text.data()));
+      const ListingLine line =
+          line_at(part, static_cast<std::size_t>((*failed)[0].data() - part.text.data()));
       add_dcgm_result(whole_listing(part, findings), "dcgm_diag", {line, "", "Fail"});
     }
   }

@@ -48,7 +48,7 @@ Fields exporter_labels(const base::MetricLine& line) {
 /// One scrape of dcgm-exporter. A metric that comes again for a GPU starts the next scrape.
 void read_dcgm_exporter(const Listing& listing) {
   std::map<std::pair<std::string, std::string>, std::size_t> latest;
-  for (const Line& line : listing.lines) {
+  for (const ListingLine& line : listing.lines) {
     const auto found = base::parse_metric_line(base::trim(line.text));
     if (!found || !found->name.starts_with(exporter_prefix) || !found->time.empty()) continue;
     const DcgmField field = dcgm_field(found->name);

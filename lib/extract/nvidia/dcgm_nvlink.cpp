@@ -2,19 +2,19 @@
 #include <string>
 #include <utility>
 
+#include "base/regex.hpp"
 #include "extract/toolkit/formats.hpp"
 #include "extract/toolkit/listing.hpp"
-#include "extract/toolkit/pattern.hpp"
 
 namespace gpuforensics::extract::node {
 namespace {
 
 /// `dcgmi nvlink -s`: "gpuId 0:", and below it a letter for each link. X is disabled, and _ is not supported.
 void read_dcgm_nvlink(const Listing& listing) {
-  static const Pattern header(R"(^gpuId (\d+):$)");
-  static const Pattern states(R"(^[UDX_](?: [UDX_])+$)");
+  static const base::Regex header(R"(^gpuId (\d+):$)");
+  static const base::Regex states(R"(^[UDX_](?: [UDX_])+$)");
   for (std::size_t i = 1; i < listing.lines.size(); ++i) {
-    const Line& line = listing.lines[i];
+    const ListingLine& line = listing.lines[i];
     const auto named = header.find(listing.lines[i - 1].text);
     if (!named || !states.find(line.text)) continue;
     Gpu gpu{listing.source(line), small_number((*named)[1])};

@@ -1,7 +1,7 @@
 
 #include "extract/nvidia/dcgm_result.hpp"
 
-#include "extract/toolkit/pattern.hpp"
+#include "base/regex.hpp"
 
 namespace gpuforensics::extract::node {
 
@@ -14,7 +14,7 @@ std::vector<int> parse_gpu_list(std::string_view text) {
 }
 
 void add_dcgm_result(const Listing& listing, std::string_view type, const DcgmResult& result) {
-  static const Pattern named(R"(\bGPU ?(\d+)\b)");
+  static const base::Regex named(R"(\bGPU ?(\d+)\b)");
   listing.findings->types.emplace(type);
   const std::string status = base::lower(result.status);
   if (status == "pass") listing.add_event(type, result.line, "dcgm.passed", {{"test", result.test}});

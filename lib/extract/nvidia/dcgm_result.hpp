@@ -10,7 +10,7 @@ namespace gpuforensics::extract::node {
 
 /// What one DCGM test or health watch said about some GPUs.
 struct DcgmResult {
-  Line line;
+  ListingLine line;
   std::string test;
   std::string status;  // "Pass", "Fail", "Warn", "Failure", "Warning", …
   std::vector<int> gpus;

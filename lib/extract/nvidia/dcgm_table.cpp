@@ -3,28 +3,28 @@
 #include <utility>
 #include <vector>
 
+#include "base/regex.hpp"
 #include "extract/nvidia/dcgm_result.hpp"
 #include "extract/nvidia/dcgm_tally.hpp"
 #include "extract/toolkit/formats.hpp"
-#include "extract/toolkit/pattern.hpp"
 
 namespace gpuforensics::extract::node {
 namespace {
 
 /// A row of one of dcgmi's two-column tables, with the rows that its text wrapped onto.
 struct DcgmRow {
-  Line line;
+  ListingLine line;
   std::string_view label;
   std::string text;
 };
 
 std::vector<DcgmRow> dcgm_rows(const Listing& listing) {
-  static const Pattern row(R"(^\|([^|]*)\| ?([^|]*)\|?$)");
-  static const Pattern status(
+  static const base::Regex row(R"(^\|([^|]*)\| ?([^|]*)\|?$)");
+  static const base::Regex status(
       R"(^(?:(?:GPU|CPU|Switch) ?\d+: )?(?:Pass|Fail|Warn|Skip|Not Run)(?: - |\s*$))");
   std::vector<DcgmRow> rows;
   bool was_full = false;
-  for (const Line& line : listing.lines) {
+  for (const ListingLine& line : listing.lines) {
     const auto cells = row.find(line.text);
     if (!cells) continue;
     const std::string_view label = base::trim((*cells)[1]);
@@ -43,7 +43,7 @@ std::vector<DcgmRow> dcgm_rows(const Listing& listing) {
 /// Adds a "Warning" or "Error" row to the results of the test above it, from `first` on.
 void attach_dcgm_message(const DcgmRow& row, std::vector<DcgmResult>& results, std::size_t first,
                          std::string_view test) {
-  static const Pattern about(R"(GPU ?(\d+))");
+  static const base::Regex about(R"(GPU ?(\d+))");
   const auto gpu = about.find(row.label);
   for (std::size_t i = results.size(); i-- > first;) {
     if (gpu && results[i].gpus != parse_gpu_list((*gpu)[1])) continue;
@@ -55,7 +55,7 @@ void attach_dcgm_message(const DcgmRow& row, std::vector<DcgmResult>& results, s
 }
 
 void read_diag_table(const Listing& listing, const std::vector<DcgmRow>& rows) {
-  static const Pattern status(
+  static const base::Regex status(
       R"(^(?:GPU ?(\d+): )?(Pass|Fail|Warn|Skip|Not Run)(?:ed|ure|ing)?\b(?: - (?:All|GPUs?:? *([\d, ]*)))?[-: ]*(.*))");
   std::vector<DcgmResult> results;
   std::vector<DcgmResult> listed;
@@ -95,8 +95,8 @@ void read_diag_table(const Listing& listing, const std::vector<DcgmRow>& rows) {
 
 /// `dcgmi health -c`: a tree of GPU, then system, then error.
 void read_health_table(const Listing& listing, const std::vector<DcgmRow>& rows) {
-  static const Pattern entity(R"(^(?:-> *|GPU ID: *|GPU )(\d+)$)");
-  static const Pattern incident(R"((?:(\w+) system: )?\b(Warning|Failure)\b[-: ]*(.*))");
+  static const base::Regex entity(R"(^(?:-> *|GPU ID: *|GPU )(\d+)$)");
+  static const base::Regex incident(R"((?:(\w+) system: )?\b(Warning|Failure)\b[-: ]*(.*))");
   std::vector<int> gpus;
   bool is_gpu = true;
   // It counts only if no row below it says what is wrong.

@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "extract/toolkit/pattern.hpp"
+#include "base/regex.hpp"
 
 namespace gpuforensics::extract::node {
 namespace {
@@ -25,7 +25,7 @@ bool was_run(const DcgmResult& result) {
   return base::starts_with_any(base::lower(result.status), {"pass", "warn", "fail"});
 }
 
-Event& add_incomplete(const Listing& listing, const Line& line, const char* why) {
+Event& add_incomplete(const Listing& listing, const ListingLine& line, const char* why) {
   return listing.add_event("dcgm_diag", line, "dcgm.incomplete", {{"message", why}});
 }
 
@@ -64,12 +64,12 @@ void report_skipped_tests(const Listing& listing, const std::vector<DcgmResult>&
 }
 
 void report_cut_tables(const Listing& listing) {
-  static const Pattern border(R"(^\+-+\+-+\+$)");
-  static const Pattern header(R"(^\| Diagnostic +\| Result\b)");
-  static const Pattern iteration(R"(^Running iteration (\d+) of (\d+))");
-  const Line* unclosed = nullptr;
-  const Line* awaited = nullptr;
-  const std::vector<Line>& lines = listing.lines;
+  static const base::Regex border(R"(^\+-+\+-+\+$)");
+  static const base::Regex header(R"(^\| Diagnostic +\| Result\b)");
+  static const base::Regex iteration(R"(^Running iteration (\d+) of (\d+))");
+  const ListingLine* unclosed = nullptr;
+  const ListingLine* awaited = nullptr;
+  const std::vector<ListingLine>& lines = listing.lines;
   for (std::size_t i = 0; i < lines.size(); ++i) {
     // The border above a header belongs to the next table.
     const bool is_above_header = i + 1 < lines.size() && header.find(lines[i + 1].text);
@@ -85,7 +85,7 @@ void report_cut_tables(const Listing& listing) {
   } else if (awaited != nullptr) {
     const auto count = iteration.find(awaited->text);
     const bool has_table = std::any_of(lines.begin() + (awaited - lines.data()), lines.end(),
-                                       [](const Line& line) { return line.text.starts_with('|'); });
+                                       [](const ListingLine& line) { return line.text.starts_with('|'); });
     if (!has_table || (*count)[1] != (*count)[2])
       add_incomplete(listing, *awaited, "its last iteration is missing");
   }

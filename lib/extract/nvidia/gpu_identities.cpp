@@ -1,16 +1,16 @@
 #include <utility>
 
+#include "base/regex.hpp"
 #include "extract/nvidia/gpu_values.hpp"
 #include "extract/toolkit/formats.hpp"
-#include "extract/toolkit/pattern.hpp"
 
 namespace gpuforensics::extract::node {
 namespace {
 
 /// Fabric Manager lists each GPU's address beside its UUID when it starts.
 void read_fabric_manager_gpus(const Listing& listing) {
-  static const Pattern entry(R"(PCI Bus ID: (\S+) .*UUID ?: (GPU-[\w-]+))");
-  for (const Line& line : listing.lines) {
+  static const base::Regex entry(R"(PCI Bus ID: (\S+) .*UUID ?: (GPU-[\w-]+))");
+  for (const ListingLine& line : listing.lines) {
     const auto found = entry.find(line.text);
     if (!found) continue;
     Gpu gpu{listing.source(line)};
@@ -23,7 +23,7 @@ void read_fabric_manager_gpus(const Listing& listing) {
 /// /proc/driver/nvidia/gpus/*/information, which answers even when nvidia-smi hangs.
 void read_driver_gpus(const Listing& listing) {
   Gpu gpu;
-  for (const Line& line : listing.lines) {
+  for (const ListingLine& line : listing.lines) {
     const auto pair = key_value(line.text);
     if (!pair) continue;
     if (pair->key == "Model") {

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "base/csv.hpp"
+#include "base/regex.hpp"
 #include "extract/nvidia/gpu_values.hpp"
 #include "extract/toolkit/formats.hpp"
-#include "extract/toolkit/pattern.hpp"
 
 namespace gpuforensics::extract::node {
 namespace {
@@ -76,8 +76,8 @@ struct SmiColumns {
 
 /// No columns if `header` is not nvidia-smi's.
 SmiColumns smi_columns_of(std::string_view header) {
-  static const Pattern field(R"(^\s*([A-Za-z][\w.]*)(?: \[[^\]]*\])?\s*$)");
-  static const Pattern reason(R"(^clocks_(?:event|throttle)_reasons\.(\w+))");
+  static const base::Regex field(R"(^\s*([A-Za-z][\w.]*)(?: \[[^\]]*\])?\s*$)");
+  static const base::Regex reason(R"(^clocks_(?:event|throttle)_reasons\.(\w+))");
   std::vector<std::string_view> columns;
   std::vector<std::string_view> fields;
   for (const std::string_view cell : smi_cells_of(header)) {
@@ -97,7 +97,7 @@ SmiColumns smi_columns_of(std::string_view header) {
   return is_nvidias ? SmiColumns{fields, columns} : SmiColumns{};
 }
 
-void read_smi_row(const Listing& listing, Line line, const SmiColumns& header,
+void read_smi_row(const Listing& listing, ListingLine line, const SmiColumns& header,
                   const std::vector<std::string_view>& cells) {
   const std::vector<std::string_view>& columns = header.readings;
   if (const auto time = std::find(columns.begin(), columns.end(), "time"); time != columns.end()) {
@@ -125,10 +125,10 @@ void read_smi_row(const Listing& listing, Line line, const SmiColumns& header,
 
 /// --query-gpu and --query-remapped-rows. With `noheader`, the command says what the columns are.
 void read_smi_csv(const Listing& listing) {
-  static const Pattern query(R"(--query-(?:gpu|remapped-rows)[= ]["']?([\w.,]+))");
+  static const base::Regex query(R"(--query-(?:gpu|remapped-rows)[= ]["']?([\w.,]+))");
   SmiColumns columns;
   if (const auto typed = query.find(listing.command)) columns = smi_columns_of((*typed)[1]);
-  for (const Line& line : listing.lines) {
+  for (const ListingLine& line : listing.lines) {
     if (auto header = smi_columns_of(line.text); !header.fields.empty()) {
       columns = std::move(header);
     } else if (const auto cells = smi_cells_of(line.text);

@@ -4,9 +4,9 @@
 #include <utility>
 #include <vector>
 
+#include "base/regex.hpp"
 #include "extract/nvidia/gpu_values.hpp"
 #include "extract/toolkit/formats.hpp"
-#include "extract/toolkit/pattern.hpp"
 
 namespace gpuforensics::extract::node {
 namespace {
@@ -18,7 +18,7 @@ void add_to_reading(Gpu& gpu, std::string_view name, double more, const Source& 
 
 /// Counters of damaged data. The FEC histogram and the packet counts are huge on a healthy link.
 bool is_nvlink_error(std::string_view counter) {
-  static const Pattern errors(
+  static const base::Regex errors(
       R"(^(?:Replay|Recovery|CRC|Symbol|Effective|Data CRC|Flit CRC) Errors$|^Link recovery failed events$)");
   return errors.find(counter).has_value();
 }
@@ -39,10 +39,10 @@ void read_link_line(const Source& source, std::string_view link, std::string_vie
 
 /// `nvidia-smi -L`, and `nvidia-smi nvlink -s` and `-e`, which put their links under the same lines.
 void read_smi_nvlink(const Listing& listing) {
-  static const Pattern header(R"(^GPU (\d+): (.*?) \(UUID: ([^)]*)\))");
-  static const Pattern link(R"(^Link (\d+): (.*))");
+  static const base::Regex header(R"(^GPU (\d+): (.*?) \(UUID: ([^)]*)\))");
+  static const base::Regex link(R"(^Link (\d+): (.*))");
   std::vector<Gpu> gpus;
-  for (const Line& line : listing.lines) {
+  for (const ListingLine& line : listing.lines) {
     if (const auto named = header.find(line.text)) {
       Gpu& gpu = gpus.emplace_back(Gpu{listing.source(line)});
       set_gpu_value(gpu, "index", (*named)[1], gpu.source);

@@ -3,9 +3,9 @@
 #include <utility>
 #include <vector>
 
+#include "base/regex.hpp"
 #include "extract/nvidia/gpu_values.hpp"
 #include "extract/toolkit/formats.hpp"
-#include "extract/toolkit/pattern.hpp"
 
 namespace gpuforensics::extract::node {
 namespace {
@@ -88,8 +88,8 @@ class QueryParser {
  public:
   explicit QueryParser(const Listing& listing) : listing_(listing) {}
 
-  void read(const Line& line) {
-    static const Pattern header(R"(^GPU ([0-9A-Fa-f]{4,8}:[0-9A-Fa-f]{2}:[0-9A-Fa-f]{2}\.\d)$)");
+  void read(const ListingLine& line) {
+    static const base::Regex header(R"(^GPU ([0-9A-Fa-f]{4,8}:[0-9A-Fa-f]{2}:[0-9A-Fa-f]{2}\.\d)$)");
     if (const auto found = header.find(line.text)) {
       start_gpu(line);
       gpus_.back().pci = base::PciAddress::parse((*found)[1]);
@@ -106,7 +106,7 @@ class QueryParser {
   }
 
   void finish() {
-    static const Pattern chosen(R"(nvidia-smi.* (?:-i|--id)[ =]*(\d+)(?: |$))");
+    static const base::Regex chosen(R"(nvidia-smi.* (?:-i|--id)[ =]*(\d+)(?: |$))");
     if (const auto id = chosen.find(listing_.command); id && gpus_.size() == 1) {
       gpus_.front().index = small_number((*id)[1]);
     }
@@ -117,9 +117,9 @@ class QueryParser {
   }
 
  private:
-  void start_gpu(const Line& line) { gpus_.push_back({listing_.source(line)}); }
+  void start_gpu(const ListingLine& line) { gpus_.push_back({listing_.source(line)}); }
 
-  void read_pair(const Line& line, const KeyValue& pair) {
+  void read_pair(const ListingLine& line, const KeyValue& pair) {
     if (pair.key == "Driver Version" || pair.key == "CUDA Version") {
       listing_.add_version("nvidia_smi", line, pair.key == "CUDA Version" ? "cuda_driver" : "driver",
                            pair.value.substr(0, pair.value.find(' ')));
@@ -163,7 +163,7 @@ class QueryParser {
 
 void read_smi_query(const Listing& listing) {
   QueryParser parser(listing);
-  for (const Line& line : listing.lines) parser.read(line);
+  for (const ListingLine& line : listing.lines) parser.read(line);
   parser.finish();
 }
 

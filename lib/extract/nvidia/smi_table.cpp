@@ -2,16 +2,16 @@
 #include <utility>
 #include <vector>
 
+#include "base/regex.hpp"
 #include "extract/nvidia/gpu_values.hpp"
 #include "extract/toolkit/formats.hpp"
-#include "extract/toolkit/pattern.hpp"
 
 namespace gpuforensics::extract::node {
 namespace {
 
 /// "0  NVIDIA H100 80GB HBM3  On | 00000000:19:00.0 Off | 0"
-bool read_identity_row(const Listing& listing, const Line& line, std::vector<Gpu>& gpus) {
-  static const Pattern row(
+bool read_identity_row(const Listing& listing, const ListingLine& line, std::vector<Gpu>& gpus) {
+  static const base::Regex row(
       R"(\|\s*(\d+)\s+(.*?)\s+(?:On|Off|TCC|WDDM|N/A|ERR!)\s*\|\s*([0-9A-Fa-f:]{10,14}\.\d)[^|]*\|\s*([^|]*?)\s*(?:\||$))");
   const auto cells = row.find(line.text);
   if (!cells) return false;
@@ -25,8 +25,8 @@ bool read_identity_row(const Listing& listing, const Line& line, std::vector<Gpu
 }
 
 /// "N/A  27C  P0  72W / 700W | 1MiB / 81559MiB | 0%  Default"
-void read_sensor_row(const Listing& listing, const Line& line, Gpu& gpu) {
-  static const Pattern row(R"(\|\s*(\S+)\s+(\S+)\s+(\S+)\s+(\S+)\s*/\s*([^\s|]+)\s*\|[^|]*\|\s*(\S+))");
+void read_sensor_row(const Listing& listing, const ListingLine& line, Gpu& gpu) {
+  static const base::Regex row(R"(\|\s*(\S+)\s+(\S+)\s+(\S+)\s+(\S+)\s*/\s*([^\s|]+)\s*\|[^|]*\|\s*(\S+))");
   const auto cells = row.find(line.text);
   if (!cells) return;
   const Source source = listing.source(line);
@@ -39,14 +39,14 @@ void read_sensor_row(const Listing& listing, const Line& line, Gpu& gpu) {
 }
 
 void read_smi_table(const Listing& listing) {
-  static const Pattern banner(
+  static const base::Regex banner(
       R"(NVIDIA-SMI \d.*(?:Driver|KMD) Version: (\S+)(?:.*CUDA (?:UMD )?Version: (\S+))?)");
   std::vector<Gpu> gpus;
   const auto finish = [&] {
     if (!gpus.empty()) base::append(listing.facts("nvidia_smi").gpus, std::exchange(gpus, {}));
   };
   bool expects_sensors = false;
-  for (const Line& line : listing.lines) {
+  for (const ListingLine& line : listing.lines) {
     if (!base::contains(line.text, "|")) continue;
     if (const auto versions = banner.find(line.text)) {
       finish();

@@ -3,15 +3,15 @@
 #include <utility>
 #include <vector>
 
+#include "base/regex.hpp"
 #include "extract/toolkit/formats.hpp"
 #include "extract/toolkit/listing.hpp"
-#include "extract/toolkit/pattern.hpp"
 
 namespace gpuforensics::extract::node {
 namespace {
 
 bool is_topology_path(std::string_view cell) {
-  static const Pattern path(R"(^(?:X|NV\d+|PIX|PXB|PHB|NODE|SYS|SOC|C2C)$)");
+  static const base::Regex path(R"(^(?:X|NV\d+|PIX|PXB|PHB|NODE|SYS|SOC|C2C)$)");
   return path.find(cell).has_value();
 }
 
@@ -24,7 +24,7 @@ std::vector<std::string_view> topology_columns(std::vector<std::string_view> cel
 }
 
 void read_topology_row(const Source& source, const std::vector<std::string_view>& columns,
-                       const std::vector<std::string_view>& cells, std::vector<Relation>& relations) {
+                       const std::vector<std::string_view>& cells, std::vector<TopologyLink>& relations) {
   const std::string from(cells.front());
   bool past_itself = false;
   for (std::size_t i = 0; i < columns.size() && is_topology_path(cells[i + 1]); ++i) {
@@ -39,11 +39,11 @@ void read_topology_row(const Source& source, const std::vector<std::string_view>
 
 /// `nvidia-smi topo -m`. The matrix is symmetric, so only the GPUs' rows right of the diagonal are kept.
 void read_smi_topology(const Listing& listing) {
-  static const Pattern legend(R"(^(NIC\d+): (\S+)$)");
+  static const base::Regex legend(R"(^(NIC\d+): (\S+)$)");
   std::vector<std::string_view> columns;
-  std::vector<Relation> relations;
+  std::vector<TopologyLink> relations;
   std::map<std::string, std::string> nics;
-  for (const Line& line : listing.lines) {
+  for (const ListingLine& line : listing.lines) {
     const std::vector<std::string_view> cells = base::words(line.text);
     if (const auto nic = legend.find(line.text)) {
       nics[std::string((*nic)[1])] = (*nic)[2];
@@ -55,7 +55,7 @@ void read_smi_topology(const Listing& listing) {
       read_topology_row(listing.source(line), columns, cells, relations);
     }
   }
-  for (Relation& relation : relations) {
+  for (TopologyLink& relation : relations) {
     if (const std::string* name = base::lookup(nics, relation.to)) relation.to = *name;
   }
   if (!relations.empty()) base::append(listing.facts("gpu_topology").relations, std::move(relations));

@@ -74,8 +74,8 @@ struct SmiLog {
   Listing listing;
   base::Stamp stamp;
 
-  Line line_of(const pugi::xml_node& node) const {
-    Line line = xml.line_of(node);
+  ListingLine line_of(const pugi::xml_node& node) const {
+    ListingLine line = xml.line_of(node);
     line.stamp = stamp;
     return line;
   }

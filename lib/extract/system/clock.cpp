@@ -1,18 +1,18 @@
 #include <string>
 #include <utility>
 
+#include "base/regex.hpp"
 #include "extract/toolkit/formats.hpp"
 #include "extract/toolkit/listing.hpp"
-#include "extract/toolkit/pattern.hpp"
 
 namespace gpuforensics::extract::node {
 namespace {
 
 /// `chronyc tracking`. The true time is within the root dispersion and half the root delay of chrony's.
 void read_chrony(const Listing& listing) {
-  static const Pattern system_time(R"(^([\d.]+) seconds (slow|fast) of NTP time)");
+  static const base::Regex system_time(R"(^([\d.]+) seconds (slow|fast) of NTP time)");
   ClockReading clock;
-  for (const Line& line : listing.lines) {
+  for (const ListingLine& line : listing.lines) {
     const auto pair = key_value(line.text);
     if (!pair) continue;
     const double seconds = base::parse_double(leading_number(pair->value)).value_or(0);
@@ -33,10 +33,11 @@ void read_chrony(const Listing& listing) {
 
 /// timedatectl, and `timedatectl show`.
 void read_timedatectl(const Listing& listing) {
-  static const Pattern zone(R"(^(?:Time zone: |Timezone=)([\w/+-]+)(?: \(\S+, ([+-]\d{4})\))?)");
-  static const Pattern synchronised(R"(^(?:(?:System clock|NTP) synchronized: |NTPSynchronized=)(yes|no))");
+  static const base::Regex zone(R"(^(?:Time zone: |Timezone=)([\w/+-]+)(?: \(\S+, ([+-]\d{4})\))?)");
+  static const base::Regex synchronised(
+      R"(^(?:(?:System clock|NTP) synchronized: |NTPSynchronized=)(yes|no))");
   ClockReading clock;
-  for (const Line& line : listing.lines) {
+  for (const ListingLine& line : listing.lines) {
     if (const auto named = zone.find(line.text)) {
       clock.source = listing.source(line);
       clock.zone = (*named)[1] == "n/a" ? (*named)[2] : (*named)[1];

@@ -4,21 +4,21 @@
 #include <vector>
 
 #include "base/hostlist.hpp"
+#include "base/regex.hpp"
 #include "extract/toolkit/formats.hpp"
 #include "extract/toolkit/listing.hpp"
-#include "extract/toolkit/pattern.hpp"
 
 namespace gpuforensics::extract::node {
 namespace {
 
 /// Only variables that steer GPUs, collectives or the launch are kept: the rest is where secrets live.
 bool is_diagnostic_variable(std::string_view name) {
-  static const Pattern kept(
+  static const base::Regex kept(
       "^(?:(?:NCCL|TORCH|PYTORCH|CUDA|CUDNN|CUBLAS|NVIDIA|NVSHMEM|NVTE|UCX|UCC|FI|OFI|OMPI_MCA|PMIX_MCA|GLOO|"
       "XLA|"
       "SHARP|OMP|MLX5|IBV|RDMAV)_\\w+|LD_LIBRARY_PATH|LD_PRELOAD|(?:LOCAL_)?WORLD_SIZE|GIT_(?:COMMIT|SHA)|"
       "SLURM_(?:NTASKS|NTASKS_PER_NODE|NNODES|GPUS_ON_NODE|GPUS_PER_NODE))$");
-  static const Pattern secret("KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH");
+  static const base::Regex secret("KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH");
   return kept.find(name) && (!secret.find(name) || name == "NCCL_IB_PKEY");
 }
 
@@ -30,11 +30,11 @@ std::string_view unquoted(std::string_view value) {
 
 /// `env`, `export -p`, and the exports of a batch script or its trace.
 void read_environment(const Listing& listing) {
-  static const Pattern assignment(
+  static const base::Regex assignment(
       R"re(^(?:\++ )?(?:export |declare -x )?([A-Za-z_]\w*)=("[^"]*"|'[^']*'|\S*)\s*(?:#.*)?$)re");
   Listing named{listing.file, listing.findings, listing.host};
   std::vector<Setting> settings;
-  for (const Line& line : listing.lines) {
+  for (const ListingLine& line : listing.lines) {
     const auto found = assignment.find(line.text);
     if (!found) continue;
     const std::string_view value = unquoted((*found)[2]);
@@ -50,7 +50,7 @@ void read_environment(const Listing& listing) {
 
 /// A whole file of assignments, most of which may lie far above the variables that serve as anchors.
 bool is_environment(std::string_view /*name*/, std::string_view head) {
-  static const Pattern assignment(R"(^(?:export |declare -x )?[A-Z_][A-Za-z0-9_]*=)");
+  static const base::Regex assignment(R"(^(?:export |declare -x )?[A-Z_][A-Za-z0-9_]*=)");
   if (!assignment.find(head.substr(0, 200))) return false;
   const std::vector<std::string_view> lines = base::lines(head);
   const auto is_assignment = [](std::string_view line) { return line.empty() || assignment.find(line); };

@@ -1,15 +1,15 @@
 #include <string>
 
+#include "base/regex.hpp"
 #include "extract/toolkit/formats.hpp"
-#include "extract/toolkit/pattern.hpp"
 
 namespace gpuforensics::extract::node {
 namespace {
 
 /// These files quote commands and failures, which the line patterns must not take for the job's own.
 std::string_view kept_type(std::string_view head) {
-  static const Pattern recipe(R"((?m)^schema: *["']?gpuforensics\.recipe/)");
-  static const Pattern lock(R"((?m)^schema: *["']?gpuforensics\.lock/)");
+  static const base::Regex recipe(R"((?m)^schema: *["']?gpuforensics\.recipe/)");
+  static const base::Regex lock(R"((?m)^schema: *["']?gpuforensics\.lock/)");
   head = head.substr(0, 2 * base::kib);
   if (!base::contains(head, "gpuforensics.")) return {};
   if (head.starts_with('{') && base::contains(head.substr(0, 60), "\"gpuforensics.ledger/"))

@@ -1,9 +1,9 @@
 #include <map>
 #include <string>
 
+#include "base/regex.hpp"
 #include "extract/toolkit/formats.hpp"
 #include "extract/toolkit/listing.hpp"
-#include "extract/toolkit/pattern.hpp"
 
 namespace gpuforensics::extract::node {
 namespace {
@@ -12,10 +12,10 @@ constexpr std::size_t longest_launch_command = 8 * base::kib;
 
 /// The command that starts the ranks, in a batch script, in its trace or at a prompt.
 void read_launch_command(const Listing& listing) {
-  static const Pattern launcher(
+  static const base::Regex launcher(
       R"(^(?:\++ )?((?:\w+=\S* +)*(?:(?:srun|mpirun|mpiexec|torchrun|deepspeed) +-.*|accelerate launch .*|python3? +-m torch\.distributed\..*)))");
-  static const Pattern tool(R"(nvidia-smi|gpuforensics|dcgmi|dmesg|ibstat|hostname|--pty)");
-  const auto add = [&](const Line& line, const std::string& command) {
+  static const base::Regex tool(R"(nvidia-smi|gpuforensics|dcgmi|dmesg|ibstat|hostname|--pty)");
+  const auto add = [&](const ListingLine& line, const std::string& command) {
     if (tool.find(command) || command.size() > longest_launch_command) return;
     // The command can hold secrets, so it is not repeated in the citation.
     listing.facts("launch_command")
@@ -26,7 +26,7 @@ void read_launch_command(const Listing& listing) {
   for (auto line = listing.lines.begin(); line != listing.lines.end(); ++line) {
     const auto found = launcher.find(line->text);
     if (!found) continue;
-    const Line& first = *line;
+    const ListingLine& first = *line;
     std::string command((*found)[1]);
     while (command.ends_with('\\') && line + 1 != listing.lines.end()) {
       command.pop_back();
@@ -38,10 +38,10 @@ void read_launch_command(const Listing& listing) {
 
 /// As Megatron, vLLM, SGLang and DeepSpeed print their arguments, and as their flags.
 void read_parallel_sizes(const Listing& listing) {
-  static const Pattern size(
+  static const base::Regex size(
       R"((?:^|[^\w-]|--)(tensor|pipeline|context)[-_](?:model[-_])?parallel[-_]size['"]?(?: \.+ |[=: ]+)(\d{1,6})\b)");
   std::map<std::string_view, Setting> sizes;
-  for (const Line& line : listing.lines) {
+  for (const ListingLine& line : listing.lines) {
     if (!base::contains(line.text, "parallel")) continue;
     for (std::string_view rest = line.text; const auto found = size.take(rest);) {
       const Source source = listing.source({line.number, (*found)[0], line.stamp});

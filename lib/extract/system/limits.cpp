@@ -1,14 +1,14 @@
 #include <string>
 #include <utility>
 
+#include "base/regex.hpp"
 #include "extract/toolkit/formats.hpp"
 #include "extract/toolkit/listing.hpp"
-#include "extract/toolkit/pattern.hpp"
 
 namespace gpuforensics::extract::node {
 namespace {
 
-void add_limit(const Listing& listing, const Line& line, std::string name, std::string_view value,
+void add_limit(const Listing& listing, const ListingLine& line, std::string name, std::string_view value,
                std::uint64_t unit = 1) {
   const auto amount = base::parse_size(value);
   if (!amount && value != "unlimited") return;
@@ -18,12 +18,12 @@ void add_limit(const Listing& listing, const Line& line, std::string name, std::
 
 /// `ulimit -a`, /proc/PID/limits (the soft limit, which is the one in force) and `df` of /dev/shm.
 void read_limits(const Listing& listing) {
-  static const Pattern memlock(
+  static const base::Regex memlock(
       R"(^(?:max locked memory +\(k(?:bytes|b), -l\) +(\S+)|Max locked memory +(\S+)))");
-  static const Pattern files(R"(^(?:open files +\(-n\)|Max open files) +(\S+))");
-  static const Pattern shm(R"(^\S+ +(?:tmpfs +)?([\d.]+)([KMGT]?)i? +\S+ +\S+ +(\d+)% +\S*/dev/shm$)");
+  static const base::Regex files(R"(^(?:open files +\(-n\)|Max open files) +(\S+))");
+  static const base::Regex shm(R"(^\S+ +(?:tmpfs +)?([\d.]+)([KMGT]?)i? +\S+ +\S+ +(\d+)% +\S*/dev/shm$)");
   std::uint64_t block = base::kib;
-  for (const Line& line : listing.lines) {
+  for (const ListingLine& line : listing.lines) {
     if (base::contains(line.text, "Mounted on"))
       block = base::contains(line.text, "1B-blocks") ? 1 : base::kib;
     if (const auto locked = memlock.find(line.text)) {

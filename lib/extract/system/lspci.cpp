@@ -1,9 +1,9 @@
 #include <string>
 #include <utility>
 
+#include "base/regex.hpp"
 #include "extract/toolkit/formats.hpp"
 #include "extract/toolkit/listing.hpp"
-#include "extract/toolkit/pattern.hpp"
 
 namespace gpuforensics::extract::node {
 namespace {
@@ -20,8 +20,8 @@ std::string pci_kind(std::string_view type, std::string_view description) {
   return type.starts_with("Infiniband") || (is_rdma && type.starts_with("Ethernet")) ? "nic" : "";
 }
 
-void read_pci_detail(const Listing& listing, const Line& line, PciDevice& device) {
-  static const Pattern link(R"(^Lnk(Cap|Sta):.*Speed ([\d.]+)GT/s.*Width x(\d+))");
+void read_pci_detail(const Listing& listing, const ListingLine& line, PciDevice& device) {
+  static const base::Regex link(R"(^Lnk(Cap|Sta):.*Speed ([\d.]+)GT/s.*Width x(\d+))");
   if (const auto found = link.find(line.text)) {
     const bool is_capability = (*found)[1] == "Cap";
     device.readings.set(is_capability ? "pcie_max_speed" : "pcie_speed", std::string((*found)[2]),
@@ -37,11 +37,11 @@ void read_pci_detail(const Listing& listing, const Line& line, PciDevice& device
 
 /// Keeps the GPUs, RDMA adapters and NVSwitches, and counts the bridges that redirect peer-to-peer traffic.
 void read_lspci(const Listing& listing) {
-  static const Pattern header(R"(^((?:[0-9a-f]{4,8}:)?[0-9a-f]{2}:[0-9a-f]{2}\.\d) ([^:]+): (.*))");
+  static const base::Regex header(R"(^((?:[0-9a-f]{4,8}:)?[0-9a-f]{2}:[0-9a-f]{2}\.\d) ([^:]+): (.*))");
   PciDevice* device = nullptr;
-  const Line* first_redirect = nullptr;
+  const ListingLine* first_redirect = nullptr;
   int redirecting = 0;
-  for (const Line& line : listing.lines) {
+  for (const ListingLine& line : listing.lines) {
     if (const auto found = header.find(line.text)) {
       const auto address = base::PciAddress::parse((*found)[1]);
       std::string kind = pci_kind((*found)[2], (*found)[3]);

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "base/regex.hpp"
 #include "extract/toolkit/formats.hpp"
 #include "extract/toolkit/listing.hpp"
-#include "extract/toolkit/pattern.hpp"
 
 // The output of those probes in matrices/collect/probes.yaml that start with "# gpuforensics FORMAT VERSION".
 namespace gpuforensics::extract::node {
@@ -37,7 +37,7 @@ std::string probed_zone(std::string_view name, std::string_view utc_offset, base
 void read_probed_clock(const Listing& listing) {
   std::map<std::string_view, std::string_view> values;
   ClockReading clock{listing.source(listing.lines.front())};
-  for (const Line& line : listing.lines) {
+  for (const ListingLine& line : listing.lines) {
     const auto pair = key_value(line.text);
     if (!pair) continue;
     values[pair->key] = pair->value;
@@ -56,7 +56,7 @@ void read_probed_clock(const Listing& listing) {
 }
 
 void read_probed_versions(const Listing& listing) {
-  for (const Line& line : listing.lines) {
+  for (const ListingLine& line : listing.lines) {
     const auto pair = key_value(line.text);
     if (pair && !line.text.starts_with('#')) listing.add_version("versions", line, pair->key, pair->value);
   }
@@ -64,14 +64,14 @@ void read_probed_versions(const Listing& listing) {
 
 /// The least and the greatest utilisation of each GPU that was sampled at least twice.
 void read_probed_utilisation(const Listing& listing) {
-  static const Pattern row(R"(^(\d+), (\S+), (\d+)(?:,|$))");
+  static const base::Regex row(R"(^(\d+), (\S+), (\d+)(?:,|$))");
   struct Samples {
-    const Line* last = nullptr;
+    const ListingLine* last = nullptr;
     std::optional<base::PciAddress> pci;
     std::vector<int> percents;
   };
   std::map<int, Samples> gpus;
-  for (const Line& line : listing.lines) {
+  for (const ListingLine& line : listing.lines) {
     const auto found = row.find(line.text);
     if (!found) continue;
     Samples& samples = gpus[small_number((*found)[1]).value_or(0)];
@@ -93,17 +93,17 @@ void read_probed_utilisation(const Listing& listing) {
 
 struct StackSample {
   std::string_view rank;
-  std::vector<const Line*> frames;  // of the main thread, innermost first
+  std::vector<const ListingLine*> frames;  // of the main thread, innermost first
 };
 
 /// By process id.
 std::map<std::string_view, std::vector<StackSample>> stack_samples(const Listing& listing) {
-  static const Pattern process(R"(^process: (\d+) *(\d*))");
-  static const Pattern frame(R"(^\S+ \(.+:\d+\)$)");
+  static const base::Regex process(R"(^process: (\d+) *(\d*))");
+  static const base::Regex frame(R"(^\S+ \(.+:\d+\)$)");
   std::map<std::string_view, std::vector<StackSample>> samples;
   StackSample* sample = nullptr;
   bool in_main_thread = false;
-  for (const Line& line : listing.lines) {
+  for (const ListingLine& line : listing.lines) {
     if (const auto found = process.find(line.text)) {
       sample = &samples[(*found)[1]].emplace_back(StackSample{(*found)[2], {}});
       in_main_thread = false;
@@ -118,11 +118,12 @@ std::map<std::string_view, std::vector<StackSample>> stack_samples(const Listing
 
 void read_probed_stacks(const Listing& listing) {
   for (const auto& [pid, samples] : stack_samples(listing)) {
-    const std::vector<const Line*>& before = samples.front().frames;
-    const std::vector<const Line*>& after = samples.back().frames;
+    const std::vector<const ListingLine*>& before = samples.front().frames;
+    const std::vector<const ListingLine*>& after = samples.back().frames;
     if (samples.size() < 2 || before.empty() || after.empty()) continue;
-    const bool is_still = std::equal(before.begin(), before.end(), after.begin(), after.end(),
-                                     [](const Line* a, const Line* b) { return a->text == b->text; });
+    const bool is_still =
+        std::equal(before.begin(), before.end(), after.begin(), after.end(),
+                   [](const ListingLine* a, const ListingLine* b) { return a->text == b->text; });
     Event& event =
         listing.add_event("stacks", *after.front(), is_still ? "probe.stack_still" : "probe.stack_moved",
                           {{"frame", std::string(after.front()->text)}});
@@ -149,7 +150,7 @@ void read_probe_output(const Document& document, Findings& findings) {
 }
 
 bool is_probe_output(std::string_view /*name*/, std::string_view head) {
-  static const Pattern header(R"(^# gpuforensics (?:clock|versions|utilisation|stacks) \d+\r?\n)");
+  static const base::Regex header(R"(^# gpuforensics (?:clock|versions|utilisation|stacks) \d+\r?\n)");
   return head.starts_with(probe_header) && header.find(head);
 }
 

@@ -1,21 +1,21 @@
 #include <string>
 
 #include "base/hostlist.hpp"
+#include "base/regex.hpp"
 #include "extract/toolkit/formats.hpp"
 #include "extract/toolkit/listing.hpp"
-#include "extract/toolkit/pattern.hpp"
 
 namespace gpuforensics::extract::node {
 namespace {
 
 struct VersionLine {
   std::string_view component;
-  Pattern pattern;
+  base::Regex pattern;
 };
 
 /// `uname -a`, alone or in the header of nvidia-bug-report. It names the host that the whole report is about.
-void read_uname(const Listing& listing, const Line& line) {
-  static const Pattern uname(R"(^(uname: )?Linux (\S+) (\d+\.\d+\S*) #\d)");
+void read_uname(const Listing& listing, const ListingLine& line) {
+  static const base::Regex uname(R"(^(uname: )?Linux (\S+) (\d+\.\d+\S*) #\d)");
   const auto found = uname.find(line.text);
   if (!found) return;
   Listing named{listing.file, listing.findings, listing.host};
@@ -25,23 +25,23 @@ void read_uname(const Listing& listing, const Line& line) {
 
 void read_system_versions(const Listing& listing) {
   static const VersionLine known[] = {
-      {"rdma", Pattern(R"(^(?:MLNX_OFED_LINUX|OFED-internal)-(\d[\w.-]*\d)(?: \(.*\))?:$)")},
-      {"driver", Pattern(R"(^NVRM version: NVIDIA UNIX .*Kernel Module(?: for \S+)? +(\d+\.[\d.]+))")},
-      {"fabric_manager", Pattern(R"(^Fabric Manager version is ?: *(\d+\.[\d.]+))")},
-      {"cuda_toolkit", Pattern(R"(^Cuda compilation tools, release (\d+\.\d+))")},
+      {"rdma", base::Regex(R"(^(?:MLNX_OFED_LINUX|OFED-internal)-(\d[\w.-]*\d)(?: \(.*\))?:$)")},
+      {"driver", base::Regex(R"(^NVRM version: NVIDIA UNIX .*Kernel Module(?: for \S+)? +(\d+\.[\d.]+))")},
+      {"fabric_manager", base::Regex(R"(^Fabric Manager version is ?: *(\d+\.[\d.]+))")},
+      {"cuda_toolkit", base::Regex(R"(^Cuda compilation tools, release (\d+\.\d+))")},
       // Installed packages, as `dpkg -l` and `rpm -qa` list them.
-      {"fabric_manager", Pattern(R"(^[hi]i +nvidia-fabricmanager(?:-\d+)?(?::\w+)? +(\d+\.[\d.]+))")},
-      {"fabric_manager", Pattern(R"(^nvidia-fabric-?manager-(\d+\.[\d.]+)-\d)")},
-      {"nvml", Pattern(R"(^[hi]i +libnvidia-compute-\d+(?:-server)?(?::\w+)? +(\d+\.[\d.]+))")},
-      {"imex", Pattern(R"(^(?:[hi]i +nvidia-imex(?:-\d+)? +|nvidia-imex-(?:\d+-)?)(\d+\.[\d.]+)-\d)")},
-      {"dcgm", Pattern(R"(^(?:[hi]i +)?datacenter-gpu-manager(?:-\d-core)?(?: +\d:|-)(\d+\.[\d.]*\d))")},
-      {"container_toolkit", Pattern(R"(^(?:[hi]i +)?nvidia-container-toolkit(?: +|-)(\d+\.[\d.]+)-\d)")},
+      {"fabric_manager", base::Regex(R"(^[hi]i +nvidia-fabricmanager(?:-\d+)?(?::\w+)? +(\d+\.[\d.]+))")},
+      {"fabric_manager", base::Regex(R"(^nvidia-fabric-?manager-(\d+\.[\d.]+)-\d)")},
+      {"nvml", base::Regex(R"(^[hi]i +libnvidia-compute-\d+(?:-server)?(?::\w+)? +(\d+\.[\d.]+))")},
+      {"imex", base::Regex(R"(^(?:[hi]i +nvidia-imex(?:-\d+)? +|nvidia-imex-(?:\d+-)?)(\d+\.[\d.]+)-\d)")},
+      {"dcgm", base::Regex(R"(^(?:[hi]i +)?datacenter-gpu-manager(?:-\d-core)?(?: +\d:|-)(\d+\.[\d.]*\d))")},
+      {"container_toolkit", base::Regex(R"(^(?:[hi]i +)?nvidia-container-toolkit(?: +|-)(\d+\.[\d.]+)-\d)")},
       // Charts, as `helm list` shows them.
-      {"gpu_operator", Pattern(R"(\sdeployed\s+gpu-operator-v(\d+\.[\d.]+)\s)")},
-      {"network_operator", Pattern(R"(\sdeployed\s+network-operator-(\d+\.[\d.]+)\s)")},
-      {"health_monitor", Pattern(R"(\sdeployed\s+nvsentinel-v?(\d+\.[\d.]+)\s)")},
+      {"gpu_operator", base::Regex(R"(\sdeployed\s+gpu-operator-v(\d+\.[\d.]+)\s)")},
+      {"network_operator", base::Regex(R"(\sdeployed\s+network-operator-(\d+\.[\d.]+)\s)")},
+      {"health_monitor", base::Regex(R"(\sdeployed\s+nvsentinel-v?(\d+\.[\d.]+)\s)")},
   };
-  for (const Line& line : listing.lines) {
+  for (const ListingLine& line : listing.lines) {
     read_uname(listing, line);
     for (const VersionLine& kind : known) {
       if (const auto found = kind.pattern.find(line.text))

@@ -4,7 +4,7 @@
 
 namespace gpuforensics::extract::node {
 
-Line JsonLines::next(std::string_view text) {
+ListingLine JsonLines::next(std::string_view text) {
   constexpr std::size_t longest_lead_in = 200;
   constexpr std::size_t longest_quote = 1000;
   const std::string_view whole = document_.text;

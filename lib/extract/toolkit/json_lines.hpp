@@ -14,7 +14,7 @@ class JsonLines {
   explicit JsonLines(const Document& document) : document_(document), line_(document.first_line) {}
 
   /// The line of the next string that starts with `text`, or of the last one found if there is none.
-  Line next(std::string_view text);
+  ListingLine next(std::string_view text);
 
  private:
   const Document& document_;

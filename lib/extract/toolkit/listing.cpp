@@ -6,7 +6,7 @@
 
 #include "base/cursor.hpp"
 #include "base/hostlist.hpp"
-#include "extract/toolkit/pattern.hpp"
+#include "base/regex.hpp"
 
 namespace gpuforensics::extract::node {
 namespace {
@@ -20,14 +20,15 @@ struct Prompt {
 
 /// The host that `command`, typed on `host`, runs on. Empty if it is another, unknown one.
 std::string host_that_runs(std::string_view command, std::string_view host) {
-  static const Pattern named(R"(^(?:sudo +)?(?:ssh +(?:-[qtTn]+ +)*(?:[\w.-]+@)?|srun .*-w +)(\w[\w.-]*) )");
-  static const Pattern elsewhere(R"(^(?:sudo +)?(?:ssh|srun|pdsh|clush|mpirun|kubectl|oc|cat +[^/ ]))");
+  static const base::Regex named(
+      R"(^(?:sudo +)?(?:ssh +(?:-[qtTn]+ +)*(?:[\w.-]+@)?|srun .*-w +)(\w[\w.-]*) )");
+  static const base::Regex elsewhere(R"(^(?:sudo +)?(?:ssh|srun|pdsh|clush|mpirun|kubectl|oc|cat +[^/ ]))");
   if (const auto remote = named.find(command)) return base::short_host((*remote)[1]);
   return elsewhere.find(command) || host == "localhost" ? "" : base::short_host(host);
 }
 
 std::optional<Prompt> parse_prompt(std::string_view text) {
-  static const Pattern prompt(
+  static const base::Regex prompt(
       R"(^(?:\([\w.-]+\) )?(?:\[?[\w.-]+@(\w[\w.-]*)(?:[: ][^$#%]{0,200})?[$#%]|\$) +(\S.*)$)");
   if (!text.starts_with("$ ") && !base::contains(text, "@")) return std::nullopt;
   const auto found = prompt.find(text);
@@ -49,18 +50,18 @@ std::string_view take_label(std::string_view& text) {
 }
 
 /// Tools print "word: value" too, so labels count only where nearly every line has one.
-bool is_labelled(const std::vector<Line>& lines) {
+bool is_labelled(const std::vector<ListingLine>& lines) {
   std::size_t filled = 0;
   std::size_t labelled = 0;
-  for (Line line : lines) {
+  for (ListingLine line : lines) {
     if (!line.text.empty()) ++filled;
     if (!take_label(line.text).empty()) ++labelled;
   }
   return labelled >= 2 && labelled * 5 >= filled * 4;
 }
 
-void stamp_lines(std::vector<Line>& lines, base::Stamp& stamp) {
-  for (Line& line : lines) {
+void stamp_lines(std::vector<ListingLine>& lines, base::Stamp& stamp) {
+  for (ListingLine& line : lines) {
     std::string_view rest = line.text;
     if (base::take(rest, "Timestamp") || base::take(rest, "Date") || base::take(rest, "#")) {
       base::take_while(rest, [](char c) { return c == ' ' || c == ':'; });
@@ -77,8 +78,8 @@ void add_by_label(Listing listing, base::Stamp& stamp, std::vector<Listing>& lis
     listings.push_back(std::move(listing));
     return;
   }
-  std::map<std::string_view, std::vector<Line>> by_label;
-  for (Line line : std::exchange(listing.lines, {})) by_label[take_label(line.text)].push_back(line);
+  std::map<std::string_view, std::vector<ListingLine>> by_label;
+  for (ListingLine line : std::exchange(listing.lines, {})) by_label[take_label(line.text)].push_back(line);
   for (auto& [label, lines] : by_label) {
     Listing& part = listings.emplace_back(listing);
     if (!label.empty() && !base::parse_int(label)) part.host = base::short_host(label);
@@ -98,7 +99,7 @@ base::Stamp stamp_of(const bundle::Artifact& artifact) {
 
 }  // namespace
 
-Source Listing::source(const Line& line) const {
+Source Listing::source(const ListingLine& line) const {
   // Tools pad their columns, which only pushes the value out of sight in a citation.
   std::string text;
   for (const std::string_view word : base::words(line.text.substr(0, 4 * cited_bytes))) {
@@ -113,7 +114,7 @@ NodeFacts& Listing::facts(std::string_view type) const {
   return findings->nodes[host];
 }
 
-void Listing::add_version(std::string_view type, const Line& line, std::string_view component,
+void Listing::add_version(std::string_view type, const ListingLine& line, std::string_view component,
                           std::string_view version) const {
   // Tools print "N/A" or "Not Found" for a version that they lack.
   if (version.empty() ||
@@ -122,7 +123,8 @@ void Listing::add_version(std::string_view type, const Line& line, std::string_v
   facts(type).versions.push_back({source(line), std::string(component), std::string(version)});
 }
 
-Event& Listing::add_event(std::string_view type, const Line& line, std::string kind, Fields fields) const {
+Event& Listing::add_event(std::string_view type, const ListingLine& line, std::string kind,
+                          Fields fields) const {
   findings->types.emplace(type);
   Source where = source(line);
   Event& event = findings->events.emplace_back();
@@ -143,7 +145,7 @@ std::vector<Listing> split_listings(const Document& document, Findings& findings
   base::Stamp stamp;
   std::uint64_t number = document.first_line;
   for (const std::string_view raw : base::lines(document.text)) {
-    const Line line{number++, base::trim(raw), {}};
+    const ListingLine line{number++, base::trim(raw), {}};
     if (auto prompt = parse_prompt(line.text)) {
       Listing next{document.name, &findings, std::move(prompt->host), prompt->command};
       add_by_label(std::exchange(current, std::move(next)), stamp, listings);
@@ -155,7 +157,7 @@ std::vector<Listing> split_listings(const Document& document, Findings& findings
   return listings;
 }
 
-Line line_at(const Document& document, std::size_t offset) {
+ListingLine line_at(const Document& document, std::size_t offset) {
   const std::string_view before = document.text.substr(0, offset);
   const std::size_t start = before.rfind('\n') + 1;
   // Far into a long line, as minified documents have, the text at the offset says more than the line's start.

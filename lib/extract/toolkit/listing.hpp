@@ -10,7 +10,7 @@
 
 namespace gpuforensics::extract::node {
 
-struct Line {
+struct ListingLine {
   std::uint64_t number = 1;
   /// Without the label that pdsh, clush or srun put before it, and without white space around it.
   std::string_view text;
@@ -25,15 +25,15 @@ struct Listing {
   std::string host;  // "" unless the text names it
   /// What was typed, if a shell prompt shows it.
   std::string_view command;
-  std::vector<Line> lines;
+  std::vector<ListingLine> lines;
 
-  Source source(const Line& line) const;
+  Source source(const ListingLine& line) const;
   /// The host's facts. Marks the artifact as being of `type`.
   NodeFacts& facts(std::string_view type) const;
-  void add_version(std::string_view type, const Line& line, std::string_view component,
+  void add_version(std::string_view type, const ListingLine& line, std::string_view component,
                    std::string_view version) const;
   /// The reference lasts until the next event is added.
-  Event& add_event(std::string_view type, const Line& line, std::string kind, Fields fields) const;
+  Event& add_event(std::string_view type, const ListingLine& line, std::string kind, Fields fields) const;
 };
 
 /// Splits a transcript at its shell prompts, and the output of a parallel shell by its host labels.
@@ -41,7 +41,7 @@ std::vector<Listing> split_listings(const Document& document, Findings& findings
 /// A listing without lines, for a reader that parses the document whole.
 Listing whole_listing(const Document& document, Findings& findings);
 /// The line of `document` that holds byte `offset`.
-Line line_at(const Document& document, std::size_t offset);
+ListingLine line_at(const Document& document, std::size_t offset);
 
 /// Adapts a reader of listings to SectionReader and DocumentReader.
 template <void (*Read)(const Listing&)>

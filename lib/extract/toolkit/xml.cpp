@@ -41,7 +41,7 @@ XmlDocument::XmlDocument(const Document& document, Findings& findings)
   }
 }
 
-Line XmlDocument::line_of(const pugi::xml_node& node) const {
+ListingLine XmlDocument::line_of(const pugi::xml_node& node) const {
   // The offset is that of the element's name, just after its "<".
   const auto offset = static_cast<std::size_t>(std::max<std::ptrdiff_t>(node.offset_debug() - 1, 0));
   const auto line = std::upper_bound(line_starts_.begin(), line_starts_.end(), offset) - line_starts_.begin();

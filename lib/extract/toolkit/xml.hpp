@@ -18,7 +18,7 @@ class XmlDocument {
   XmlDocument(const Document& document, Findings& findings);
 
   pugi::xml_node root(const char* name) const { return tree_.child(name); }
-  Line line_of(const pugi::xml_node& node) const;
+  ListingLine line_of(const pugi::xml_node& node) const;
 
  private:
   const Document& document_;

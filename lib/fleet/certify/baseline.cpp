@@ -22,7 +22,7 @@ double to_four_figures(double value) {
 }
 
 const attribute::Analysis* node_analysis(const SuiteEvidence& evidence) {
-  for (const Sample& sample : evidence.nodes) {
+  for (const CheckEvidence& sample : evidence.nodes) {
     if (sample.analysis) return sample.analysis.get();
   }
   return nullptr;
@@ -30,7 +30,7 @@ const attribute::Analysis* node_analysis(const SuiteEvidence& evidence) {
 
 /// What even good nodes cannot show is skipped by name, so that the file says what is not checked.
 std::optional<Thresholds::Triage> derive_triage(Thresholds::Triage wanted, const attribute::Analysis* nodes,
-                                                const assess::Catalogue& catalogue) {
+                                                const assess::CheckCatalogue& catalogue) {
   if (nodes == nullptr) return std::nullopt;
   bool any_known = false;
   for (const assess::TriageQuestion& question : assess::triage(*nodes, catalogue).questions) {
@@ -49,7 +49,7 @@ std::optional<Thresholds::Triage> derive_triage(Thresholds::Triage wanted, const
 /// Versions and topology belong to a node. Variables and the transport belong to a job, and a node that is
 /// certified runs none.
 std::optional<assess::Lock> derive_lock(const attribute::Analysis* nodes,
-                                        const assess::Catalogue& catalogue) {
+                                        const assess::CheckCatalogue& catalogue) {
   if (nodes == nullptr) return std::nullopt;
   try {
     assess::Lock lock = assess::pin_stack(*nodes, catalogue);
@@ -64,9 +64,10 @@ std::optional<assess::Lock> derive_lock(const attribute::Analysis* nodes,
 }
 
 std::optional<Thresholds::Bandwidth> derive_bandwidth(Thresholds::Bandwidth wanted,
-                                                      const std::vector<Sample>& samples, double margin) {
+                                                      const std::vector<CheckEvidence>& samples,
+                                                      double margin) {
   std::map<std::size_t, std::vector<double>> by_size;
-  for (const Sample& sample : samples) {
+  for (const CheckEvidence& sample : samples) {
     if (!sample.analysis) continue;
     for (const extract::BandwidthRun& run : sample.analysis->incident.job_facts.bandwidth_runs) {
       const double figure = bandwidth_of(run, wanted.peak).value_or(0);
@@ -80,10 +81,11 @@ std::optional<Thresholds::Bandwidth> derive_bandwidth(Thresholds::Bandwidth want
 }
 
 std::optional<Thresholds::Training> derive_training(Thresholds::Training wanted,
-                                                    const std::vector<Sample>& samples, double margin) {
+                                                    const std::vector<CheckEvidence>& samples,
+                                                    double margin) {
   std::vector<double> steps;
   std::vector<double> goodputs;
-  for (const Sample& sample : samples) {
+  for (const CheckEvidence& sample : samples) {
     if (!sample.analysis) continue;
     const TrainingFigures figures = training_figures(sample.analysis->incident.attempts);
     if (figures.step_seconds) steps.push_back(*figures.step_seconds);
@@ -95,8 +97,8 @@ std::optional<Thresholds::Training> derive_training(Thresholds::Training wanted,
   return wanted;
 }
 
-bool has_diagnostic(const std::vector<Sample>& samples) {
-  return std::any_of(samples.begin(), samples.end(), [](const Sample& sample) {
+bool has_diagnostic(const std::vector<CheckEvidence>& samples) {
+  return std::any_of(samples.begin(), samples.end(), [](const CheckEvidence& sample) {
     return sample.analysis &&
            std::any_of(sample.analysis->incident.files.begin(), sample.analysis->incident.files.end(),
                        [](const incident::File& file) { return file.types.contains("dcgm_diag"); });
@@ -112,7 +114,7 @@ base::Output baseline_lock_output(base::Output baseline) {
 
 Certification write_baseline(const base::Output& output, const Thresholds& suite,
                              const SuiteEvidence& evidence, double margin,
-                             const assess::Catalogue& catalogue) {
+                             const assess::CheckCatalogue& catalogue) {
   const bool all = suite.file.empty();
   Thresholds out = suite;
   out.lock.clear();

@@ -12,7 +12,7 @@ namespace gpuforensics::fleet {
 /// evidence is included. Returns how the same evidence fares under them. Writes nothing unless it passes.
 Certification write_baseline(const base::Output& output, const Thresholds& suite,
                              const SuiteEvidence& evidence, double margin,
-                             const assess::Catalogue& catalogue);
+                             const assess::CheckCatalogue& catalogue);
 
 /// Where the lock file goes: "gpu.yaml" gives "gpu.lock.yaml".
 base::Output baseline_lock_output(base::Output baseline);

@@ -10,10 +10,10 @@
 namespace gpuforensics::fleet {
 namespace {
 
-void judge_samples(const std::string& check, const std::vector<Sample>& samples, Certification& out,
-                   const std::function<CheckResults(const Sample&)>& judge) {
+void judge_samples(const std::string& check, const std::vector<CheckEvidence>& samples, Certification& out,
+                   const std::function<CheckResults(const CheckEvidence&)>& judge) {
   using Status = CheckResult::Status;
-  for (const Sample& sample : samples) {
+  for (const CheckEvidence& sample : samples) {
     CheckResults results = sample.analysis
                                ? judge(sample)
                                : CheckResults{{check, Status::missing, sample.hosts, sample.absence}};
@@ -38,27 +38,27 @@ CheckResult::Status Certification::status() const {
 }
 
 Certification certify(const Thresholds& t, const SuiteEvidence& evidence,
-                      const assess::Catalogue& catalogue) {
+                      const assess::CheckCatalogue& catalogue) {
   Certification out;
   if (t.triage) {
     judge_samples("triage", evidence.nodes, out,
-                  [&](const Sample& s) { return check_triage(*t.triage, s, catalogue); });
+                  [&](const CheckEvidence& s) { return check_triage(*t.triage, s, catalogue); });
   }
   if (t.pins) {
     judge_samples("drift", evidence.nodes, out,
-                  [&](const Sample& s) { return check_drift(*t.pins, s, catalogue); });
+                  [&](const CheckEvidence& s) { return check_drift(*t.pins, s, catalogue); });
   }
   if (t.dcgm_diag) {
     judge_samples("dcgm_diag", evidence.dcgm_diag, out,
-                  [&](const Sample& s) { return check_diagnostic(*t.dcgm_diag, s); });
+                  [&](const CheckEvidence& s) { return check_diagnostic(*t.dcgm_diag, s); });
   }
   if (t.nccl_tests) {
     judge_samples("nccl_tests", evidence.nccl_tests, out,
-                  [&](const Sample& s) { return check_bandwidth(*t.nccl_tests, s); });
+                  [&](const CheckEvidence& s) { return check_bandwidth(*t.nccl_tests, s); });
   }
   if (t.training) {
     judge_samples("training", evidence.training, out,
-                  [&](const Sample& s) { return check_training(*t.training, s); });
+                  [&](const CheckEvidence& s) { return check_training(*t.training, s); });
   }
   for (const CheckResult& result : out.results) base::append(out.hosts, result.hosts);
   out.hosts = as_group(std::move(out.hosts));
@@ -72,7 +72,7 @@ std::string_view name_of(CheckResult::Status status) {
 
 base::Json to_json(const Certification& certification) {
   base::Json checks = base::Json::array();
-  Group failed;
+  HostGroup failed;
   for (const CheckResult& result : certification.results) {
     const extract::Citation& source = result.source;
     checks.push_back(

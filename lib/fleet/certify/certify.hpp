@@ -17,7 +17,7 @@ struct CheckResult {
   /// triage, drift, dcgm_diag, nccl_tests, step_time, goodput or training.
   std::string check;
   Status status = Status::missing;
-  Group hosts;
+  HostGroup hosts;
   std::string summary;  // a clause
   std::optional<double> measured;
   std::optional<double> limit;
@@ -25,7 +25,7 @@ struct CheckResult {
 };
 
 struct Certification {
-  Group hosts;
+  HostGroup hosts;
   std::vector<CheckResult> results;
 
   /// That of the gravest result. Only `pass` certifies.
@@ -33,7 +33,7 @@ struct Certification {
 };
 
 Certification certify(const Thresholds& thresholds, const SuiteEvidence& evidence,
-                      const assess::Catalogue& catalogue);
+                      const assess::CheckCatalogue& catalogue);
 
 std::string_view name_of(CheckResult::Status status);
 /// The gpuforensics.certification/1 document.

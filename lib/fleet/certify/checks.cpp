@@ -17,29 +17,29 @@ namespace {
 
 using Status = CheckResult::Status;
 
-Group named_hosts(std::vector<std::string> hosts) {
+HostGroup named_hosts(std::vector<std::string> hosts) {
   std::erase_if(hosts, [](const std::string& host) { return !incident::is_named_host(host); });
   return as_group(std::move(hosts));
 }
 
-Group hosts_or_sample(const std::vector<std::string>& hosts, const Sample& sample) {
-  Group named = named_hosts(hosts);
+HostGroup hosts_or_sample(const std::vector<std::string>& hosts, const CheckEvidence& sample) {
+  HostGroup named = named_hosts(hosts);
   return named.empty() ? sample.hosts : named;
 }
 
 /// One node's good result must not certify another. Evidence that names no node can stand for only one.
-void require_coverage(const std::string& check, const Sample& sample, const std::vector<std::string>& shown,
-                      CheckResults& results) {
-  const Group covered = named_hosts(shown);
+void require_coverage(const std::string& check, const CheckEvidence& sample,
+                      const std::vector<std::string>& shown, CheckResults& results) {
+  const HostGroup covered = named_hosts(shown);
   if (covered.empty() && sample.hosts.size() == 1) return;
-  Group absent = sample.hosts;
+  HostGroup absent = sample.hosts;
   std::erase_if(absent, [&](const std::string& host) { return base::has(covered, base::short_host(host)); });
   if (!absent.empty())
     results.push_back({check, Status::missing, absent, "the evidence for this check does not cover them"});
 }
 
 std::optional<CheckResult> objection_of(const assess::Check& check, bool allow_warnings,
-                                        const Sample& sample) {
+                                        const CheckEvidence& sample) {
   using assess::Health;
   if (check.status == Health::fail || (check.status == Health::warn && !allow_warnings)) {
     std::vector<std::string> hosts;
@@ -80,7 +80,7 @@ void require_known_ids(const Thresholds::Triage& wanted, const assess::Triage& t
 }
 
 CheckResult judge_bandwidth(const Thresholds::Bandwidth& wanted, const extract::BandwidthRun& run,
-                            const Sample& sample) {
+                            const CheckEvidence& sample) {
   CheckResult result{.check = "nccl_tests",
                      .status = Status::fail,
                      .hosts = hosts_or_sample(run.hosts, sample),
@@ -105,8 +105,9 @@ CheckResult judge_bandwidth(const Thresholds::Bandwidth& wanted, const extract::
   return result;
 }
 
-std::optional<CheckResult> diagnostic_objection(const incident::Event& event,
-                                                const Thresholds::Diagnostic& wanted, const Sample& sample) {
+std::optional<CheckResult> diagnostic_objection(const incident::PlacedEvent& event,
+                                                const Thresholds::Diagnostic& wanted,
+                                                const CheckEvidence& sample) {
   CheckResult result{
       .check = "dcgm_diag", .hosts = hosts_or_sample({event.place.host}, sample), .source = event.citation};
   if (event.kind == "dcgm.failed" || (event.kind == "dcgm.warned" && !wanted.allow_warnings)) {
@@ -155,8 +156,8 @@ CheckResult judge_goodput(double limit, const TrainingFigures& figures) {
 
 }  // namespace
 
-CheckResults check_triage(const Thresholds::Triage& wanted, const Sample& sample,
-                          const assess::Catalogue& catalogue) {
+CheckResults check_triage(const Thresholds::Triage& wanted, const CheckEvidence& sample,
+                          const assess::CheckCatalogue& catalogue) {
   const assess::Triage triage = assess::triage(*sample.analysis, catalogue);
   require_known_ids(wanted, triage);
   CheckResults results;
@@ -173,7 +174,7 @@ CheckResults check_triage(const Thresholds::Triage& wanted, const Sample& sample
       }
     }
   }
-  const Group hosts = hosts_or_sample(triage.hosts, sample);
+  const HostGroup hosts = hosts_or_sample(triage.hosts, sample);
   if (passed > 0) {
     results.push_back({"triage", Status::pass, hosts,
                        base::counted(passed, "check") + " passed" +
@@ -185,7 +186,8 @@ CheckResults check_triage(const Thresholds::Triage& wanted, const Sample& sample
   return results;
 }
 
-CheckResults check_drift(const assess::Lock& lock, const Sample& sample, const assess::Catalogue& catalogue) {
+CheckResults check_drift(const assess::Lock& lock, const CheckEvidence& sample,
+                         const assess::CheckCatalogue& catalogue) {
   const assess::Drift drift = assess::drift_from_lock(lock, *sample.analysis, catalogue);
   CheckResults results;
   for (const assess::Difference& difference : drift.differences) {
@@ -195,8 +197,8 @@ CheckResults check_drift(const assess::Lock& lock, const Sample& sample, const a
                        .summary = assess::describe(difference),
                        .source = difference.source});
   }
-  const Group hosts = hosts_or_sample(drift.hosts, sample);
-  Group unchecked;
+  const HostGroup hosts = hosts_or_sample(drift.hosts, sample);
+  HostGroup unchecked;
   for (const assess::NotCollected& gap : drift.not_collected)
     base::append(unchecked, gap.hosts.empty() ? hosts : gap.hosts);
   if (!drift.inconclusive.empty())
@@ -207,7 +209,7 @@ CheckResults check_drift(const assess::Lock& lock, const Sample& sample, const a
   return results;
 }
 
-CheckResults check_diagnostic(const Thresholds::Diagnostic& wanted, const Sample& sample) {
+CheckResults check_diagnostic(const Thresholds::Diagnostic& wanted, const CheckEvidence& sample) {
   const incident::Incident& incident = sample.analysis->incident;
   // For each file with a diagnostic, the hosts that it has a result about.
   std::map<std::string, std::vector<std::string>> judged;
@@ -218,7 +220,7 @@ CheckResults check_diagnostic(const Thresholds::Diagnostic& wanted, const Sample
     return {{"dcgm_diag", Status::missing, sample.hosts, "there is no output of 'dcgmi diag'"}};
   CheckResults results;
   std::vector<std::string> hosts;
-  for (const incident::Event& event : incident.events) {
+  for (const incident::PlacedEvent& event : incident.events) {
     std::vector<std::string>* own = base::lookup(judged, event.citation.file);
     if (own == nullptr || !event.kind.starts_with("dcgm.")) continue;
     own->push_back(event.place.host);
@@ -241,11 +243,11 @@ std::optional<double> bandwidth_of(const extract::BandwidthRun& run, bool peak) 
   return peak ? peak_bus_gbps(run) : run.average_bus_gbps;
 }
 
-std::size_t node_count_of(const extract::BandwidthRun& run, const Sample& sample) {
+std::size_t node_count_of(const extract::BandwidthRun& run, const CheckEvidence& sample) {
   return hosts_or_sample(run.hosts, sample).size();
 }
 
-CheckResults check_bandwidth(const Thresholds::Bandwidth& wanted, const Sample& sample) {
+CheckResults check_bandwidth(const Thresholds::Bandwidth& wanted, const CheckEvidence& sample) {
   CheckResults results;
   std::vector<std::string> hosts;
   for (const extract::BandwidthRun& run : sample.analysis->incident.job_facts.bandwidth_runs) {
@@ -258,7 +260,7 @@ CheckResults check_bandwidth(const Thresholds::Bandwidth& wanted, const Sample& 
   return results;
 }
 
-CheckResults check_training(const Thresholds::Training& wanted, const Sample& sample) {
+CheckResults check_training(const Thresholds::Training& wanted, const CheckEvidence& sample) {
   const std::vector<incident::Attempt>& attempts = sample.analysis->incident.attempts;
   const TrainingFigures figures = training_figures(attempts);
   CheckResults results;

@@ -10,15 +10,16 @@ namespace gpuforensics::fleet {
 
 using CheckResults = std::vector<CheckResult>;
 
-CheckResults check_triage(const Thresholds::Triage& wanted, const Sample& sample,
-                          const assess::Catalogue& catalogue);
-CheckResults check_drift(const assess::Lock& lock, const Sample& sample, const assess::Catalogue& catalogue);
-CheckResults check_diagnostic(const Thresholds::Diagnostic& wanted, const Sample& sample);
-CheckResults check_bandwidth(const Thresholds::Bandwidth& wanted, const Sample& sample);
-CheckResults check_training(const Thresholds::Training& wanted, const Sample& sample);
+CheckResults check_triage(const Thresholds::Triage& wanted, const CheckEvidence& sample,
+                          const assess::CheckCatalogue& catalogue);
+CheckResults check_drift(const assess::Lock& lock, const CheckEvidence& sample,
+                         const assess::CheckCatalogue& catalogue);
+CheckResults check_diagnostic(const Thresholds::Diagnostic& wanted, const CheckEvidence& sample);
+CheckResults check_bandwidth(const Thresholds::Bandwidth& wanted, const CheckEvidence& sample);
+CheckResults check_training(const Thresholds::Training& wanted, const CheckEvidence& sample);
 
 /// The figure that the limit applies to, and the number of nodes that picks the limit.
 std::optional<double> bandwidth_of(const extract::BandwidthRun& run, bool peak);
-std::size_t node_count_of(const extract::BandwidthRun& run, const Sample& sample);
+std::size_t node_count_of(const extract::BandwidthRun& run, const CheckEvidence& sample);
 
 }  // namespace gpuforensics::fleet

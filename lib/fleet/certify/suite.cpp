@@ -21,8 +21,8 @@ void stop_if_cancelled(const SuiteRun& run) {
     throw base::Error("", "certification was interrupted", "Run it again.");
 }
 
-Sample sample_command(const std::string& check, const std::string& command, const Group& hosts,
-                      const Thresholds& thresholds, const SuiteRun& run) {
+CheckEvidence sample_command(const std::string& check, const std::string& command, const HostGroup& hosts,
+                             const Thresholds& thresholds, const SuiteRun& run) {
   if (std::string work = run.allow_busy ? "" : other_work(command, hosts, run.cancelled); !work.empty())
     return {.hosts = hosts, .absence = std::move(work)};
   Placeholders values = placeholders_for(hosts);
@@ -34,7 +34,7 @@ Sample sample_command(const std::string& check, const std::string& command, cons
     keep_output(run.output_folder, hosts.size() == 1 ? fmt::format("{}-{}", check, hosts.front()) : check,
                 process);
 
-  Sample sample{.hosts = hosts};
+  CheckEvidence sample{.hosts = hosts};
   if (const std::string failure = launch_failure(process); !failure.empty()) {
     sample.absence = "its command " + failure;
     return sample;
@@ -57,13 +57,13 @@ Sample sample_command(const std::string& check, const std::string& command, cons
 }
 
 /// A command with {host} runs on each node, side by side. Any other runs once.
-std::vector<Sample> sample_check(const std::string& check, const std::string& command,
-                                 const Thresholds& thresholds, const SuiteRun& run) {
+std::vector<CheckEvidence> sample_check(const std::string& check, const std::string& command,
+                                        const Thresholds& thresholds, const SuiteRun& run) {
   if (command.empty()) return {{.hosts = run.hosts, .absence = "the thresholds give it no 'run' command"}};
   if (run.on_progress)
     run.on_progress(fmt::format("Running {} on {}.", check, base::format_hostlist(run.hosts)));
   if (!base::contains(command, "{host}")) return {sample_command(check, command, run.hosts, thresholds, run)};
-  std::vector<Sample> samples(run.hosts.size());
+  std::vector<CheckEvidence> samples(run.hosts.size());
   base::ThreadPool pool(
       static_cast<unsigned>(std::min<std::uint64_t>(samples.size(), run.probes.config.fanout)));
   base::parallel_for(pool, samples.size(), [&](std::size_t i) {
@@ -72,7 +72,7 @@ std::vector<Sample> sample_check(const std::string& check, const std::string& co
   return samples;
 }
 
-std::vector<Sample> sample_nodes(const SuiteRun& run) {
+std::vector<CheckEvidence> sample_nodes(const SuiteRun& run) {
   if (run.on_progress) run.on_progress(fmt::format("Probing {}.", base::format_hostlist(run.hosts)));
   base::ThreadPool pool;
   attribute::Analyser analyser(run.ruleset, {}, pool);
@@ -80,8 +80,8 @@ std::vector<Sample> sample_nodes(const SuiteRun& run) {
       .records = run.local ? collect::probe_this_node(analyser.consumer(), run.probes)
                            : collect::probe_hosts(run.hosts, analyser.consumer(), run.probes)};
   stop_if_cancelled(run);
-  std::vector<Sample> samples;
-  Sample reached{.hosts = run.hosts};
+  std::vector<CheckEvidence> samples;
+  CheckEvidence reached{.hosts = run.hosts};
   for (const bundle::Record& record : report.records) {
     if (!collect::is_unreached_host(record)) continue;
     samples.push_back({.hosts = {record.host}, .absence = "the node could not be reached: " + record.reason});
@@ -103,14 +103,14 @@ std::vector<Sample> sample_nodes(const SuiteRun& run) {
 
 }  // namespace
 
-SuiteEvidence saved_evidence(const std::function<attribute::Analysis()>& analyse, const Group& hosts) {
-  Sample sample{.hosts = hosts};
+SuiteEvidence saved_evidence(const std::function<attribute::Analysis()>& analyse, const HostGroup& hosts) {
+  CheckEvidence sample{.hosts = hosts};
   try {
     sample.analysis = std::make_shared<const attribute::Analysis>(analyse());
   } catch (const attribute::NoEvidence& error) {
     sample.absence = error.cause();
   }
-  const std::vector<Sample> all{sample};
+  const std::vector<CheckEvidence> all{sample};
   return {all, all, all, all};
 }
 

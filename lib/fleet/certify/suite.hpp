@@ -14,9 +14,9 @@
 namespace gpuforensics::fleet {
 
 /// Evidence for one check of a suite, about some nodes.
-struct Sample {
+struct CheckEvidence {
   /// Empty if the operator named none, so that the evidence speaks for whichever nodes it shows.
-  Group hosts;
+  HostGroup hosts;
   /// Null if nothing could be read.
   std::shared_ptr<const attribute::Analysis> analysis;
   /// Why not, as a clause.
@@ -26,17 +26,17 @@ struct Sample {
 };
 
 struct SuiteEvidence {
-  std::vector<Sample> nodes;  // for triage and drift
-  std::vector<Sample> dcgm_diag;
-  std::vector<Sample> nccl_tests;
-  std::vector<Sample> training;
+  std::vector<CheckEvidence> nodes;  // for triage and drift
+  std::vector<CheckEvidence> dcgm_diag;
+  std::vector<CheckEvidence> nccl_tests;
+  std::vector<CheckEvidence> training;
 };
 
 /// Saved output serves every check. It is judged as the same text from a command would be.
-SuiteEvidence saved_evidence(const std::function<attribute::Analysis()>& analyse, const Group& hosts);
+SuiteEvidence saved_evidence(const std::function<attribute::Analysis()>& analyse, const HostGroup& hosts);
 
 struct SuiteRun {
-  Group hosts;
+  HostGroup hosts;
   /// `hosts` is this machine, which needs no login.
   bool local = false;
   /// Starts commands even on nodes that run other work.

@@ -6,6 +6,7 @@
 #include "base/system/file.hpp"
 #include "base/system/resources.hpp"
 #include "base/text.hpp"
+#include "base/yaml_values.hpp"
 #include "fleet/config_values.hpp"
 
 namespace gpuforensics::fleet {
@@ -73,10 +74,10 @@ std::string section_head(std::string_view name, const std::string& run) {
 
 Thresholds load_thresholds(const std::string& path) {
   const base::Yaml root = base::load_yaml(path);
-  require_version(root, 1);
+  base::require_version(root);
   root.allow_keys({"version", "timeout", "triage", "drift", "dcgm_diag", "nccl_tests", "training"});
   Thresholds out{path};
-  if (const auto* timeout = root.find("timeout")) out.timeout = duration_of(*timeout);
+  if (const auto* timeout = root.find("timeout")) out.timeout = base::positive_duration(*timeout);
   if (const auto* triage = root.find("triage")) out.triage = parse_triage_section(*triage);
   if (const auto* drift = root.find("drift")) {
     drift->allow_keys({"lock"});

@@ -7,7 +7,8 @@
 namespace gpuforensics::fleet {
 namespace {
 
-std::optional<double> seconds_between(const incident::Step& from, const incident::Step& to) {
+std::optional<double> seconds_between(const incident::PlacedProgress& from,
+                                      const incident::PlacedProgress& to) {
   if (from.time.frame != to.time.frame || !from.time.nominal || !to.time.nominal) return std::nullopt;
   const double seconds = base::to_seconds(*to.time.nominal - *from.time.nominal);
   return seconds > 0 ? std::optional(seconds) : std::nullopt;
@@ -15,14 +16,14 @@ std::optional<double> seconds_between(const incident::Step& from, const incident
 
 /// What the lines say of themselves, or else what their stamps show. Stamps are compared at least ten seconds
 /// apart where the run allows, since many logs keep only whole seconds.
-std::vector<double> step_times(const std::vector<incident::Step>& steps) {
+std::vector<double> step_times(const std::vector<incident::PlacedProgress>& steps) {
   std::vector<double> times;
-  for (const incident::Step& step : steps) {
+  for (const incident::PlacedProgress& step : steps) {
     if (step.seconds) times.push_back(*step.seconds);
   }
   if (!times.empty()) return times;
-  const incident::Step* from = &steps.front();
-  for (const incident::Step& step : steps) {
+  const incident::PlacedProgress* from = &steps.front();
+  for (const incident::PlacedProgress& step : steps) {
     const auto seconds = seconds_between(*from, step);
     if (!from->time.nominal || step.step < from->step) from = &step;
     if (!seconds || step.step <= from->step || (*seconds < 10 && !(times.empty() && &step == &steps.back())))
@@ -38,8 +39,8 @@ std::vector<double> step_times(const std::vector<incident::Step>& steps) {
 TrainingFigures training_figures(const std::vector<incident::Attempt>& attempts) {
   TrainingFigures figures;
   std::vector<double> times;
-  const incident::Step* first = nullptr;
-  const incident::Step* last = nullptr;
+  const incident::PlacedProgress* first = nullptr;
+  const incident::PlacedProgress* last = nullptr;
   for (const incident::Attempt& attempt : attempts) {
     if (attempt.steps.empty()) continue;
     base::append(times, step_times(attempt.steps));

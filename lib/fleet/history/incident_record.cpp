@@ -72,10 +72,10 @@ Fault fault_of(const Culprit& culprit, const std::string& job) {
           .switch_port = switch_port_of(finding.details)};
 }
 
-using Knowledge = std::array<std::size_t, 8>;
+using Completeness = std::array<std::size_t, 8>;
 
 /// How much a record shows, by measures that no poorer copy of the same evidence raises.
-Knowledge knowledge_in(const IncidentRecord& record) {
+Completeness knowledge_in(const IncidentRecord& record) {
   std::size_t hosts = 0;
   std::size_t parts = 0;
   std::size_t times = record.time ? 1 : 0;
@@ -95,8 +95,8 @@ Knowledge knowledge_in(const IncidentRecord& record) {
 }  // namespace
 
 bool says_less(const IncidentRecord& later, const IncidentRecord& earlier) {
-  const Knowledge now = knowledge_in(later);
-  const Knowledge before = knowledge_in(earlier);
+  const Completeness now = knowledge_in(later);
+  const Completeness before = knowledge_in(earlier);
   // A first fault against a node is news, even from a verdict that is less sure than one that blamed the job.
   const bool is_news = earlier.faults.empty() && !later.faults.empty();
   return !is_news && !std::equal(now.begin(), now.end(), before.begin(), std::greater_equal<>());

@@ -175,7 +175,7 @@ base::Json to_json(const Isolation& isolation) {
                  {"attempts", base::Json::array()}};
   if (result.finding == SearchFinding::scale_boundary) out["smallest_failing_size"] = result.left.size();
   if (result.finding == SearchFinding::group_pair)
-    out["groups"] = std::vector<Group>{result.left, result.right};
+    out["groups"] = std::vector<HostGroup>{result.left, result.right};
   if (result.next) out["next"] = {{"nodes", result.next->nodes}, {"purpose", result.next->purpose}};
   for (const TestRun& run : isolation.runs) out["attempts"].push_back(to_json(run));
   return out;

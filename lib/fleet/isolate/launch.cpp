@@ -100,7 +100,7 @@ std::string recipe_exports(const assess::Recipe& recipe) {
 
 }  // namespace
 
-Group use_recipe(NodeTest& test, const std::string& path) {
+HostGroup use_recipe(NodeTest& test, const std::string& path) {
   const assess::Recipe recipe = assess::parse_recipe(base::read_file(path), path);
   if (recipe.launch_command.empty()) {
     throw base::Error(path, "its launch_command is unknown", "Fill it in, or give --run.");

@@ -22,7 +22,7 @@ void use_preset(NodeTest& test, const Preset& preset);
 
 /// Sets the command that replays the recipe at `path`, and returns the recipe's nodes. Throws if a secret
 /// that the command needs is not in the environment.
-Group use_recipe(NodeTest& test, const std::string& path);
+HostGroup use_recipe(NodeTest& test, const std::string& path);
 
 /// A job's launch command, with its own choice of nodes replaced by {nodes} and {count}. It understands
 /// srun, sbatch, mpirun and torchrun, and throws an Error at `place` for any other launcher.

@@ -75,7 +75,7 @@ TestRun read_run(const base::Json& entry, const std::string& path) {
 
 }  // namespace
 
-Group as_group(std::vector<std::string> hosts) {
+HostGroup as_group(std::vector<std::string> hosts) {
   base::sort_unique(hosts, base::natural_less);
   return hosts;
 }
@@ -135,7 +135,7 @@ void Ledger::add(const TestRun& run) {
   concluded_ = false;
 }
 
-void Ledger::conclude(const std::string& finding, const Group& suspects, const std::string& conclusion) {
+void Ledger::conclude(const std::string& finding, const HostGroup& suspects, const std::string& conclusion) {
   if (concluded_) return;
   journal_.append(
       {{"entry", "conclusion"}, {"finding", finding}, {"suspects", suspects}, {"conclusion", conclusion}});

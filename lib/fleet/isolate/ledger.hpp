@@ -12,16 +12,16 @@
 namespace gpuforensics::fleet {
 
 /// Host names in natural order, so that neighbours in a rack stay together.
-using Group = std::vector<std::string>;
-Group as_group(std::vector<std::string> hosts);
+using HostGroup = std::vector<std::string>;
+HostGroup as_group(std::vector<std::string> hosts);
 
 /// What a search is about. With the outcomes so far, it decides the next test.
 struct SearchSpec {
-  Group nodes;
+  HostGroup nodes;
   /// Tested apart from the others first.
-  Group first_suspects;
+  HostGroup first_suspects;
   /// Nodes outside `nodes` that can stand beside a suspect.
-  Group known_good;
+  HostGroup known_good;
   /// A group passes only after this many clean runs.
   std::uint64_t repeat = 1;
 };
@@ -36,7 +36,7 @@ struct TestIdentity {
 };
 
 struct TestRun {
-  Group nodes;
+  HostGroup nodes;
   std::string purpose;
   bool failed = false;
   std::string reason;  // why it failed, as a clause
@@ -59,7 +59,7 @@ class Ledger {
   void begin(const SearchSpec& spec, const TestIdentity& test);
   void add(const TestRun& run);
   /// Notes the result for whoever reads the file. The runs alone decide it.
-  void conclude(const std::string& finding, const Group& suspects, const std::string& conclusion);
+  void conclude(const std::string& finding, const HostGroup& suspects, const std::string& conclusion);
 
   const SearchSpec& spec() const { return spec_; }
   const std::vector<TestRun>& runs() const { return runs_; }

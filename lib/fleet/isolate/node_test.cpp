@@ -56,7 +56,7 @@ bool cancel_submitted_job(const NodeTest& test, const base::ProcessResult& proce
 }
 
 /// A pod, or a node whose name in Slurm is not its host name, prints another name: those are only counted.
-bool names_all(const Group& printed, const Group& nodes) {
+bool names_all(const HostGroup& printed, const HostGroup& nodes) {
   const auto named = std::count_if(nodes.begin(), nodes.end(), [&](const std::string& node) {
     return base::has(printed, base::short_host(node));
   });
@@ -64,10 +64,10 @@ bool names_all(const Group& printed, const Group& nodes) {
 }
 
 /// What shows that finished runs of nccl-tests left some of the nodes out, as a clause, or "".
-std::string missed_nodes(const NodeTest& test, const Group& nodes,
+std::string missed_nodes(const NodeTest& test, const HostGroup& nodes,
                          const std::vector<extract::BandwidthRun>& benchmarks,
                          const std::optional<double>& measured) {
-  Group all;
+  HostGroup all;
   std::size_t finished = 0;
   for (const extract::BandwidthRun& benchmark : benchmarks) {
     if (!benchmark.average_bus_gbps || benchmark.hosts.empty()) continue;
@@ -110,7 +110,7 @@ TestIdentity identity_of(const NodeTest& test) {
   return {text, test.settings, test.timeout};
 }
 
-Placeholders placeholders_for(const Group& nodes) {
+Placeholders placeholders_for(const HostGroup& nodes) {
   return {{"nodes", base::join(nodes, ",")}, {"count", std::to_string(nodes.size())}};
 }
 

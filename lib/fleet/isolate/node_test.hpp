@@ -34,7 +34,7 @@ void validate(const NodeTest& test);
 TestIdentity identity_of(const NodeTest& test);
 
 /// {nodes} and {count}.
-Placeholders placeholders_for(const Group& nodes);
+Placeholders placeholders_for(const HostGroup& nodes);
 
 /// Runs the test on `run.nodes` and fills in the outcome. Throws if it was interrupted or did not run on
 /// them, which says nothing about them.

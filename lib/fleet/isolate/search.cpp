@@ -8,11 +8,11 @@
 namespace gpuforensics::fleet {
 namespace {
 
-Group first_of(const Group& group, std::size_t count) {
+HostGroup first_of(const HostGroup& group, std::size_t count) {
   return {group.begin(), group.begin() + static_cast<std::ptrdiff_t>(std::min(count, group.size()))};
 }
 
-Group last_of(const Group& group, std::size_t count) {
+HostGroup last_of(const HostGroup& group, std::size_t count) {
   return {group.end() - static_cast<std::ptrdiff_t>(std::min(count, group.size())), group.end()};
 }
 
@@ -22,18 +22,18 @@ constexpr std::size_t failures_before_doubt = 7;
 
 /// A failing group, in two parts.
 struct Split {
-  Group left;
-  Group right;
+  HostGroup left;
+  HostGroup right;
 
-  static Split halve(const Group& group) {
+  static Split halve(const HostGroup& group) {
     return {first_of(group, (group.size() + 1) / 2), last_of(group, group.size() / 2)};
   }
-  Group whole() const { return joined(left, right); }
+  HostGroup whole() const { return joined(left, right); }
 };
 
-class Search {
+class FaultSearch {
  public:
-  Search(const SearchSpec& spec, Trials& trials) : spec_(spec), trials_(trials) {}
+  FaultSearch(const SearchSpec& spec, Trials& trials) : spec_(spec), trials_(trials) {}
 
   SearchResult run() {
     result_.finding = trials_.fails(spec_.nodes, "reproduce") ? explain() : SearchFinding::not_reproduced;
@@ -46,7 +46,7 @@ class Search {
  private:
   /// Takes suspects out until what is left passes, or fails in a way that no single node accounts for.
   SearchFinding explain() {
-    Group rest = spec_.nodes;
+    HostGroup rest = spec_.nodes;
     do {
       const std::size_t known = result_.suspects.size();
       const Split unexplained = bisect(rest);
@@ -69,18 +69,18 @@ class Search {
 
   /// Halves a failing group level by level, so that healthy nodes are known before any is needed. Returns
   /// the first smallest group that failed though its parts did not, or else the group itself.
-  Split bisect(const Group& failing) {
-    const Group others = without(failing, spec_.first_suspects);
+  Split bisect(const HostGroup& failing) {
+    const HostGroup others = without(failing, spec_.first_suspects);
     const bool hinted = !others.empty() && others.size() < failing.size();
     const Split top = hinted ? Split{others, without(failing, others)} : Split::halve(failing);
     std::vector<Split> visited;
-    Group singles;
+    HostGroup singles;
     for (std::deque<Split> queue{top}; !queue.empty(); queue.pop_front()) {
       if (cannot_pass()) return {failing, {}};
       if (const auto pair = pair_failing_like_all(failing)) return bisect(*pair);
       const Split split = queue.front();
       bool descended = false;
-      for (const Group& part : {split.left, split.right}) {
+      for (const HostGroup& part : {split.left, split.right}) {
         if (part.size() == 1) singles.push_back(part.front());
         if (part.size() < 2 || !trials_.has_failed(part, "halve")) continue;
         queue.push_back(Split::halve(part));
@@ -107,7 +107,7 @@ class Search {
   }
 
   /// Where pairs from all over a large group fail, one of them shows as much as all its halves would.
-  std::optional<Group> pair_failing_like_all(const Group& group) {
+  std::optional<HostGroup> pair_failing_like_all(const HostGroup& group) {
     if (trials_.failures() < failures_before_doubt || group.size() < 2 * failures_before_doubt ||
         passed_with_at_least(2) != nullptr || trials_.intermittent())
       return std::nullopt;
@@ -119,14 +119,14 @@ class Search {
   }
 
   /// One node alone uses no network, so each is tested beside a healthy one where there is any.
-  void examine(const Group& singles) {
+  void examine(const HostGroup& singles) {
     if (singles.empty()) return;
     if (companions_for(singles.front()).empty()) find_healthy_among(singles);
     for (const std::string& node : singles) confirm(node, companions_for(node), 1);
   }
 
-  void find_healthy_among(const Group& nodes) {
-    const Group sample = first_of(nodes, 8);
+  void find_healthy_among(const HostGroup& nodes) {
+    const HostGroup sample = first_of(nodes, 8);
     for (std::size_t second = 1; second < sample.size(); ++second) {
       for (std::size_t first = 0; first < second; ++first) {
         if (cannot_pass() || !trials_.has_failed({sample[first], sample[second]}, "pair")) return;
@@ -139,14 +139,14 @@ class Search {
   }
 
   /// Healthy nodes, from one group that passed. Those that `node` has passed with test it hardest.
-  Group companions_for(const std::string& node) const {
-    Group best = spec_.known_good;
-    Group own;
-    const Group excluded = joined(result_.suspects, {node});
-    for (const Group& group : trials_.passed()) {
+  HostGroup companions_for(const std::string& node) const {
+    HostGroup best = spec_.known_good;
+    HostGroup own;
+    const HostGroup excluded = joined(result_.suspects, {node});
+    for (const HostGroup& group : trials_.passed()) {
       // A node that passed alone may still have a bad link. It can vouch only against one that failed alone.
       if (group.size() == 1 && !base::has(failed_alone_, node)) continue;
-      Group usable = without(group, excluded);
+      HostGroup usable = without(group, excluded);
       if (own.empty() && base::has(group, node)) own = usable;
       if (best.size() < 2 && usable.size() > best.size()) best = std::move(usable);
     }
@@ -156,23 +156,23 @@ class Search {
   }
 
   /// A fault that comes and goes gets three trials.
-  bool fails_patiently(const Group& group, const std::string& purpose) {
+  bool fails_patiently(const HostGroup& group, const std::string& purpose) {
     for (int trial = 0; trial < (trials_.intermittent() ? 3 : 1); ++trial) {
       if (trials_.fails(group, purpose)) return true;
     }
     return false;
   }
 
-  bool still_fails(const Group& rest) {
+  bool still_fails(const HostGroup& rest) {
     return trials_.has_failed(rest, "clear") || (trials_.intermittent() && fails_patiently(rest, "clear"));
   }
 
   /// Two failures, each beside `width` of `companions`, and then a pass by those without `node`: otherwise
   /// a cluster that broke during the search would convict every node.
-  void confirm(const std::string& node, const Group& companions, std::size_t width) {
+  void confirm(const std::string& node, const HostGroup& companions, std::size_t width) {
     if (companions.empty() || base::has(result_.suspects, node)) return;
-    const Group first = first_of(companions, width);
-    const Group second = last_of(companions, width);
+    const HostGroup first = first_of(companions, width);
+    const HostGroup second = last_of(companions, width);
     if (!fails_patiently(joined(first, {node}), "confirm")) return;
     if (!fails_patiently(joined(second, {node}), "confirm")) return;
     if (fails_patiently(joined(first, second), "control")) {
@@ -188,13 +188,13 @@ class Search {
     const std::size_t known = result_.suspects.size();
     result_.left = split.whole();
     if (trials_.passed().empty() || split.right.empty()) return SearchFinding::inconclusive;
-    for (const Group& part : {split.left, split.right}) {
+    for (const HostGroup& part : {split.left, split.right}) {
       if (part.size() > 1 && fails_patiently(part, "repeat")) return explain_joint_failure(bisect(part));
     }
     if (!fails_patiently(split.whole(), "repeat")) return SearchFinding::inconclusive;
 
     const Split narrow = narrowed(split);
-    const Group whole = narrow.whole();
+    const HostGroup whole = narrow.whole();
     const bool some_pair_passed = passed_with_at_least(2) != nullptr;
     SearchFinding finding = SearchFinding::inconclusive;
     if (whole.size() == 2 && some_pair_passed) {
@@ -220,7 +220,7 @@ class Search {
   }
 
   /// A pattern is claimed only for a failure that comes every time: luck can imitate any pattern.
-  bool is_steady(const Group& group) {
+  bool is_steady(const HostGroup& group) {
     for (int i = 0; i < 3; ++i) {
       if (trials_.intermittent() || !trials_.fails(group, "repeat")) return false;
     }
@@ -232,8 +232,8 @@ class Search {
     if (split.left.size() + split.right.size() == 2) return split;
     const Split lefts = Split::halve(split.left);
     const Split rights = Split::halve(split.right);
-    for (const Group& left : {lefts.left, lefts.right}) {
-      for (const Group& right : {rights.left, rights.right}) {
+    for (const HostGroup& left : {lefts.left, lefts.right}) {
+      for (const HostGroup& right : {rights.left, rights.right}) {
         if (left.empty() || right.empty()) continue;
         if (trials_.has_failed(joined(left, right), "mix")) return narrowed({left, right});
       }
@@ -242,7 +242,7 @@ class Search {
   }
 
   /// Finds the size at which `failing` starts to fail, and checks that other nodes fail at that size too.
-  SearchFinding find_boundary(const Group& failing) {
+  SearchFinding find_boundary(const HostGroup& failing) {
     std::size_t passes = failing.size() / 2;
     std::size_t fails = failing.size();
     while (passes + 1 < fails) {
@@ -250,15 +250,16 @@ class Search {
       (trials_.has_failed(first_of(failing, middle), "scale") ? fails : passes) = middle;
     }
     result_.left = first_of(failing, fails);
-    const Group elsewhere = first_of(without(without(spec_.nodes, result_.suspects), result_.left), fails);
+    const HostGroup elsewhere =
+        first_of(without(without(spec_.nodes, result_.suspects), result_.left), fails);
     trials_.has_failed(joined(elsewhere, last_of(result_.left, fails - elsewhere.size())), "scale");
-    if (const Group* healthy = passed_with_at_least(fails)) {
-      bisect_at_size(result_.left, without(Group(*healthy), result_.suspects), fails);
+    if (const HostGroup* healthy = passed_with_at_least(fails)) {
+      bisect_at_size(result_.left, without(HostGroup(*healthy), result_.suspects), fails);
       return SearchFinding::inconclusive;
     }
     // If the last node that was added is to blame, the size is not.
     if (!elsewhere.empty()) {
-      const Group swapped = joined(first_of(failing, fails - 1), first_of(elsewhere, 1));
+      const HostGroup swapped = joined(first_of(failing, fails - 1), first_of(elsewhere, 1));
       if (!trials_.has_failed(swapped, "scale")) {
         bisect_at_size(result_.left, swapped, fails);
         return SearchFinding::inconclusive;
@@ -268,18 +269,18 @@ class Search {
   }
 
   /// For a node that fails only in large runs: every run is filled up to `size` from `healthy`.
-  void bisect_at_size(const Group& failing, const Group& healthy, std::size_t size) {
-    Group candidates = without(failing, healthy);
+  void bisect_at_size(const HostGroup& failing, const HostGroup& healthy, std::size_t size) {
+    HostGroup candidates = without(failing, healthy);
     while (candidates.size() > 1) {
       const Split halves = Split::halve(candidates);
-      const Group filled = joined(halves.left, first_of(healthy, size - halves.left.size()));
+      const HostGroup filled = joined(halves.left, first_of(healthy, size - halves.left.size()));
       candidates = trials_.has_failed(filled, "halve") ? halves.left : halves.right;
     }
     if (!candidates.empty()) confirm(candidates.front(), healthy, size - 1);
   }
 
-  const Group* passed_with_at_least(std::size_t size) const {
-    for (const Group& group : trials_.passed()) {
+  const HostGroup* passed_with_at_least(std::size_t size) const {
+    for (const HostGroup& group : trials_.passed()) {
       if (group.size() >= size) return &group;
     }
     return nullptr;
@@ -288,14 +289,14 @@ class Search {
   const SearchSpec& spec_;
   Trials& trials_;
   SearchResult result_;
-  Group failed_alone_;
+  HostGroup failed_alone_;
 };
 
 }  // namespace
 
 SearchResult search(const SearchSpec& spec, const std::vector<TestRun>& recorded, const RunTest& run) {
   Trials trials(recorded, spec.repeat, run);
-  return Search(spec, trials).run();
+  return FaultSearch(spec, trials).run();
 }
 
 }  // namespace gpuforensics::fleet

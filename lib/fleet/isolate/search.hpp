@@ -21,14 +21,14 @@ struct SearchResult {
   SearchFinding finding = SearchFinding::unfinished;
   /// Each failed twice beside nodes that passed before and after. Under a finding other than `bad_nodes`
   /// they do not explain every failure.
-  Group suspects;
+  HostGroup suspects;
   /// The size of the runs that confirmed the suspects.
   std::size_t size = 0;
   /// For `group_pair`, the two groups. Otherwise `left` is the smallest group that failed.
-  Group left;
-  Group right;
+  HostGroup left;
+  HostGroup right;
   /// For `group_pair`, the smallest mixed group that failed.
-  Group witness;
+  HostGroup witness;
   bool intermittent = false;
   bool nothing_passed = false;
   std::optional<NextTest> next;

@@ -12,7 +12,7 @@ Trials::Trials(const std::vector<TestRun>& recorded, std::uint64_t repeat, RunTe
   for (const TestRun& earlier : recorded) outcomes_[earlier.nodes].recorded.push_back(earlier.failed);
 }
 
-bool Trials::fails(const Group& group, const std::string& purpose) {
+bool Trials::fails(const HostGroup& group, const std::string& purpose) {
   Outcomes& seen = outcomes_[group];
   const bool first_trial = !seen.passed && !seen.failed;
   for (std::uint64_t i = 0; i < repeat_ && !pending_; ++i) {
@@ -35,20 +35,20 @@ bool Trials::fails(const Group& group, const std::string& purpose) {
   return false;
 }
 
-bool Trials::has_failed(const Group& group, const std::string& purpose) {
+bool Trials::has_failed(const HostGroup& group, const std::string& purpose) {
   const Outcomes& seen = outcomes_[group];
   return seen.failed || (!seen.passed && fails(group, purpose));
 }
 
-void Trials::distrust(const Group& group) { std::erase(passed_, group); }
+void Trials::distrust(const HostGroup& group) { std::erase(passed_, group); }
 
-Group joined(Group a, const Group& b) {
+HostGroup joined(HostGroup a, const HostGroup& b) {
   a.insert(a.end(), b.begin(), b.end());
   return as_group(std::move(a));
 }
 
-Group without(const Group& a, const Group& b) {
-  Group rest;
+HostGroup without(const HostGroup& a, const HostGroup& b) {
+  HostGroup rest;
   std::set_difference(a.begin(), a.end(), b.begin(), b.end(), std::back_inserter(rest), base::natural_less);
   return rest;
 }

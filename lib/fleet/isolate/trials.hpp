@@ -11,7 +11,7 @@
 namespace gpuforensics::fleet {
 
 struct NextTest {
-  Group nodes;
+  HostGroup nodes;
   std::string purpose;  // "halve", "confirm", …: docs/isolate.md lists them
 };
 
@@ -25,14 +25,14 @@ class Trials {
   Trials(const std::vector<TestRun>& recorded, std::uint64_t repeat, RunTest run);
 
   /// A new trial: up to `repeat` runs, which ends at the first failure.
-  bool fails(const Group& group, const std::string& purpose);
+  bool fails(const HostGroup& group, const std::string& purpose);
   /// The same, but a group that was tried before keeps its answer.
-  bool has_failed(const Group& group, const std::string& purpose);
+  bool has_failed(const HostGroup& group, const std::string& purpose);
   /// Stops offering `group` as healthy.
-  void distrust(const Group& group);
+  void distrust(const HostGroup& group);
 
   /// Groups that passed every run, in the order they were tried.
-  const std::vector<Group>& passed() const { return passed_; }
+  const std::vector<HostGroup>& passed() const { return passed_; }
   /// Trials that failed, so far.
   std::size_t failures() const { return failures_; }
   /// The same nodes both passed and failed.
@@ -50,15 +50,15 @@ class Trials {
 
   std::uint64_t repeat_;
   RunTest run_;
-  std::map<Group, Outcomes> outcomes_;
-  std::vector<Group> passed_;
+  std::map<HostGroup, Outcomes> outcomes_;
+  std::vector<HostGroup> passed_;
   std::size_t failures_ = 0;
   bool intermittent_ = false;
   std::optional<NextTest> pending_;
 };
 
 // Set operations that keep a Group's order.
-Group joined(Group a, const Group& b);
-Group without(const Group& a, const Group& b);
+HostGroup joined(HostGroup a, const HostGroup& b);
+HostGroup without(const HostGroup& a, const HostGroup& b);
 
 }  // namespace gpuforensics::fleet

@@ -16,7 +16,8 @@ namespace {
 
 constexpr std::string_view reason_prefix = "gpuforensics ";
 
-std::string doubt_about(const Policy& policy, const attribute::Verdict& verdict, const Culprit& culprit) {
+std::string doubt_about(const RemediationPolicy& policy, const attribute::Verdict& verdict,
+                        const Culprit& culprit) {
   if (culprit.domain == "none") return "the verdict found nothing wrong";
   if (culprit.domain == "ambiguous" && !is_demanded_by_driver(*culprit.finding))
     return "the verdict is ambiguous";
@@ -38,7 +39,7 @@ std::string want_of_proof(const attribute::Verdict& verdict, const Culprit& culp
                                : "only the job's own output shows the fault, and a job can print anything";
 }
 
-std::string staleness(const Policy& policy, const Culprit& culprit, const std::string& host,
+std::string staleness(const RemediationPolicy& policy, const Culprit& culprit, const std::string& host,
                       const ClusterView& cluster) {
   if (!culprit.time) return "nothing dates the fault, so it may be stale";
   const base::Duration age = cluster.now - *culprit.time;
@@ -54,7 +55,7 @@ std::string staleness(const Policy& policy, const Culprit& culprit, const std::s
   return {};
 }
 
-std::string foreignness(const Policy& policy, const attribute::Workload& workload,
+std::string foreignness(const RemediationPolicy& policy, const attribute::Workload& workload,
                         const ClusterView& cluster) {
   if (!workload.cluster.empty() && !cluster.name.empty() &&
       base::lower(workload.cluster) != base::lower(cluster.name)) {
@@ -76,8 +77,8 @@ Placeholders fields_for_commands(Placeholders fields) {
   return fields;
 }
 
-std::string refusal_for(const Policy& policy, const attribute::Verdict& verdict, const Culprit& culprit,
-                        const ClusterView& cluster, std::string& host) {
+std::string refusal_for(const RemediationPolicy& policy, const attribute::Verdict& verdict,
+                        const Culprit& culprit, const ClusterView& cluster, std::string& host) {
   for (const std::string& refusal : {doubt_about(policy, verdict, culprit), want_of_proof(verdict, culprit),
                                      foreignness(policy, verdict.workload, cluster)}) {
     if (!refusal.empty()) return refusal;
@@ -92,8 +93,8 @@ std::string refusal_for(const Policy& policy, const attribute::Verdict& verdict,
 
 }  // namespace
 
-DrainDecision decide_drain(const Policy& policy, const attribute::Verdict& verdict, const Culprit& culprit,
-                           const ClusterView& cluster) {
+DrainDecision decide_drain(const RemediationPolicy& policy, const attribute::Verdict& verdict,
+                           const Culprit& culprit, const ClusterView& cluster) {
   const attribute::Finding& finding = *culprit.finding;
   NodeCase node{.host = finding.place.host,
                 .summary = &finding == &verdict.root_cause ? verdict.summary : finding.summary};
@@ -142,7 +143,7 @@ bool was_replaced(const NodeCase& node, const std::string& inventory) {
   return lists_gpus && node.fields.at("sub_domain") != "gpu_off_bus";
 }
 
-std::string breaker_objection(const Policy& policy, const ClusterView& cluster,
+std::string breaker_objection(const RemediationPolicy& policy, const ClusterView& cluster,
                               const std::vector<std::string>& adding) {
   std::set<std::string> out(adding.begin(), adding.end());
   for (const auto& open : cluster.state.open) out.insert(open.first);

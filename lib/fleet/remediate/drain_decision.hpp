@@ -28,15 +28,15 @@ struct ClusterView {
 };
 
 /// Applies the checks that no policy can switch off, and then the policy's rules.
-DrainDecision decide_drain(const Policy& policy, const attribute::Verdict& verdict, const Culprit& culprit,
-                           const ClusterView& cluster);
+DrainDecision decide_drain(const RemediationPolicy& policy, const attribute::Verdict& verdict,
+                           const Culprit& culprit, const ClusterView& cluster);
 
 /// `inventory` has a line for each GPU that the node has now. A GPU that is merely absent was not replaced:
 /// it may have fallen off the bus.
 bool was_replaced(const NodeCase& node, const std::string& inventory);
 
 /// Why taking out `adding` more nodes would pass a cap, as a clause, or "".
-std::string breaker_objection(const Policy& policy, const ClusterView& cluster,
+std::string breaker_objection(const RemediationPolicy& policy, const ClusterView& cluster,
                               const std::vector<std::string>& adding);
 
 /// The reason that is left with the scheduler, by which the node is later known as ours.

@@ -8,6 +8,7 @@
 #include "base/collections.hpp"
 #include "base/system/resources.hpp"
 #include "base/text.hpp"
+#include "base/yaml_values.hpp"
 #include "fleet/config_values.hpp"
 
 namespace gpuforensics::fleet {
@@ -79,7 +80,7 @@ PolicyRule parse_policy_rule(const base::Yaml& yaml, const attribute::Condition:
   return rule;
 }
 
-void parse_breaker(const base::Yaml& yaml, Policy& policy) {
+void parse_breaker(const base::Yaml& yaml, RemediationPolicy& policy) {
   yaml.allow_keys({"max_nodes", "max_share", "count_others"});
   if (const auto* nodes = yaml.find("max_nodes")) {
     if (nodes->integer() < 0) throw nodes->error("'max_nodes' is negative", "Give a number of nodes.");
@@ -89,11 +90,11 @@ void parse_breaker(const base::Yaml& yaml, Policy& policy) {
   if (const auto* others = yaml.find("count_others")) policy.count_others = others->boolean();
 }
 
-void parse_commands(const base::Yaml& yaml, Policy& policy) {
+void parse_commands(const base::Yaml& yaml, RemediationPolicy& policy) {
   yaml.allow_keys({"gpus", "collect", "certify", "timeout"});
   if (const auto* gpus = yaml.find("gpus")) policy.gpus_command = policy_command(*gpus);
   if (const auto* certify = yaml.find("certify")) policy.certify_command = policy_command(*certify);
-  if (const auto* timeout = yaml.find("timeout")) policy.timeout = duration_of(*timeout);
+  if (const auto* timeout = yaml.find("timeout")) policy.timeout = base::positive_duration(*timeout);
   if (const auto* collect = yaml.find("collect")) {
     policy.collect_command = policy_command(*collect);
     if (!base::contains(policy.collect_command, "{bundle}")) {
@@ -110,16 +111,16 @@ std::string remedy_for(const attribute::Verdict& verdict, const attribute::Findi
                                                                                              : repair->kind;
 }
 
-Policy parse_policy(const base::Yaml& root, const std::string& path) {
-  require_version(root, 1);
+RemediationPolicy parse_policy(const base::Yaml& root, const std::string& path) {
+  base::require_version(root);
   root.allow_keys({"version", "cluster", "scheduler", "log", "evidence", "max_age", "min_confidence",
                    "breaker", "commands", "macros", "rules"});
-  Policy policy{.cluster = root.text_or("cluster")};
+  RemediationPolicy policy{.cluster = root.text_or("cluster")};
   if (const auto* scheduler = root.find("scheduler"))
     policy.scheduler = policy_choice(*scheduler, {"slurm", "kubernetes"});
   if (const auto* log = root.find("log")) policy.log = beside(path, log->text());
   if (const auto* evidence = root.find("evidence")) policy.evidence = beside(path, evidence->text());
-  if (const auto* age = root.find("max_age")) policy.max_age = duration_of(*age);
+  if (const auto* age = root.find("max_age")) policy.max_age = base::positive_duration(*age);
   if (const auto* least = root.find("min_confidence");
       least && policy_choice(*least, {"medium", "high"}) == "high") {
     policy.min_confidence = attribute::Confidence::high;
@@ -137,9 +138,9 @@ Policy parse_policy(const base::Yaml& root, const std::string& path) {
 
 }  // namespace
 
-Policy load_policy(const std::string& path) { return parse_policy(base::load_yaml(path), path); }
+RemediationPolicy load_policy(const std::string& path) { return parse_policy(base::load_yaml(path), path); }
 
-Policy default_policy() {
+RemediationPolicy default_policy() {
   const char* text = "rules: [{id: hardware, when: {hardware_implicated: true}, repair: manual}]";
   return parse_policy(base::Yaml::parse(text, "the default policy"), "");
 }
@@ -174,7 +175,7 @@ Placeholders policy_fields(const attribute::Verdict& verdict, const Culprit& cul
   return fields;
 }
 
-const PolicyRule* first_match(const Policy& policy, const Placeholders& fields) {
+const PolicyRule* first_match(const RemediationPolicy& policy, const Placeholders& fields) {
   const auto read_field = [&](std::string_view name) {
     const std::string* value = base::lookup(fields, std::string(name));
     return value != nullptr ? *value : std::string();

@@ -21,7 +21,7 @@ struct PolicyRule {
 constexpr std::string_view manual_repair = "manual";
 
 /// A remediation policy, as docs/remediate.md describes it.
-struct Policy {
+struct RemediationPolicy {
   std::string cluster;
   std::string scheduler = "slurm";  // or "kubernetes"
   std::string log;
@@ -44,15 +44,15 @@ struct Policy {
 };
 
 /// Throws with the file and line of a mistake. Paths in it are relative to the file.
-Policy load_policy(const std::string& path);
+RemediationPolicy load_policy(const std::string& path);
 /// Drains wherever hardware is implicated, and leaves the repair to a person.
-Policy default_policy();
+RemediationPolicy default_policy();
 
 /// What a rule's condition can test, and a command can use as a placeholder.
 Placeholders policy_fields(const attribute::Verdict& verdict, const Culprit& culprit,
                            std::uint64_t earlier_drains);
 
 /// Null if none holds.
-const PolicyRule* first_match(const Policy& policy, const Placeholders& fields);
+const PolicyRule* first_match(const RemediationPolicy& policy, const Placeholders& fields);
 
 }  // namespace gpuforensics::fleet

@@ -14,16 +14,16 @@
 namespace gpuforensics::fleet {
 namespace {
 
-std::string evidence_folder(const Policy& policy) {
+std::string evidence_folder(const RemediationPolicy& policy) {
   return policy.evidence.empty() ? beside(policy.log, "evidence") : policy.evidence;
 }
 
-std::string bundle_path(const Policy& policy, const NodeCase& node) {
+std::string bundle_path(const RemediationPolicy& policy, const NodeCase& node) {
   if (!node.bundle.empty()) return node.bundle;
   return fmt::format("{}/{}-{}-RAW.tar.zst", evidence_folder(policy), node.host, node.id);
 }
 
-std::string command_for(const Policy& policy, const NodeCase& node, const std::string& command) {
+std::string command_for(const RemediationPolicy& policy, const NodeCase& node, const std::string& command) {
   Placeholders values = node.fields;
   values["bundle"] = bundle_path(policy, node);
   values["repaired"] =

@@ -6,7 +6,7 @@ namespace gpuforensics::fleet {
 
 /// What the parts of one remediation run share.
 struct RemediationRun {
-  const Policy& policy;
+  const RemediationPolicy& policy;
   Scheduler& scheduler;
   const RemediationRequest& request;
   ActionLog log;

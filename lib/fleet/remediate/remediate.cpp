@@ -193,7 +193,8 @@ bool Remediation::has_errors() const {
   });
 }
 
-Remediation remediate(const Policy& policy, Scheduler& scheduler, const RemediationRequest& request) {
+Remediation remediate(const RemediationPolicy& policy, Scheduler& scheduler,
+                      const RemediationRequest& request) {
   if (request.apply && policy.log.empty()) {
     throw base::Error("--apply", "there is no log to keep the actions and the breaker's state in",
                       "Set 'log' in the policy, or give --log FILE. Every run must use the same one.");

@@ -44,7 +44,8 @@ struct Remediation {
 
 /// Drains what the verdicts and the policy call for, and takes every node that is out as far towards its
 /// return as it can go.
-Remediation remediate(const Policy& policy, Scheduler& scheduler, const RemediationRequest& request);
+Remediation remediate(const RemediationPolicy& policy, Scheduler& scheduler,
+                      const RemediationRequest& request);
 
 /// The gpuforensics.remediation/1 document.
 base::Json to_json(const Remediation& remediation);

@@ -29,14 +29,14 @@ bool passes_by_itself(const Culprit& culprit, const attribute::Ruleset& ruleset)
   return base::has(mild, remedy) || culprit.domain == "infrastructure";
 }
 
-bool cites(const attribute::Finding& finding, const incident::Event& event) {
+bool cites(const attribute::Finding& finding, const incident::PlacedEvent& event) {
   return std::any_of(finding.evidence.begin(), finding.evidence.end(),
                      [&](const extract::Citation& line) { return line.line == event.citation.line; });
 }
 
-WatchEvent watch_event_of(const incident::Event& event, const std::vector<Culprit>& culprits,
+WatchEvent watch_event_of(const incident::PlacedEvent& event, const std::vector<Culprit>& culprits,
                           const KernelLines& lines, const attribute::Ruleset& ruleset) {
-  incident::Event placed = event;
+  incident::PlacedEvent placed = event;
   placed.place.host = lines.host;
   const auto field = [&](std::string_view name) { return incident::event_field(placed, name); };
   WatchEvent out{.source = "kernel",
@@ -80,7 +80,7 @@ KernelNews judge_kernel_lines(const KernelLines& lines,
   attribute::Verdict& verdict = analysis.verdict;
   const std::vector<Culprit> culprits = culprits_of(verdict);
   KernelNews news;
-  for (const incident::Event& event : analysis.incident.events) {
+  for (const incident::PlacedEvent& event : analysis.incident.events) {
     if (event.meaning == nullptr || !event.meaning->on_node || event.meaning->role == extract::Role::fact)
       continue;
     news.events.push_back(watch_event_of(event, culprits, lines, *analysis.ruleset));

@@ -21,7 +21,7 @@ namespace {
 
 constexpr std::size_t follow_batch = 4 * base::mib;
 
-struct LogFile {
+struct FollowedFile {
   std::string path;
   base::Fd fd;
   std::uint64_t inode = 0;
@@ -47,22 +47,22 @@ struct LogFile {
   }
 };
 
-std::optional<LogFile> open_log(const std::string& path) {
+std::optional<FollowedFile> open_log(const std::string& path) {
   base::Fd fd(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
   struct stat status {};
   if (!fd || ::fstat(fd.get(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
-  return LogFile{path,
-                 std::move(fd),
-                 status.st_ino,
-                 static_cast<std::uint64_t>(status.st_size),
-                 {status.st_mtim.tv_sec, status.st_mtim.tv_nsec}};
+  return FollowedFile{path,
+                      std::move(fd),
+                      status.st_ino,
+                      static_cast<std::uint64_t>(status.st_size),
+                      {status.st_mtim.tv_sec, status.st_mtim.tv_nsec}};
 }
 
 /// kern.log.2, kern.log.1 or kern.log-20260304, oldest first, and last the log itself.
-std::vector<LogFile> generations_of(const std::string& path) {
+std::vector<FollowedFile> generations_of(const std::string& path) {
   const std::filesystem::path log = std::filesystem::absolute(path);
   const std::string name = log.filename().string();
-  std::vector<LogFile> files;
+  std::vector<FollowedFile> files;
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator(log.parent_path(), ignored)) {
     const std::string other = entry.path().filename().string();
@@ -71,7 +71,7 @@ std::vector<LogFile> generations_of(const std::string& path) {
       continue;
     if (auto file = open_log(entry.path().string())) files.push_back(std::move(*file));
   }
-  std::sort(files.begin(), files.end(), [](const LogFile& a, const LogFile& b) {
+  std::sort(files.begin(), files.end(), [](const FollowedFile& a, const FollowedFile& b) {
     return a.modified != b.modified ? a.modified < b.modified : base::natural_less(b.path, a.path);
   });
   if (auto file = open_log(path)) files.push_back(std::move(*file));
@@ -79,7 +79,7 @@ std::vector<LogFile> generations_of(const std::string& path) {
 }
 
 /// Half a line is left for later, unless the file is `finished` or the line fills a whole batch.
-NewLines read_from(const LogFile& file, std::uint64_t offset, bool finished, LogCursor& cursor) {
+NewLines read_from(const FollowedFile& file, std::uint64_t offset, bool finished, LogCursor& cursor) {
   NewLines read{file.bytes(offset, follow_batch)};
   read.more = read.text.size() == follow_batch;
   const std::size_t whole = read.text.rfind('\n') + 1;
@@ -91,12 +91,13 @@ NewLines read_from(const LogFile& file, std::uint64_t offset, bool finished, Log
 }
 
 NewLines follow_file(const std::string& path, LogCursor& cursor) {
-  const std::optional<LogFile> current = open_log(path);
+  const std::optional<FollowedFile> current = open_log(path);
   if (current && (cursor.hash.empty() || current->holds(cursor)))
     return read_from(*current, cursor.offset, false, cursor);
 
-  const std::vector<LogFile> files = generations_of(path);
-  auto file = std::find_if(files.begin(), files.end(), [&](const LogFile& old) { return old.holds(cursor); });
+  const std::vector<FollowedFile> files = generations_of(path);
+  auto file =
+      std::find_if(files.begin(), files.end(), [&](const FollowedFile& old) { return old.holds(cursor); });
   if (file == files.end()) {
     if (!current) return {};
     const bool had_read = cursor.offset > 0;
@@ -105,7 +106,8 @@ NewLines follow_file(const std::string& path, LogCursor& cursor) {
     return read;
   }
   // Until the logger reopens its file it writes to the renamed one, so an empty successor is not entered.
-  const auto next = std::find_if(file + 1, files.end(), [](const LogFile& later) { return later.size > 0; });
+  const auto next =
+      std::find_if(file + 1, files.end(), [](const FollowedFile& later) { return later.size > 0; });
   NewLines read = read_from(*file, cursor.offset, next != files.end(), cursor);
   if (!read.more && next != files.end()) {
     const NewLines start = read_from(*next, 0, false, cursor);

@@ -34,7 +34,7 @@ struct WatchSettings {
   std::string collect_folder;
   /// The least time between two bundles.
   base::Duration collect_interval = std::chrono::hours(1);
-  std::optional<Policy> policy;
+  std::optional<RemediationPolicy> policy;
   /// Without it the node condition and drains are only announced.
   bool apply = false;
   Cancelled cancelled;

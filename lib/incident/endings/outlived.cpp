@@ -29,17 +29,17 @@ std::size_t count_after(const std::vector<std::uint64_t>& lines, std::uint64_t l
 }
 
 /// `closing` words may be the batch script's, which says them whatever became of the job.
-bool says_completed(const Event& event, bool or_closing) {
+bool says_completed(const PlacedEvent& event, bool or_closing) {
   return event.meaning != nullptr && event.meaning->defaults.get("state") == "completed" &&
          (or_closing || !event.meaning->defaults.has("closing"));
 }
 
-bool is_abnormal(const Event& event) {
+bool is_abnormal(const PlacedEvent& event) {
   return event.attempt && event.meaning != nullptr && event.meaning->role != extract::Role::fact &&
          !event.is_snapshot;
 }
 
-bool is_failing_exit(const Event& event) {
+bool is_failing_exit(const PlacedEvent& event) {
   return is_abnormal(event) && extract::declared_mechanism(*event.meaning) == Mechanism::exit;
 }
 
@@ -48,24 +48,24 @@ struct AttemptWork {
   Moment last_progress;
   std::set<const Evidence*> working_files;
   /// The latest line in which the job itself says that it completed, of each file.
-  std::map<const Evidence*, const Event*> completions;
+  std::map<const Evidence*, const PlacedEvent*> completions;
   bool has_exit = false;
   bool has_standing_fault = false;
 };
 
 /// One file's writers, and what they did after a given line.
-class Sequel {
+class WorkAfterLine {
  public:
-  Sequel(const Evidence& evidence, const Clocks& clocks) : evidence_(evidence), clocks_(clocks) {
+  WorkAfterLine(const Evidence& evidence, const Clocks& clocks) : evidence_(evidence), clocks_(clocks) {
     const extract::LogSummary& log = evidence.findings.log;
-    for (const extract::Voice& voice : log.voices) {
-      if (voice.place.rank)
-        by_rank_[{log.run_at(voice.first_line), *voice.place.rank}].push_back(&voice.activity);
+    for (const extract::WriterSummary& writer : log.writers) {
+      if (writer.place.rank)
+        by_rank_[{log.run_at(writer.first_line), *writer.place.rank}].push_back(&writer.activity);
     }
   }
 
   /// The progress that followed an event: its own rank's, or else, where that logs none, the whole run's.
-  const Activity& worker(const Event& event) const {
+  const Activity& worker(const PlacedEvent& event) const {
     const Activity* latest = nullptr;
     for (const Activity* activity : own(event)) {
       if (!activity->progress.empty() &&
@@ -75,24 +75,24 @@ class Sequel {
     return latest != nullptr ? *latest : run(event);
   }
 
-  std::size_t lines_after(const Event& event) const {
+  std::size_t lines_after(const PlacedEvent& event) const {
     if (own(event).empty()) return count_after(run(event).lines, event.last_line);
     std::size_t count = 0;
     for (const Activity* activity : own(event)) count += count_after(activity->lines, event.last_line);
     return std::min(count, Activity::lines_kept);
   }
 
-  Moment moment(const Event& event, const base::Stamp& stamp, std::uint64_t line) const {
+  Moment moment(const PlacedEvent& event, const base::Stamp& stamp, std::uint64_t line) const {
     return stamp ? clocks_.moment(evidence_, event.place.host, stamp, line) : Moment{};
   }
 
-  const Activity& run(const Event& event) const {
+  const Activity& run(const PlacedEvent& event) const {
     const extract::LogSummary& log = evidence_.findings.log;
     return log.runs[log.run_at(event.citation.line)].activity;
   }
 
  private:
-  const std::vector<const Activity*>& own(const Event& event) const {
+  const std::vector<const Activity*>& own(const PlacedEvent& event) const {
     static const std::vector<const Activity*> none;
     const auto* found =
         event.place.rank
@@ -111,11 +111,11 @@ class Sequel {
 enum class Survival { no, by_order, by_time };
 
 /// An unstamped line may be as late as the next stamp. Nothing bounds the last of several.
-Moment latest_moment(const Event& event) {
+Moment latest_moment(const PlacedEvent& event) {
   return event.stamp ? event.last_time : event.count == 1 ? event.time : Moment{};
 }
 
-Survival survival_in_file(const Event& event, bool is_final, const Sequel& sequel) {
+Survival survival_in_file(const PlacedEvent& event, bool is_final, const WorkAfterLine& sequel) {
   const Activity& worker = sequel.worker(event);
   const std::size_t steps = count_after(worker.progress, event.last_line);
   if (steps > 0) {
@@ -151,32 +151,32 @@ Survival survival_in_file(const Event& event, bool is_final, const Sequel& seque
   return lines >= Activity::lines_kept ? Survival::by_order : Survival::no;
 }
 
-Survival survival_in_job(const Event& event, bool is_final, const Evidence& evidence, const Sequel& sequel,
-                         const AttemptWork& work) {
+Survival survival_in_job(const PlacedEvent& event, bool is_final, const Evidence& evidence,
+                         const WorkAfterLine& sequel, const AttemptWork& work) {
   // Where logs are cut by rank, the others may go on alone for a while, but not for minutes.
   if (event.stamp && before(event.last_time, work.last_progress, is_final ? clean_up_time : time_to_outlive))
     return Survival::by_time;
   const bool is_warning = event.meaning->role == extract::Role::notice && !event.fields.has("words");
   if (is_final || is_warning || work.completions.empty()) return Survival::no;
-  if (const Event* const* own = base::lookup(work.completions, &evidence))
+  if (const PlacedEvent* const* own = base::lookup(work.completions, &evidence))
     return (*own)->last_line > event.last_line ? Survival::by_order : Survival::no;
   // A traceback at the very end of standard error may well be later than the last line of standard output.
   const bool may_be_last =
       event.fields.get("raised") == "caught" && sequel.lines_after(event) < steps_to_outlive;
-  const Event& completion = *work.completions.begin()->second;
+  const PlacedEvent& completion = *work.completions.begin()->second;
   return may_be_last || before(completion.time, event.time) ? Survival::no : Survival::by_order;
 }
 
 void keep_odd_lines(const Evidence& evidence, Incident& incident) {
-  const std::vector<extract::Voice>& voices = evidence.findings.log.voices;
+  const std::vector<extract::WriterSummary>& writers = evidence.findings.log.writers;
   for (std::size_t i = 0; i < evidence.voice_attempts.size(); ++i) {
-    const extract::Voice& voice = voices[i];
+    const extract::WriterSummary& writer = writers[i];
     Attempt& attempt = incident.attempts[evidence.voice_attempts[i] - 1];
-    RankInfo* rank = voice.place.rank ? base::lookup(attempt.ranks, *voice.place.rank) : nullptr;
-    const bool made_last_progress = !voice.activity.progress.empty() &&
+    RankInfo* rank = writer.place.rank ? base::lookup(attempt.ranks, *writer.place.rank) : nullptr;
+    const bool made_last_progress = !writer.activity.progress.empty() &&
                                     attempt.ending.last_progress.file == evidence.name() &&
-                                    attempt.ending.last_progress.line == voice.activity.progress.back();
-    for (extract::Citation line : voice.activity.odd_lines) {
+                                    attempt.ending.last_progress.line == writer.activity.progress.back();
+    for (extract::Citation line : writer.activity.odd_lines) {
       line.file = evidence.name();
       if (rank != nullptr) rank->odd_lines.push_back(line);
       if (rank == nullptr && made_last_progress) attempt.ending.odd_lines.push_back(std::move(line));
@@ -205,7 +205,7 @@ std::vector<AttemptWork> gather_work(Evidences& evidences, const Clocks& clocks,
       ending.is_going |= run.is_going;
       if (run.has_finished) ending.last_step = run.last_progress;
     }
-    for (Event& event : evidence.events) {
+    for (PlacedEvent& event : evidence.events) {
       if (!event.attempt) continue;
       AttemptWork& work = works[*event.attempt - 1];
       work.has_exit |= is_failing_exit(event);
@@ -224,7 +224,7 @@ std::vector<AttemptWork> gather_work(Evidences& evidences, const Clocks& clocks,
 /// Linked exceptions are one failure, which ended the process if the last of them did.
 std::set<std::string, std::less<>> final_chains(const Evidence& evidence) {
   std::set<std::string, std::less<>> chains;
-  for (const Event& event : evidence.events) {
+  for (const PlacedEvent& event : evidence.events) {
     if (is_abnormal(event) && event.fields.has("chain") && extract::is_final(*event.meaning, event))
       chains.emplace(event.fields.get("chain"));
   }
@@ -236,15 +236,15 @@ std::set<std::string, std::less<>> final_chains(const Evidence& evidence) {
 void note_endings(Evidences& evidences, const Clocks& clocks, Incident& incident) {
   std::vector<AttemptWork> works = gather_work(evidences, clocks, incident);
   // For each attempt, its last error that only the order of lines shows to be outlived.
-  std::vector<Event*> doubtful(works.size());
+  std::vector<PlacedEvent*> doubtful(works.size());
   for (Evidence& evidence : evidences) {
     keep_odd_lines(evidence, incident);
     if (evidence.findings.log.runs.empty() ||
         std::none_of(evidence.events.begin(), evidence.events.end(), is_abnormal))
       continue;
-    const Sequel sequel(evidence, clocks);
+    const WorkAfterLine sequel(evidence, clocks);
     const auto chains = final_chains(evidence);
-    for (Event& event : evidence.events) {
+    for (PlacedEvent& event : evidence.events) {
       if (!is_abnormal(event) || event.meaning->defaults.has("scheduler") ||
           event.meaning->defaults.has("launcher"))
         continue;

@@ -92,7 +92,7 @@ Runs find_runs(const Evidence& evidence, const extract::Catalogue& catalogue, co
         summary.has_finished ||
         summary.last_progress.line > runs[i].first_line + extract::Activity::buffered_lines;
   }
-  for (const Event& event : evidence.events) {
+  for (const PlacedEvent& event : evidence.events) {
     if (is_on_node(event)) continue;
     Run& run = run_at(runs, event.citation.line);
     const extract::Pattern* pattern = catalogue.find(event.kind);
@@ -110,12 +110,12 @@ Runs find_runs(const Evidence& evidence, const extract::Catalogue& catalogue, co
     if (mark == Mark::end) keep_earlier(run.ended, event.time.nominal);
     if (role_of(event) >= extract::Role::symptom) keep_earlier(run.ended, stamped);
   }
-  for (const extract::Voice& voice : evidence.findings.log.voices) {
-    Run& run = run_at(runs, voice.first_line);
-    run.note(voice.place);
-    if (voice.steps.empty()) continue;
+  for (const extract::WriterSummary& writer : evidence.findings.log.writers) {
+    Run& run = run_at(runs, writer.first_line);
+    run.note(writer.place);
+    if (writer.steps.empty()) continue;
     const MaybeTime first_step =
-        clocks.moment(evidence, voice.place.host, voice.steps.front().stamp, voice.first_line).nominal;
+        clocks.moment(evidence, writer.place.host, writer.steps.front().stamp, writer.first_line).nominal;
     run.has_life = true;
     keep_earlier(run.first, first_step);
     keep_earlier(run.started, first_step);
@@ -232,16 +232,16 @@ void assign(Evidence& evidence, Runs& runs, const std::vector<MaybeTime>& starts
     incident.attempts[index].files.insert(evidence.name());
     return static_cast<int>(index) + 1;
   };
-  for (Event& event : evidence.events) {
+  for (PlacedEvent& event : evidence.events) {
     if (!is_on_node(event)) event.attempt = attempt_of(event.citation.line, event.time.nominal);
   }
   evidence.voice_attempts.clear();
   evidence.trace_attempts.clear();
-  for (const extract::Voice& voice : evidence.findings.log.voices) {
+  for (const extract::WriterSummary& writer : evidence.findings.log.writers) {
     const base::Stamp& stamp =
-        voice.steps.empty() || !voice.steps.back().stamp ? voice.last_stamp : voice.steps.back().stamp;
+        writer.steps.empty() || !writer.steps.back().stamp ? writer.last_stamp : writer.steps.back().stamp;
     evidence.voice_attempts.push_back(
-        attempt_of(voice.first_line, clocks.moment(evidence, voice.place.host, stamp, 0).nominal));
+        attempt_of(writer.first_line, clocks.moment(evidence, writer.place.host, stamp, 0).nominal));
   }
   for (const extract::CollectiveTrace& trace : evidence.findings.log.traces) {
     evidence.trace_attempts.push_back(attempt_of(trace.last.line, std::nullopt));
@@ -260,26 +260,26 @@ void assign(Evidence& evidence, Runs& runs, const std::vector<MaybeTime>& starts
 void share_out_errors(Evidences& evidences, const std::vector<Runs>& runs, Incident& incident) {
   std::vector<int> failed;
   for (const Evidence& evidence : evidences) {
-    for (const Event& event : evidence.events) {
+    for (const PlacedEvent& event : evidence.events) {
       if (event.attempt && event.meaning != nullptr &&
           extract::declared_mechanism(*event.meaning) == extract::Mechanism::exit)
         failed.push_back(*event.attempt);
     }
   }
   base::sort_unique(failed);
-  const auto is_undated = [](const Event& event) {
+  const auto is_undated = [](const PlacedEvent& event) {
     return event.attempt && role_of(event) >= extract::Role::symptom && !event.stamp && !event.stamp_before;
   };
-  const auto is_undated_end = [&](const Event& event) {
+  const auto is_undated_end = [&](const PlacedEvent& event) {
     return is_undated(event) && event.fields.get("raised") == "uncaught";
   };
   for (std::size_t i = 0; i < evidences.size() && incident.attempts.size() > 1 && !failed.empty(); ++i) {
-    std::deque<Event>& events = evidences[i].events;
+    std::deque<PlacedEvent>& events = evidences[i].events;
     const auto ends = static_cast<std::size_t>(std::count_if(events.begin(), events.end(), is_undated_end));
     if (runs[i].size() != 1 || runs[i].front().attempt || runs[i].front().has_launcher_end || ends == 0)
       continue;
     std::size_t passed = 0;
-    for (Event& event : events) {
+    for (PlacedEvent& event : events) {
       if (!is_undated(event)) continue;
       event.attempt = failed[std::min(passed, ends - 1) * failed.size() / ends];
       incident.attempts[*event.attempt - 1].files.insert(evidences[i].name());

@@ -20,10 +20,10 @@ namespace {
 HostSet hosts_to_find_in_names(const Evidences& evidences, const Listings& listings) {
   base::HashSet<std::string> hosts;
   for (const Evidence& evidence : evidences) {
-    for (const extract::Voice& voice : evidence.findings.log.voices) {
-      if (voice.place.pid) hosts.insert(voice.place.host);
+    for (const extract::WriterSummary& writer : evidence.findings.log.writers) {
+      if (writer.place.pid) hosts.insert(writer.place.host);
     }
-    for (const Event& event : evidence.events) {
+    for (const PlacedEvent& event : evidence.events) {
       if (event.place.pid || event.place.task || is_on_node(event)) hosts.insert(event.place.host);
     }
     for (const extract::HostAlias& alias : evidence.findings.job.aliases) hosts.insert(alias.alias);

@@ -62,19 +62,19 @@ struct LogMilestones {
 };
 
 void note_voices(const Evidence& evidence, Footprint& print, LogMilestones& seen) {
-  for (const extract::Voice& voice : evidence.findings.log.voices) {
+  for (const extract::WriterSummary& writer : evidence.findings.log.writers) {
     // A bare "word: " in front of one line is no host.
-    if (voice.place.pid || voice.place.rank || voice.first_line < voice.last.line)
-      note_process(print, voice.place);
-    if (voice.place.rank) note_rank(print, *voice.place.rank, std::nullopt);
-    if (voice.steps.empty()) continue;
+    if (writer.place.pid || writer.place.rank || writer.first_line < writer.last.line)
+      note_process(print, writer.place);
+    if (writer.place.rank) note_rank(print, *writer.place.rank, std::nullopt);
+    if (writer.steps.empty()) continue;
     print.has_life = true;
-    seen.first_step_or_trouble = std::min(seen.first_step_or_trouble, voice.steps.front().line);
-    seen.last_step = std::max(seen.last_step, voice.steps.back().line);
+    seen.first_step_or_trouble = std::min(seen.first_step_or_trouble, writer.steps.front().line);
+    seen.last_step = std::max(seen.last_step, writer.steps.back().line);
   }
 }
 
-void note_hosts_in_fields(const Event& event, Footprint& print) {
+void note_hosts_in_fields(const PlacedEvent& event, Footprint& print) {
   if (event.fields.has("reporter")) print.hosts.emplace(event.fields.get("reporter"));
   if (event.fields.has("hosts")) {
     for (std::string& host : hosts_in_list(event.fields.get("hosts"))) print.hosts.insert(std::move(host));
@@ -84,7 +84,7 @@ void note_hosts_in_fields(const Event& event, Footprint& print) {
 void note_events(const Evidence& evidence, const extract::Catalogue& catalogue, Footprint& print,
                  LogMilestones& seen) {
   using Pattern = extract::Pattern;
-  for (const Event& event : evidence.events) {
+  for (const PlacedEvent& event : evidence.events) {
     const Pattern* pattern = is_on_node(event) ? nullptr : catalogue.find(event.kind);
     if (pattern == nullptr) continue;
     note_process(print, event.place);
@@ -105,7 +105,7 @@ void note_events(const Evidence& evidence, const extract::Catalogue& catalogue, 
 
 void note_communicators(const Evidence& evidence, Footprint& print) {
   std::map<std::int64_t, base::HashSet<std::int64_t>> ranks_by_size;
-  for (const Event& event : evidence.events) {
+  for (const PlacedEvent& event : evidence.events) {
     const auto size = event.fields.number("comm_size");
     const auto rank = size ? event.fields.number("group_rank") : std::nullopt;
     if (!rank) continue;

@@ -22,7 +22,7 @@ bool is_slurm_record(const extract::SchedulerRecord& record) { return record.sch
 
 std::set<std::string> ids_stated_in(const Evidence& evidence) {
   std::set<std::string> ids;
-  for (const Event& event : evidence.events) {
+  for (const PlacedEvent& event : evidence.events) {
     if (!is_on_node(event) && event.fields.has("job") && !is_listed_event(event))
       ids.emplace(event.fields.get("job"));
   }
@@ -47,28 +47,28 @@ RunLabel::Kind kind_of_label(const NumberInName& number) {
 
 bool is_pid_in(const Evidence& evidence, std::string_view digits) {
   const std::optional<std::int64_t> pid = base::parse_int(digits);
-  const std::vector<extract::Voice>& voices = evidence.findings.log.voices;
+  const std::vector<extract::WriterSummary>& writers = evidence.findings.log.writers;
   // A log of many processes holds some job's id as a pid by chance.
   constexpr std::size_t voices_of_one_process = 4;
-  return pid && voices.size() <= voices_of_one_process &&
-         std::any_of(voices.begin(), voices.end(),
-                     [&](const extract::Voice& voice) { return voice.place.pid == pid; });
+  return pid && writers.size() <= voices_of_one_process &&
+         std::any_of(writers.begin(), writers.end(),
+                     [&](const extract::WriterSummary& writer) { return writer.place.pid == pid; });
 }
 
 /// The kernel log of a node to which the scheduler, or the jobs themselves, also log.
 bool is_nodes_syslog(const Evidence& evidence) {
-  const auto is_bare = [](const Event& event) {
+  const auto is_bare = [](const PlacedEvent& event) {
     return !is_on_node(event) && !extract::has_system_log_prefix(event.citation.text);
   };
   return (evidence.findings.types.contains("kernel_log") ||
           std::any_of(evidence.events.begin(), evidence.events.end(), is_on_node)) &&
          std::none_of(evidence.events.begin(), evidence.events.end(), is_bare) &&
-         std::all_of(evidence.findings.log.voices.begin(), evidence.findings.log.voices.end(),
-                     [](const extract::Voice& voice) {
+         std::all_of(evidence.findings.log.writers.begin(), evidence.findings.log.writers.end(),
+                     [](const extract::WriterSummary& writer) {
                        const bool is_jobs =
-                           !voice.steps.empty() || voice.place.rank || voice.place.cuda_device;
+                           !writer.steps.empty() || writer.place.rank || writer.place.cuda_device;
                        return !is_jobs || extract::has_system_log_prefix(
-                                              (voice.steps.empty() ? voice.last : voice.last_step).text);
+                                              (writer.steps.empty() ? writer.last : writer.last_step).text);
                      }) &&
          extract::type_by_name(evidence.name()) != extract::TextType::job_output;
 }
@@ -246,7 +246,7 @@ class IdFinder {
   bool have_same_text(const LogFile& a, const LogFile& b) const {
     const auto ending = [this](const LogFile& log) {
       const extract::LogSummary& summary = evidences_[log.evidence].findings.log;
-      return std::pair(summary.lines, summary.voices.empty() ? "" : summary.voices.back().last.text);
+      return std::pair(summary.lines, summary.writers.empty() ? "" : summary.writers.back().last.text);
     };
     return ending(a) == ending(b);
   }
@@ -284,7 +284,7 @@ class IdFinder {
 
 }  // namespace
 
-bool is_listed_event(const Event& event) {
+bool is_listed_event(const PlacedEvent& event) {
   return event.fields.has("job") &&
          (event.kind == "slurm.node_failed" || extract::has_system_log_prefix(event.citation.text) ||
           base::starts_with_any(event.kind, {"sacct.", "kubernetes."}));
@@ -295,11 +295,13 @@ bool is_listing(const Evidence& evidence) {
   const bool has_records = !findings.job.records.empty();
   if (!findings.types.contains("job_log")) return has_records || findings.types.contains("kubernetes");
   if (is_nodes_syslog(evidence)) return true;
-  const auto is_jobs_own = [](const Event& event) { return !is_on_node(event) && !is_listed_event(event); };
+  const auto is_jobs_own = [](const PlacedEvent& event) {
+    return !is_on_node(event) && !is_listed_event(event);
+  };
   return std::none_of(evidence.events.begin(), evidence.events.end(), is_jobs_own) &&
          std::any_of(evidence.events.begin(), evidence.events.end(), is_listed_event) &&
-         std::all_of(findings.log.voices.begin(), findings.log.voices.end(),
-                     [](const extract::Voice& voice) { return voice.steps.empty(); });
+         std::all_of(findings.log.writers.begin(), findings.log.writers.end(),
+                     [](const extract::WriterSummary& writer) { return writer.steps.empty(); });
 }
 
 std::string listed_id(std::string_view id) { return std::string(id.substr(0, id.find('+'))); }

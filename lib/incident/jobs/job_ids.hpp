@@ -35,7 +35,7 @@ bool is_listing(const Evidence& evidence);
 
 /// Whether the event is a scheduler's word on the job that it names, which need not be the one that wrote
 /// the file.
-bool is_listed_event(const Event& event);
+bool is_listed_event(const PlacedEvent& event);
 
 /// The id of the job that a record is about: "8812" for the component "8812+1" too.
 std::string listed_id(std::string_view id);

@@ -80,7 +80,7 @@ void drop_other_jobs_rows(Evidence& evidence, const std::set<std::string>& ids) 
   std::erase_if(evidence.findings.job.records, [&](const extract::SchedulerRecord& record) {
     return record.scheduler == "slurm" && is_other(record.job);
   });
-  std::erase_if(evidence.events, [&](const Event& event) {
+  std::erase_if(evidence.events, [&](const PlacedEvent& event) {
     return is_listed_event(event) && is_other(event.fields.get("job"));
   });
 }

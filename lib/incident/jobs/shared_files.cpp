@@ -45,7 +45,7 @@ SharedFiles::SharedFiles(const Evidences& evidences, const std::map<std::size_t,
     const Evidence& evidence = evidences[entry.first];
     auto& events = events_[entry.first];
     for (std::size_t i = 0; i < evidence.events.size(); ++i) {
-      const Event& event = evidence.events[i];
+      const PlacedEvent& event = evidence.events[i];
       // Nothing says which of a node's jobs wrote an error into its syslog.
       const bool is_any_jobs = !is_on_node(event) && evidence.findings.types.contains("job_log");
       if (!is_listed_event(event) && !is_any_jobs) events[event.place.host].push_back(i);

@@ -18,51 +18,52 @@ void widen(Moment& first, Moment& last, const Moment& moment) {
   if (moment.nominal > last.nominal) last = moment;
 }
 
-std::vector<Step> timed_steps(const Evidence& evidence, const extract::Voice& voice, const Clocks& clocks,
-                              std::size_t most) {
-  std::vector<Step> steps;
-  for (std::size_t i = voice.steps.size() - std::min(most, voice.steps.size()); i < voice.steps.size(); ++i) {
-    const extract::Step& step = voice.steps[i];
-    steps.push_back({clocks.moment(evidence, voice.place.host, step.stamp, step.line), step.step, step.total,
+std::vector<PlacedProgress> timed_steps(const Evidence& evidence, const extract::WriterSummary& writer,
+                                        const Clocks& clocks, std::size_t most) {
+  std::vector<PlacedProgress> steps;
+  for (std::size_t i = writer.steps.size() - std::min(most, writer.steps.size()); i < writer.steps.size();
+       ++i) {
+    const extract::ProgressPoint& step = writer.steps[i];
+    steps.push_back({clocks.moment(evidence, writer.place.host, step.stamp, step.line), step.step, step.total,
                      step.seconds, step.line});
   }
   return steps;
 }
 
-void note_voice(const Evidence& evidence, const extract::Voice& voice, const Clocks& clocks,
+void note_voice(const Evidence& evidence, const extract::WriterSummary& writer, const Clocks& clocks,
                 Attempt& attempt) {
-  const Moment last = clocks.moment(evidence, voice.place.host, voice.last_stamp, voice.last.line);
+  const Moment last = clocks.moment(evidence, writer.place.host, writer.last_stamp, writer.last.line);
   widen(attempt.start, attempt.end, last);
-  if (!voice.steps.empty()) {
+  if (!writer.steps.empty()) {
     widen(attempt.start, attempt.end,
-          clocks.moment(evidence, voice.place.host, voice.steps.front().stamp, voice.first_line));
+          clocks.moment(evidence, writer.place.host, writer.steps.front().stamp, writer.first_line));
     const auto merit = [](const auto& steps) { return std::pair(steps.back().step, steps.size()); };
     const bool is_comparable =
-        !attempt.steps.empty() && attempt.steps.back().total == voice.steps.back().total;
-    if (attempt.steps.empty() || (is_comparable ? merit(voice.steps) > merit(attempt.steps)
-                                                : voice.steps.size() > attempt.steps.size())) {
-      attempt.steps = timed_steps(evidence, voice, clocks, SIZE_MAX);
-      attempt.last_step = voice.last_step;
+        !attempt.steps.empty() && attempt.steps.back().total == writer.steps.back().total;
+    if (attempt.steps.empty() || (is_comparable ? merit(writer.steps) > merit(attempt.steps)
+                                                : writer.steps.size() > attempt.steps.size())) {
+      attempt.steps = timed_steps(evidence, writer, clocks, SIZE_MAX);
+      attempt.last_step = writer.last_step;
     }
   }
-  RankInfo* rank = voice.place.rank ? base::lookup(attempt.ranks, *voice.place.rank) : nullptr;
+  RankInfo* rank = writer.place.rank ? base::lookup(attempt.ranks, *writer.place.rank) : nullptr;
   if (rank == nullptr) return;
   const extract::LogSummary& log = evidence.findings.log;
-  rank->log_is_cut |= log.ends_mid_line && voice.last.line == log.lines && !evidence.is_shared &&
-                      !base::contains(voice.last.text, "%|");
-  const bool is_later = voice.last.file == rank->last_line.file ? voice.last.line > rank->last_line.line
-                                                                : last.nominal > rank->last_seen.nominal;
+  rank->log_is_cut |= log.ends_mid_line && writer.last.line == log.lines && !evidence.is_shared &&
+                      !base::contains(writer.last.text, "%|");
+  const bool is_later = writer.last.file == rank->last_line.file ? writer.last.line > rank->last_line.line
+                                                                 : last.nominal > rank->last_seen.nominal;
   if (rank->last_line.file.empty() || is_later) {
-    rank->last_line = voice.last;
+    rank->last_line = writer.last;
     rank->last_seen = last;
   }
-  if (voice.steps.size() > rank->steps.size())
-    rank->steps = timed_steps(evidence, voice, clocks, attempt.ranks.size() > 1024 ? 2 : SIZE_MAX);
+  if (writer.steps.size() > rank->steps.size())
+    rank->steps = timed_steps(evidence, writer, clocks, attempt.ranks.size() > 1024 ? 2 : SIZE_MAX);
 }
 
 }  // namespace
 
-Moment onset_of(const Event& event) {
+Moment onset_of(const PlacedEvent& event) {
   Moment onset = event.time;
   double seconds = static_cast<double>(event.fields.number("waited_ms").value_or(0)) / 1000;
   seconds += static_cast<double>(event.fields.number("waited_s").value_or(0));
@@ -76,7 +77,7 @@ void summarise_attempts(const Evidences& evidences, const Clocks& clocks, Incide
   for (const Evidence& evidence : evidences) {
     const extract::LogSummary& log = evidence.findings.log;
     for (std::size_t i = 0; i < evidence.voice_attempts.size(); ++i) {
-      note_voice(evidence, log.voices[i], clocks, incident.attempts[evidence.voice_attempts[i] - 1]);
+      note_voice(evidence, log.writers[i], clocks, incident.attempts[evidence.voice_attempts[i] - 1]);
     }
     for (std::size_t i = 0; i < evidence.trace_attempts.size(); ++i) {
       incident.attempts[evidence.trace_attempts[i] - 1].traces.push_back(log.traces[i]);
@@ -84,9 +85,9 @@ void summarise_attempts(const Evidences& evidences, const Clocks& clocks, Incide
     if (!evidence.voice_attempts.empty() && !log.anchors.empty() && incident.attempts.size() == 1 &&
         !evidence.findings.types.contains("kernel_log")) {
       const extract::Anchor& anchor = log.anchors.front();
-      const std::string& host = anchor.host.empty() && log.voices.size() > 1 ? evidence.host
-                                : anchor.host.empty()                        ? log.voices.front().place.host
-                                                                             : anchor.host;
+      const std::string& host = anchor.host.empty() && log.writers.size() > 1 ? evidence.host
+                                : anchor.host.empty()                         ? log.writers.front().place.host
+                                                                              : anchor.host;
       if (!host.empty() || incident.attempts.front().hosts.size() <= 1) {
         widen(incident.attempts.front().start, incident.attempts.front().end,
               clocks.moment(evidence, host, anchor.stamp, anchor.line));
@@ -94,7 +95,7 @@ void summarise_attempts(const Evidences& evidences, const Clocks& clocks, Incide
     }
   }
   for (const Evidence& evidence : evidences) {
-    for (const Event& event : evidence.events) {
+    for (const PlacedEvent& event : evidence.events) {
       if (!event.attempt || event.is_snapshot) continue;
       Attempt& attempt = incident.attempts[*event.attempt - 1];
       // A dump's clock is UTC, which the logs' may only be assumed to be.
@@ -126,8 +127,8 @@ File describe_file(const Evidence& evidence, const Clocks& clocks) {
     hosts.insert(place.host);
     if (place.rank && evidence.is_job) file.ranks.push_back(*place.rank);
   };
-  for (const extract::Voice& voice : findings.log.voices) note(voice.place);
-  for (const Event& event : evidence.events) {
+  for (const extract::WriterSummary& writer : findings.log.writers) note(writer.place);
+  for (const PlacedEvent& event : evidence.events) {
     if (findings.log.lines == 0 || is_on_node(event)) note(event.place);
     if (event.stamp) widen(file.first, file.last, event.time);
   }

@@ -58,14 +58,14 @@ KernelLogSpans kernel_log_spans(const Evidences& evidences, const Clocks& clocks
 }
 
 /// What the job itself did in one file, in order of line.
-class JobCourse {
+class JobActsInFile {
  public:
-  JobCourse(const Evidence& evidence, const extract::Catalogue& catalogue, const Clocks& clocks)
+  JobActsInFile(const Evidence& evidence, const extract::Catalogue& catalogue, const Clocks& clocks)
       : restarts_(evidence.findings.log.restarts) {
-    for (const extract::Voice& voice : evidence.findings.log.voices) {
-      for (const extract::Step& step : voice.steps) {
+    for (const extract::WriterSummary& writer : evidence.findings.log.writers) {
+      for (const extract::ProgressPoint& step : writer.steps) {
         const Moment time =
-            step.stamp ? clocks.moment(evidence, voice.place.host, step.stamp, step.line) : Moment{};
+            step.stamp ? clocks.moment(evidence, writer.place.host, step.stamp, step.line) : Moment{};
         marks_.push_back({step.line, Act::worked, time});
       }
     }
@@ -73,7 +73,7 @@ class JobCourse {
     for (const extract::RunSummary& run : evidence.findings.log.runs) {
       if (!run.activity.progress.empty()) marks_.push_back({run.activity.progress.back(), Act::worked});
     }
-    for (const Event& event : evidence.events) {
+    for (const PlacedEvent& event : evidence.events) {
       const extract::Pattern* pattern = catalogue.find(event.kind);
       if (pattern == nullptr || pattern->kind.on_node) continue;
       // Without a stamp of its own, its time may be that of a copied line before it.
@@ -153,7 +153,7 @@ const std::vector<KernelLogSpan>* logs_of(const KernelLogSpans& spans, const std
   return may_be_same ? &spans.begin()->second : nullptr;
 }
 
-bool covers(const KernelLogSpan& span, const Event& event, const Moment& time) {
+bool covers(const KernelLogSpan& span, const PlacedEvent& event, const Moment& time) {
   const auto uptime = uptime_among(event.stamp, {});
   if (time.utc() && span.first.utc() && span.last.utc())
     return *span.first.utc() <= *time.utc() && *time.utc() <= *span.last.utc();
@@ -168,16 +168,16 @@ void drop_copied_kernel_lines(Evidences& evidences, const extract::Catalogue& ca
   const bool is_one_node = incident.attempts.back().hosts.size() <= 1;
   std::optional<KernelLogSpans> spans;
   for (Evidence& evidence : evidences) {
-    const auto is_copy = [&](const Event& event) {
+    const auto is_copy = [&](const PlacedEvent& event) {
       return is_on_node(event) &&
              evidence.findings.text.type_at(event.citation.line) == extract::TextType::job_output &&
              catalogue.find(event.kind)->artifact == "kernel_log";
     };
     if (std::none_of(evidence.events.begin(), evidence.events.end(), is_copy)) continue;
     if (!spans) spans = kernel_log_spans(evidences, clocks);
-    const JobCourse course(evidence, catalogue, clocks);
+    const JobActsInFile course(evidence, catalogue, clocks);
     const Moment start = course.start();
-    std::erase_if(evidence.events, [&](const Event& event) {
+    std::erase_if(evidence.events, [&](const PlacedEvent& event) {
       if (!is_copy(event)) return false;
       const bool has_prefix = extract::has_system_log_prefix(event.citation.text);
       // /proc/version has the words of the kernel's banner.

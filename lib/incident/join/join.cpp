@@ -14,8 +14,8 @@
 #include "incident/ranks/ranks.hpp"
 #include "incident/ranks/sources.hpp"
 #include "incident/ranks/writers.hpp"
-#include "incident/time/calendar.hpp"
 #include "incident/time/clocks.hpp"
+#include "incident/time/infer_year.hpp"
 
 namespace gpuforensics::incident {
 namespace {
@@ -52,21 +52,21 @@ void keep_window(Evidences& evidences, const Clocks& clocks, const bundle::Overr
   const Moment until = bound(overrides.until);
   if (!since.nominal && !until.nominal) return;
   for (Evidence& evidence : evidences) {
-    std::erase_if(evidence.events, [&](const Event& event) {
+    std::erase_if(evidence.events, [&](const PlacedEvent& event) {
       const bool names_a_process = role_of(event) == extract::Role::fact && event.meaning->says.empty();
       return !names_a_process && !event.is_snapshot &&
              (before(event.last_time, since) || before(until, event.time));
     });
-    for (extract::Voice& voice : evidence.findings.log.voices) {
-      std::erase_if(voice.steps, [&](const extract::Step& step) {
-        return before(until, clocks.moment(evidence, voice.place.host, step.stamp, step.line));
+    for (extract::WriterSummary& writer : evidence.findings.log.writers) {
+      std::erase_if(writer.steps, [&](const extract::ProgressPoint& step) {
+        return before(until, clocks.moment(evidence, writer.place.host, step.stamp, step.line));
       });
     }
   }
 }
 
 /// Facts with nothing to say have served their purpose, except those that a detector compares.
-bool is_used_up(const Event& event) {
+bool is_used_up(const PlacedEvent& event) {
   return role_of(event) == extract::Role::fact && event.meaning->says.empty() &&
          !event.meaning->defaults.has("class");
 }

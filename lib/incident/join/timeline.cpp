@@ -20,25 +20,25 @@ bool passes(const TimelineFilter& filter, const extract::Place& place) {
           (place.rank && std::binary_search(filter.ranks.begin(), filter.ranks.end(), *place.rank)));
 }
 
-bool is_in_time(const TimelineFilter& filter, const Event& event) {
+bool is_in_time(const TimelineFilter& filter, const PlacedEvent& event) {
   if (filter.attempt && event.attempt && event.attempt != filter.attempt) return false;
   return !before(event.last_time, {0, filter.since, filter.since, {}}) &&
          !before({0, filter.until, filter.until, {}}, event.time);
 }
 
-bool is_earlier(const Event* a, const Event* b) {
-  const auto key = [](const Event* event) {
+bool is_earlier(const PlacedEvent* a, const PlacedEvent* b) {
+  const auto key = [](const PlacedEvent* event) {
     return std::tuple(!event->time.nominal, event->time.frame, event->time.nominal,
                       std::string_view(event->citation.file), event->citation.line);
   };
   return key(a) < key(b);
 }
 
-std::string_view says_of(const Event& event) {
+std::string_view says_of(const PlacedEvent& event) {
   return event.fields.has("says") ? event.fields.get("says") : event.meaning->says;
 }
 
-std::string summary_of(const Event& event, const std::vector<base::Rank>& ranks = {},
+std::string summary_of(const PlacedEvent& event, const std::vector<base::Rank>& ranks = {},
                        const std::vector<std::string>& hosts = {}) {
   if (event.meaning == nullptr) return event.kind;
   return describe(
@@ -46,7 +46,7 @@ std::string summary_of(const Event& event, const std::vector<base::Rank>& ranks 
 }
 
 /// Events fold if their sentences differ only in who they are about.
-std::string fold_key(const Event& event) {
+std::string fold_key(const PlacedEvent& event) {
   const auto field = [&](std::string_view name) {
     return name == "who" || (name == "host" && !is_on_node(event)) ? "*" : event_field(event, name);
   };
@@ -57,8 +57,8 @@ std::string fold_key(const Event& event) {
 }  // namespace
 
 std::vector<TimelineEntry> timeline(const Incident& incident, const TimelineFilter& filter) {
-  std::vector<const Event*> events;
-  for (const Event& event : incident.events) {
+  std::vector<const PlacedEvent*> events;
+  for (const PlacedEvent& event : incident.events) {
     const bool is_told = event.meaning == nullptr || !event.meaning->says.empty();
     if (is_told && passes(filter, event.place) && is_in_time(filter, event)) events.push_back(&event);
   }
@@ -66,7 +66,7 @@ std::vector<TimelineEntry> timeline(const Incident& incident, const TimelineFilt
 
   std::vector<TimelineEntry> entries;
   std::map<std::string, std::size_t> open;
-  for (const Event* event : events) {
+  for (const PlacedEvent* event : events) {
     const auto [slot, is_new] = open.try_emplace(fold_key(*event), entries.size());
     const bool is_apart = !is_new && (entries[slot->second].last.frame != event->time.frame ||
                                       before(entries[slot->second].last, event->time, fold_window));
@@ -92,12 +92,12 @@ std::vector<TimelineEntry> timeline(const Incident& incident, const TimelineFilt
 std::vector<FirstRow> first_abnormal(const Incident& incident, const Attempt& attempt,
                                      const TimelineFilter& filter) {
   // Warnings do not count: most ranks print a few at start-up. Nor does what a launcher says of a rank.
-  std::map<base::Rank, const Event*> first;
-  for (const Event& event : incident.events) {
+  std::map<base::Rank, const PlacedEvent*> first;
+  for (const PlacedEvent& event : incident.events) {
     const bool is_own = event.attempt == attempt.number && event.place.rank && event.meaning != nullptr &&
                         !event.meaning->defaults.has("launcher");
     if (!is_own || role_of(event) < extract::Role::symptom || !is_in_time(filter, event)) continue;
-    const Event*& best = first[*event.place.rank];
+    const PlacedEvent*& best = first[*event.place.rank];
     if (best == nullptr ||
         (best->citation.file == event.citation.file ? event.citation.line < best->citation.line
                                                     : is_earlier(&event, best)))
@@ -106,7 +106,7 @@ std::vector<FirstRow> first_abnormal(const Incident& incident, const Attempt& at
   std::vector<FirstRow> rows;
   for (const auto& [rank, info] : attempt.ranks) {
     if (!passes(filter, info.place)) continue;
-    const Event* const* event = base::lookup(first, rank);
+    const PlacedEvent* const* event = base::lookup(first, rank);
     const bool is_covered = info.has_log || !info.file.empty();
     rows.push_back({&info, event != nullptr ? *event : nullptr,
                     event != nullptr ? summary_of(**event)

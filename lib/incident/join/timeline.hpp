@@ -10,7 +10,7 @@ namespace gpuforensics::incident {
 
 /// Like events that came close together, folded into the first of them.
 struct TimelineEntry {
-  const Event* first = nullptr;
+  const PlacedEvent* first = nullptr;
   Moment last;
   std::string summary;  // "ranks 0-18,20-31 timed out in a collective"
   std::uint64_t count = 0;
@@ -21,7 +21,7 @@ struct TimelineEntry {
 /// One rank's first abnormal line.
 struct FirstRow {
   const RankInfo* rank = nullptr;
-  const Event* event = nullptr;  // null for a rank that logged nothing abnormal
+  const PlacedEvent* event = nullptr;  // null for a rank that logged nothing abnormal
   std::string summary;
 };
 

@@ -55,7 +55,7 @@ class FailurePoints {
   explicit FailurePoints(const Incident& incident, int attempt) {
     // A launcher may report a failure before it prints the error, so faults come first.
     for (const extract::Role role : {extract::Role::fault, extract::Role::symptom}) {
-      for (const Event& event : incident.events) {
+      for (const PlacedEvent& event : incident.events) {
         const bool is_other_attempt = attempt > 0 && event.attempt && event.attempt != attempt;
         if (role_of_line(event) == role && !event.fields.has("outlived") && !is_other_attempt) note(event);
       }
@@ -78,7 +78,7 @@ class FailurePoints {
     std::uint64_t last = 0;
   };
 
-  void note(const Event& event) {
+  void note(const PlacedEvent& event) {
     const auto start = static_cast<std::uint64_t>(event.fields.number("chain").value_or(0));
     const Span span{start > 0 ? std::min(start, event.citation.line) : event.citation.line,
                     event.citation.line};
@@ -87,7 +87,7 @@ class FailurePoints {
       spans_.try_emplace({event.citation.file, event.place.rank}, span);
   }
 
-  static extract::Role role_of_line(const Event& event) {
+  static extract::Role role_of_line(const PlacedEvent& event) {
     const bool is_line = event.meaning != nullptr && !event.is_snapshot;
     return !is_line                    ? extract::Role::fact
            : event.fields.has("cause") ? extract::Role::fault
@@ -162,7 +162,7 @@ bool is_log(const File& file) {
 
 }  // namespace
 
-LineShapes shapes_in(const LineReader& reader) {
+LineShapes shapes_in(const PlacedLineReader& reader) {
   LineShapes shapes;
   reader.read([](const File&) { return true; },
               [&](const PlacedLine& line) {
@@ -172,7 +172,7 @@ LineShapes shapes_in(const LineReader& reader) {
   return shapes;
 }
 
-std::vector<OddLine> find_odd_lines(const LineReader& reader, const LineSelection& selection,
+std::vector<OddLine> find_odd_lines(const PlacedLineReader& reader, const LineSelection& selection,
                                     const LineShapes& usual) {
   const LineSelection of_all_writers{
       .types = selection.types, .since = selection.since, .until = selection.until};

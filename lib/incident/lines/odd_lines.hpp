@@ -28,12 +28,12 @@ struct OddLine {
 using LineShapes = base::HashSet<std::uint64_t>;
 
 /// The shapes of all lines, as of a run that worked.
-LineShapes shapes_in(const LineReader& reader);
+LineShapes shapes_in(const PlacedLineReader& reader);
 
 /// The odd lines whose shape is not among `usual`, nearest to the failure first. `selection` picks the files
 /// by type and the lines by time. Its ranks and hosts pick among the results, since a line is odd only beside
 /// its peers. Memory follows the number of shapes.
-std::vector<OddLine> find_odd_lines(const LineReader& reader, const LineSelection& selection,
+std::vector<OddLine> find_odd_lines(const PlacedLineReader& reader, const LineSelection& selection,
                                     const LineShapes& usual);
 
 }  // namespace gpuforensics::incident

@@ -59,7 +59,7 @@ class LinePlacer {
       : incident_(incident), file_(file), finders_(finders), time_(file.first.utc()) {
     const auto first =
         std::partition_point(incident.events.begin(), incident.events.end(),
-                             [&](const Event& event) { return event.citation.file < file.name; });
+                             [&](const PlacedEvent& event) { return event.citation.file < file.name; });
     for (auto event = first; event != incident.events.end() && event->citation.file == file.name; ++event) {
       if (event->attempt) attempt_until_[event->citation.line] = *event->attempt;
     }
@@ -130,7 +130,7 @@ void for_each_stored_line(bundle::ByteSource& text, std::size_t longest_line,
   scan::BlockReader blocks(text, longest_line);
   std::uint64_t number = 1;
   while (std::optional<scan::Block> block = blocks.next()) {
-    if (block->census().has_controls)
+    if (block->counts().has_controls)
       block->truncate(scan::strip_controls(block->data(), block->text().size()));
     for (std::string_view rest = block->text(); !rest.empty();) {
       const std::size_t end = rest.find('\n');
@@ -144,9 +144,9 @@ void for_each_stored_line(bundle::ByteSource& text, std::size_t longest_line,
   }
 }
 
-void LineReader::read(const std::function<bool(const File&)>& is_wanted,
-                      const std::function<bool(const PlacedLine&)>& visit,
-                      const std::function<void()>& end_of_file) const {
+void PlacedLineReader::read(const std::function<bool(const File&)>& is_wanted,
+                            const std::function<bool(const PlacedLine&)>& visit,
+                            const std::function<void()>& end_of_file) const {
   std::map<int, RankFinder> finders;
   std::vector<scan::Line> messages;
   base::ThreadPool one_at_a_time(1);

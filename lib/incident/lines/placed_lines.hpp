@@ -26,7 +26,7 @@ struct PlacedLine {
 };
 
 /// Reads an input again, one file after another, in memory that does not grow with a file's length.
-struct LineReader {
+struct PlacedLineReader {
   const bundle::Input& input;
   const extract::Matcher& matcher;
   /// An empty incident places nothing, and leaves out no file.

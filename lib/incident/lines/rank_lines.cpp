@@ -15,7 +15,7 @@ constexpr std::uint64_t most_lines_placed = 2'000'000;
 
 }  // namespace
 
-std::map<base::Rank, RankLines> read_rank_lines(const LineReader& reader, int attempt,
+std::map<base::Rank, RankLines> read_rank_lines(const PlacedLineReader& reader, int attempt,
                                                 const std::vector<base::Rank>& ranks) {
   const LineSelection selection{.ranks = ranks, .types = {extract::TextType::job_output}, .attempt = attempt};
   std::uint64_t total = 0;

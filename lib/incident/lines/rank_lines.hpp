@@ -15,7 +15,7 @@ struct RankLines {
 
 /// The last and the odd lines of `ranks`, which are sorted, in one attempt. It reads the input twice more,
 /// and gives nothing if that cannot be done or would take long.
-std::map<base::Rank, RankLines> read_rank_lines(const LineReader& reader, int attempt,
+std::map<base::Rank, RankLines> read_rank_lines(const PlacedLineReader& reader, int attempt,
                                                 const std::vector<base::Rank>& ranks);
 
 }  // namespace gpuforensics::incident

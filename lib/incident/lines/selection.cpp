@@ -114,7 +114,7 @@ ShownLine shown_from(const PlacedLine& line) {
           line.time};
 }
 
-void select_lines(const LineReader& reader, const LineSelection& selection, const ShowLine& show) {
+void select_lines(const PlacedLineReader& reader, const LineSelection& selection, const ShowLine& show) {
   // The ends of the merged lines are among the ends of each file's.
   std::vector<ShownLine> gathered;
   const ShowLine gather = [&gathered](const ShownLine& line) { gathered.push_back(line); };

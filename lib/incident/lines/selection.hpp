@@ -44,7 +44,7 @@ ShownLine shown_from(const PlacedLine& line);
 using ShowLine = std::function<void(const ShownLine&)>;
 
 /// Lines are shown as they are read, unless they are to be merged.
-void select_lines(const LineReader& reader, const LineSelection& selection, const ShowLine& show);
+void select_lines(const PlacedLineReader& reader, const LineSelection& selection, const ShowLine& show);
 
 /// Shows the line that `citation` names, as it is stored, with `context` lines on each side. The citation is
 /// "FILE:LINE" as any output prints it. Throws if the input has no such file or line.

@@ -27,7 +27,7 @@ struct NodeLog {
   const std::string* file = nullptr;
   /// What its heading says, if it is all of one boot.
   std::optional<int> boots_ago;
-  std::vector<Event*> events;  // oldest first
+  std::vector<PlacedEvent*> events;  // oldest first
 };
 
 struct Restart {
@@ -38,7 +38,7 @@ struct Restart {
   std::size_t position = 0;  // among its log's events
 };
 
-bool is_dated(const Event& event) { return event.stamp.kind >= base::Stamp::Kind::yearless; }
+bool is_dated(const PlacedEvent& event) { return event.stamp.kind >= base::Stamp::Kind::yearless; }
 
 /// How long after `earlier` the other came, where one clock shows both.
 std::optional<base::Duration> time_between(const Moment& earlier, const Moment& later) {
@@ -47,12 +47,12 @@ std::optional<base::Duration> time_between(const Moment& earlier, const Moment& 
 }
 
 /// /proc/version and `uname` repeat the kernel's first line, but without a stamp.
-bool is_copy_of_banner(const Event& event) {
+bool is_copy_of_banner(const PlacedEvent& event) {
   return event.meaning->defaults.has("reboot") && event.fields.has("version") && !event.stamp;
 }
 
 /// `journalctl -r` prints the newest line first.
-void put_oldest_first(std::vector<Event*>& events) {
+void put_oldest_first(std::vector<PlacedEvent*>& events) {
   int rises = 0;
   int falls = 0;
   for (std::size_t i = 1; i < events.size(); ++i) {
@@ -77,7 +77,7 @@ std::map<std::string, NodeLogs> split_node_logs(Evidences& evidences, const Inci
     const Moment& last = (file++)->last;
     std::optional<int> heading;
     std::set<std::string> open;
-    for (Event& event : evidence.events) {
+    for (PlacedEvent& event : evidence.events) {
       if (!is_on_node(event) || event.is_snapshot || event.meaning->defaults.has("state_now")) continue;
       if (event.meaning->defaults.has("opens_log")) {
         heading = base::numbered<int>(event.fields.number("earlier_boots"));
@@ -104,7 +104,7 @@ std::vector<Restart> restarts_in(const NodeLog& log) {
   // The log of one boot opens with that boot, whether or not a line of it says so.
   if (log.boots_ago) restarts.push_back({{}, {}, &log, 0});
   for (std::size_t i = 0; i < log.events.size(); ++i) {
-    const Event& event = *log.events[i];
+    const PlacedEvent& event = *log.events[i];
     const std::string_view tags = event.meaning->defaults.get("restarts_driver");
     const bool is_boot = event.meaning->defaults.has("reboot") && !is_copy_of_banner(event) && !log.boots_ago;
     if (is_boot || (!tags.empty() && event.stamp)) restarts.push_back({event.time, tags, &log, i});
@@ -128,7 +128,7 @@ std::vector<Restart> distinct_restarts(const std::vector<Restart>& signs) {
   return restarts;
 }
 
-bool is_restarted_by(const Event& event, const Restart& restart) {
+bool is_restarted_by(const PlacedEvent& event, const Restart& restart) {
   const std::vector<std::string_view> tags = base::words(restart.driver_tags);
   return tags.empty() || std::any_of(tags.begin(), tags.end(), [&](std::string_view tag) {
            return base::contains(event.citation.text, tag);
@@ -136,7 +136,7 @@ bool is_restarted_by(const Event& event, const Restart& restart) {
 }
 
 /// Within a log the order of its lines decides, because a node's clock often jumps as it boots.
-int later_in_log(const Event& event, std::size_t position, const std::vector<Restart>& restarts) {
+int later_in_log(const PlacedEvent& event, std::size_t position, const std::vector<Restart>& restarts) {
   return static_cast<int>(std::count_if(restarts.begin(), restarts.end(), [&](const Restart& restart) {
     const auto lead = time_between(event.last_time, restart.time);
     const bool is_part_of_it = lead && std::chrono::abs(*lead) < restart_lead_in &&
@@ -145,7 +145,7 @@ int later_in_log(const Event& event, std::size_t position, const std::vector<Res
   }));
 }
 
-int later_by_clock(const Event& event, const std::vector<Restart>& restarts) {
+int later_by_clock(const PlacedEvent& event, const std::vector<Restart>& restarts) {
   return static_cast<int>(std::count_if(restarts.begin(), restarts.end(), [&](const Restart& restart) {
     return before(event.last_time, restart.time, restart_lead_in) && is_restarted_by(event, restart);
   }));
@@ -164,7 +164,7 @@ std::vector<Restart> restarts_elsewhere(const NodeLog& log, std::vector<Restart>
 }
 
 struct Occurrence {
-  Event* event = nullptr;
+  PlacedEvent* event = nullptr;
   const NodeLog* log = nullptr;
   int boots_ago = 0;
 };
@@ -183,7 +183,7 @@ std::vector<Occurrence> place_in_boots(const std::string& host, const NodeLogs& 
     const std::vector<Restart> own = distinct_restarts(restarts_in(log));
     const std::vector<Restart> others = restarts_elsewhere(log, all);
     for (std::size_t i = 0; i < log.events.size(); ++i) {
-      Event& event = *log.events[i];
+      PlacedEvent& event = *log.events[i];
       const int by_line = log.boots_ago.value_or(0) + later_in_log(event, i, own);
       occurrences.push_back({&event, &log, std::max(by_line, later_by_clock(event, others))});
     }
@@ -195,9 +195,9 @@ std::vector<Occurrence> place_in_boots(const std::string& host, const NodeLogs& 
 /// disagree on a boot's number, so a lower number is another boot only if time has passed.
 std::vector<Occurrence> one_for_each_boot(const std::vector<Occurrence>& alike) {
   std::vector<Occurrence> boots;
-  const Event* previous = nullptr;
+  const PlacedEvent* previous = nullptr;
   for (const Occurrence& occurrence : alike) {
-    const Event& event = *occurrence.event;
+    const PlacedEvent& event = *occurrence.event;
     if (time_between(event.time, alike.back().event->time) > recurrence_memory) continue;
     const auto gap = previous != nullptr ? time_between(previous->time, event.time) : std::nullopt;
     previous = &event;
@@ -256,7 +256,7 @@ void number_boots(Evidences& evidences, const Incident& incident) {
     using Message = std::tuple<std::string, std::string, std::optional<base::PciAddress>, std::string>;
     std::map<Message, std::vector<Occurrence>> by_message;
     for (const Occurrence& occurrence : occurrences) {
-      Event& event = *occurrence.event;
+      PlacedEvent& event = *occurrence.event;
       event.fields.set("boots_ago", std::to_string(occurrence.boots_ago));
       if (role_of(event) == extract::Role::fact) continue;
       by_message[{event.kind, std::string(event.fields.get("code")), event.place.pci, event.place.nic}]
@@ -265,7 +265,7 @@ void number_boots(Evidences& evidences, const Incident& incident) {
     for (const auto& entry : by_message) mark_recurrence(entry.second, node.newest);
   }
   for (Evidence& evidence : evidences) {
-    std::erase_if(evidence.events, [](const Event& event) {
+    std::erase_if(evidence.events, [](const PlacedEvent& event) {
       return is_on_node(event) && is_copy_of_banner(event) && event.stamp_before;
     });
   }

@@ -19,7 +19,7 @@ PortUse::PortUse(const incident::Incident& incident, const incident::Attempt* at
   };
   if (attempt != nullptr) {
     for (const auto& entry : attempt->ranks) note(entry.second.place);
-    for (const incident::Event& event : incident.events) {
+    for (const incident::PlacedEvent& event : incident.events) {
       if (event.attempt == attempt->number) note(event.place);
     }
   }

@@ -28,14 +28,14 @@ void find_adapters(const Evidences& evidences, Incident& incident) {
   // By attempt, host and, where each process lists its own, pid.
   base::HashMap<std::tuple<int, std::string, std::int64_t>, std::string_view> lists;
   for (const Evidence& evidence : evidences) {
-    for (const Event& event : evidence.events) {
+    for (const PlacedEvent& event : evidence.events) {
       if (!event.attempt || !event.fields.has("adapters")) continue;
       lists.try_emplace({*event.attempt, event.place.host, event.place.pid.value_or(0)},
                         event.fields.get("adapters"));
       lists.try_emplace({*event.attempt, event.place.host, 0}, event.fields.get("adapters"));
     }
   }
-  const auto set_adapter = [&](const Event& event, bool by_channel) {
+  const auto set_adapter = [&](const PlacedEvent& event, bool by_channel) {
     if (!event.attempt || !event.place.rank || !event.fields.has(by_channel ? "net_device" : "adapters"))
       return;
     RankInfo* rank = base::lookup(incident.attempts[*event.attempt - 1].ranks, *event.place.rank);
@@ -49,7 +49,7 @@ void find_adapters(const Evidences& evidences, Incident& incident) {
   };
   for (const bool by_channel : {true, false}) {
     for (const Evidence& evidence : evidences) {
-      for (const Event& event : evidence.events) set_adapter(event, by_channel);
+      for (const PlacedEvent& event : evidence.events) set_adapter(event, by_channel);
     }
   }
 }
@@ -64,13 +64,13 @@ void complete_bus_numbers(const Evidences& evidences, Incident& incident) {
     }
   }
   for (const Evidence& evidence : evidences) {
-    for (const Event& event : evidence.events) {
+    for (const PlacedEvent& event : evidence.events) {
       if (event.kind.starts_with("kernel.xid") && event.place.pci)
         by_bus.add({event.place.host, event.place.pci->bus}, *event.place.pci);
     }
   }
   for (const Evidence& evidence : evidences) {
-    for (const Event& event : evidence.events) {
+    for (const PlacedEvent& event : evidence.events) {
       const auto bus = event.attempt && event.place.rank ? event.fields.number("bus") : std::nullopt;
       if (bus)
         incident.attempts[*event.attempt - 1].ranks.at(*event.place.rank).place.pci =
@@ -96,13 +96,13 @@ struct RankIndex {
       }
     }
     for (const Evidence& evidence : evidences) {
-      for (const Event& event : evidence.events) {
+      for (const PlacedEvent& event : evidence.events) {
         if (event.attempt && event.place.pid) pids.emplace(event.place.host, *event.place.pid);
       }
     }
   }
 
-  void tie(Event& event) const {
+  void tie(PlacedEvent& event) const {
     Place& place = event.place;
     if (place.pci && !place.gpu) place.gpu = gpu_by_pci.find({place.host, *place.pci});
     if (place.pci && !place.rank) place.rank = by_pci.find({place.host, *place.pci});
@@ -152,7 +152,7 @@ void map_devices(Evidences& evidences, Incident& incident) {
   }
   const RankIndex index(evidences, incident);
   for (Evidence& evidence : evidences) {
-    for (Event& event : evidence.events) {
+    for (PlacedEvent& event : evidence.events) {
       if (role_of(event) == extract::Role::fact) continue;
       if (event.attempt && event.place.rank && !event.place.pci) {
         const Place& known = incident.attempts[*event.attempt - 1].ranks.at(*event.place.rank).place;

@@ -20,9 +20,9 @@ bool has_node_evidence(const Evidence& evidence) {
 
 /// A bare "word: " prefix is a host only if it starts several lines or something else confirms it.
 void drop_stray_labels(Evidence& evidence) {
-  std::erase_if(evidence.findings.log.voices, [](const extract::Voice& voice) {
-    return voice.first_line == voice.last.line && voice.steps.empty() &&
-           voice.place == extract::Place{.host = voice.place.host};
+  std::erase_if(evidence.findings.log.writers, [](const extract::WriterSummary& writer) {
+    return writer.first_line == writer.last.line && writer.steps.empty() &&
+           writer.place == extract::Place{.host = writer.place.host};
   });
 }
 
@@ -34,7 +34,7 @@ void learn_addresses(const Evidence& evidence, Unambiguous<std::string, std::str
     if (!address.empty() && !is_loopback && !host.empty() && address != host)
       addresses.add(std::string(address), host);
   };
-  for (const Event& event : evidence.events) add(event.fields.get("address"), event.place.host);
+  for (const PlacedEvent& event : evidence.events) add(event.fields.get("address"), event.place.host);
   for (const auto& [host, facts] : evidence.findings.nodes) {
     for (const extract::Interface& interface : facts.interfaces) {
       for (const std::string& address : interface.addresses)
@@ -45,7 +45,7 @@ void learn_addresses(const Evidence& evidence, Unambiguous<std::string, std::str
 
 void adopt_host(Evidence& evidence, const std::string& host) {
   evidence.host = host;
-  for (Event& event : evidence.events) {
+  for (PlacedEvent& event : evidence.events) {
     if (event.place.host.empty() && is_on_node(event)) event.place.host = host;
   }
 }
@@ -111,7 +111,7 @@ HostSet hosts_named_anywhere(Evidences& evidences, const Incident& incident) {
 /// A file that was cut off can end in the middle of a host's name.
 void forget_cut_names(Evidence& evidence, const HostSet& known) {
   const extract::LogSummary& log = evidence.findings.log;
-  for (Event& event : evidence.events) {
+  for (PlacedEvent& event : evidence.events) {
     std::string& host = event.place.host;
     const extract::Citation& last = event.support.empty() ? event.citation : event.support.back();
     if (!log.ends_mid_line || last.line != log.lines || host.empty() || !last.text.ends_with(host)) continue;
@@ -132,7 +132,7 @@ void use_one_name(Evidences& evidences, const std::map<std::string, std::string>
     rename(evidence.host);
     for_each_place(evidence, [&](extract::Place& place) { rename(place.host); });
     for (extract::Anchor& anchor : evidence.findings.log.anchors) rename(anchor.host);
-    for (Event& event : evidence.events) {
+    for (PlacedEvent& event : evidence.events) {
       if (event.place.peer.empty()) continue;
       event.fields.set("peer_address", event.place.peer);
       rename(event.place.peer);
@@ -157,7 +157,7 @@ std::optional<std::string> only_host(const Incident& incident) {
 bool may_span_nodes(const Evidences& evidences, const Incident& incident) {
   for (const Evidence& evidence : evidences) {
     if (evidence.has_scheduler_lines) return true;
-    for (const Event& event : evidence.events) {
+    for (const PlacedEvent& event : evidence.events) {
       const bool has_far_peer = !event.place.peer.empty() && !event.place.peer.starts_with("127.");
       if (has_far_peer || event.fields.number("nodes").value_or(1) > 1) return true;
     }
@@ -170,7 +170,7 @@ bool may_span_nodes(const Evidences& evidences, const Incident& incident) {
 
 void put_job_on(const std::string& host, Evidences& evidences, Incident& incident) {
   for (Evidence& evidence : evidences) {
-    for (Event& event : evidence.events) {
+    for (PlacedEvent& event : evidence.events) {
       if (event.place.host.empty()) event.place.host = host;
     }
   }
@@ -189,7 +189,7 @@ void match_by_pid(Evidences& evidences, const Incident& incident) {
     }
   }
   for (Evidence& evidence : evidences) {
-    for (const Event& event : evidence.events) {
+    for (const PlacedEvent& event : evidence.events) {
       if (!evidence.host.empty() || evidence.is_job) break;
       if (event.place.host.empty() && event.place.pid)
         adopt_host(evidence, hosts.find(*event.place.pid).value_or(""));
@@ -201,7 +201,7 @@ void match_by_pid(Evidences& evidences, const Incident& incident) {
 
 HostSet own_hosts(const Evidence& evidence) {
   HostSet hosts;
-  for (const Event& event : evidence.events) {
+  for (const PlacedEvent& event : evidence.events) {
     if (is_on_node(event)) hosts.insert(event.place.host);
   }
   for (const extract::Anchor& anchor : evidence.findings.log.anchors) hosts.insert(anchor.host);
@@ -307,7 +307,7 @@ void gather_node_facts(Evidences& evidences, Incident& incident) {
     for (auto& [host, facts] : evidence.findings.nodes) {
       incident.nodes[host.empty() ? fallback : base::short_host(host)].append(std::move(facts));
     }
-    for (const Event& event : evidence.events) {
+    for (const PlacedEvent& event : evidence.events) {
       const std::string& host = event.place.host.empty() ? fallback : event.place.host;
       const auto text = [&event](std::string_view field) { return std::string(event.fields.get(field)); };
       const std::string component =

@@ -12,7 +12,7 @@
 #include "base/hostlist.hpp"
 #include "extract/log/capture.hpp"
 #include "incident/ranks/hosts.hpp"
-#include "incident/ranks/layout.hpp"
+#include "incident/ranks/rank_blocks.hpp"
 #include "incident/ranks/torn_lines.hpp"
 #include "incident/unambiguous.hpp"
 
@@ -97,7 +97,7 @@ void rank_by_process_group(const std::vector<Mention>& mentions) {
   base::HashSet<Rank> seen;
   bool is_plausible = true;
   for (const Mention& mention : mentions) {
-    const Event* event = mention.event;
+    const PlacedEvent* event = mention.event;
     const auto rank = event != nullptr && !event->fields.has("comm_size")
                           ? base::numbered<Rank>(event->fields.number("group_rank"))
                           : std::nullopt;
@@ -145,9 +145,9 @@ void rank_by_task(const std::vector<Mention>& mentions, Attempt& attempt) {
 }
 
 /// Each way of naming a process that a line can use, and the rank that it leads to.
-class Directory {
+class RankDirectory {
  public:
-  explicit Directory(const std::vector<Mention>& mentions) {
+  explicit RankDirectory(const std::vector<Mention>& mentions) {
     for (const Mention& mention : mentions) learn(mention);
   }
 
@@ -212,11 +212,11 @@ class Directory {
 };
 
 void complete_from_each_other(const std::vector<Mention>& mentions) {
-  const Directory directory(mentions);
+  const RankDirectory directory(mentions);
   for (const Mention& mention : mentions) directory.complete(mention);
 }
 
-std::vector<Rank> known_ranks(const std::vector<Mention>& mentions, const std::vector<Block>& blocks,
+std::vector<Rank> known_ranks(const std::vector<Mention>& mentions, const std::vector<RankBlock>& blocks,
                               int world_size, const base::Limits& limits) {
   base::HashSet<Rank> ranks;
   for (const Mention& mention : mentions) {
@@ -227,7 +227,7 @@ std::vector<Rank> known_ranks(const std::vector<Mention>& mentions, const std::v
                       "Raise --max-ranks if the job was that large.");
   }
   for (int rank = 0; rank < world_size; ++rank) ranks.insert(Rank{rank});
-  for (const Block& block : blocks) {
+  for (const RankBlock& block : blocks) {
     for (int local = 0; local < block.size; ++local) ranks.insert(Rank{block.first + local});
   }
   return {ranks.begin(), ranks.end()};
@@ -262,13 +262,13 @@ void fill_rank_map(const std::vector<Mention>& mentions, Attempt& attempt) {
 
 /// Processes may know their node by another name than the scheduler does, such as its fabric's. If the
 /// scheduler's lines already name enough nodes for all the ranks, names of another kind are no further nodes.
-void drop_second_names(const std::vector<Mention>& mentions, const std::vector<Block>& blocks,
+void drop_second_names(const std::vector<Mention>& mentions, const std::vector<RankBlock>& blocks,
                        Attempt& attempt) {
   if (attempt.hosts_complete || blocks.empty() || blocks.front().size <= 0) return;
   std::set<std::string> scheduled;
   std::set<std::string_view> kinds;
   for (const Mention& mention : mentions) {
-    const Event* event = mention.event;
+    const PlacedEvent* event = mention.event;
     if (event == nullptr || event->meaning == nullptr || !event->meaning->defaults.has("scheduler")) continue;
     scheduled.insert({event->place.host, std::string(event->fields.get("reporter"))});
     for (std::string& host : hosts_in_list(event->fields.get("hosts"))) scheduled.insert(std::move(host));
@@ -320,13 +320,13 @@ void map_attempt(const std::vector<Mention>& mentions, const base::Limits& limit
   complete_from_each_other(mentions);
   rank_by_task(mentions, attempt);
   list_hosts(mentions, incident, limits, attempt);
-  const std::vector<Block> blocks = apply_layout(mentions, attempt);
+  const std::vector<RankBlock> blocks = infer_rank_blocks(mentions, attempt);
   complete_from_each_other(mentions);
 
   attempt.ranks = RankTable<RankInfo>(known_ranks(mentions, blocks, attempt.world_size.value_or(0), limits));
   for (auto& [rank, info] : attempt.ranks) info.place.rank = rank;
   fill_rank_map(mentions, attempt);
-  for (const Block& block : blocks) {
+  for (const RankBlock& block : blocks) {
     for (int local = 0; local < block.size; ++local) {
       RankInfo& info = attempt.ranks.at(Rank{block.first + local});
       extract::complete_place(
@@ -351,11 +351,11 @@ void map_ranks(Evidences& evidences, const base::Limits& limits, Incident& incid
   std::vector<std::vector<Mention>> mentions(incident.attempts.size());
   for (Evidence& evidence : evidences) {
     extract::LogSummary& log = evidence.findings.log;
-    for (Event& event : evidence.events) {
+    for (PlacedEvent& event : evidence.events) {
       if (event.attempt) mentions[*event.attempt - 1].push_back({&event.place, &evidence, &event});
     }
     for (std::size_t i = 0; i < evidence.voice_attempts.size(); ++i) {
-      mentions[evidence.voice_attempts[i] - 1].push_back({&log.voices[i].place, &evidence});
+      mentions[evidence.voice_attempts[i] - 1].push_back({&log.writers[i].place, &evidence});
     }
     for (std::size_t i = 0; i < evidence.trace_attempts.size(); ++i) {
       mentions[evidence.trace_attempts[i] - 1].push_back({&log.traces[i].place, &evidence});

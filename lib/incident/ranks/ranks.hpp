@@ -12,7 +12,7 @@ struct Mention {
   extract::Place* place = nullptr;
   const Evidence* evidence = nullptr;
   /// Null for a voice or a trace, which are the process's own words.
-  Event* event = nullptr;
+  PlacedEvent* event = nullptr;
 };
 
 /// Joins what each line says of a process (rank, host, pid, local rank, task) into the attempt's rank map,

@@ -36,15 +36,15 @@ bool is_piece_of_name(std::string_view name, std::string_view real) {
 class NameUses {
  public:
   explicit NameUses(const Evidence& evidence) {
-    for (const extract::Voice& voice : evidence.findings.log.voices) {
-      if (!has_nccl_prefix(voice.place)) continue;
-      NameUse& use = uses_[voice.place.host];
+    for (const extract::WriterSummary& writer : evidence.findings.log.writers) {
+      if (!has_nccl_prefix(writer.place)) continue;
+      NameUse& use = uses_[writer.place.host];
       ++use.mentions;
-      use.has_one_line_a_process &= voice.first_line == voice.last.line;
-      use.pids.push_back(*voice.place.pid);
+      use.has_one_line_a_process &= writer.first_line == writer.last.line;
+      use.pids.push_back(*writer.place.pid);
     }
     if (uses_.size() < 2) return;
-    for (const Event& event : evidence.events) {
+    for (const PlacedEvent& event : evidence.events) {
       if (NameUse* use = base::lookup(uses_, event.place.host)) ++use->mentions;
     }
     for (const Entry& entry : uses_) {

@@ -16,11 +16,12 @@ std::optional<extract::Place> only_writer(const Evidence& evidence) {
   std::set<std::pair<std::string, std::int64_t>> processes;
   std::set<int> devices;
   extract::Place writer;
-  for (const extract::Voice& voice : evidence.findings.log.voices) {
-    if (voice.place.rank) ranks.insert(*voice.place.rank);
-    if (voice.place.pid && voice.place.cuda_device) processes.emplace(voice.place.host, *voice.place.pid);
-    if (voice.place.cuda_device) devices.insert(*voice.place.cuda_device);
-    extract::complete_place(writer, {.host = voice.place.host, .rank = voice.place.rank});
+  for (const extract::WriterSummary& summary : evidence.findings.log.writers) {
+    if (summary.place.rank) ranks.insert(*summary.place.rank);
+    if (summary.place.pid && summary.place.cuda_device)
+      processes.emplace(summary.place.host, *summary.place.pid);
+    if (summary.place.cuda_device) devices.insert(*summary.place.cuda_device);
+    extract::complete_place(writer, {.host = summary.place.host, .rank = summary.place.rank});
   }
   const bool is_named_for_one = hints.rank || hints.local_rank;
   // A process that started again has a new pid, so pids are left to the lines that carry them.

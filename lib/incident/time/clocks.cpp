@@ -7,8 +7,8 @@
 #include "base/error.hpp"
 #include "base/hash_map.hpp"
 #include "base/text.hpp"
-#include "incident/time/calendar.hpp"
-#include "incident/time/simultaneity.hpp"
+#include "incident/time/clock_skew.hpp"
+#include "incident/time/infer_year.hpp"
 
 namespace gpuforensics::incident {
 namespace {
@@ -92,7 +92,7 @@ std::optional<Duration> zone_from_job_end(const Evidences& evidences, const Inci
   };
   for (const extract::SchedulerRecord& record : incident.job_facts.records) note(record.end);
   for (const Evidence& evidence : evidences) {
-    for (const Event& event : evidence.events) {
+    for (const PlacedEvent& event : evidence.events) {
       if (event.kind == "torchrun.error_file") note(event.stamp);
     }
     if (evidence.is_job && !evidence.findings.log.anchors.empty())
@@ -101,7 +101,7 @@ std::optional<Duration> zone_from_job_end(const Evidences& evidences, const Inci
   return absolute && local ? as_zone_offset(*local - *absolute, std::chrono::minutes(2)) : std::nullopt;
 }
 
-Moment moment_on(const base::Zone& zone, const Clock& clock, const Stamp& stamp) {
+Moment moment_on(const base::Zone& zone, const HostClock& clock, const Stamp& stamp) {
   if (!stamp) return {};
   const base::Time reading =
       stamp.kind == Stamp::Kind::zoneless ? zone.to_utc(stamp.value) : base::Time(stamp.value);
@@ -161,7 +161,7 @@ void Clocks::find_zones(const Evidences& evidences, const Incident& incident) {
 void Clocks::find_offsets(const Evidences& evidences, const Incident& incident) {
   const auto set_offset = [this](const std::string& host, Duration offset, Duration uncertainty,
                                  const char* basis) {
-    Clock& clock = own_entry(host).clock;
+    HostClock& clock = own_entry(host).clock;
     if (clock.offset_known && clock.uncertainty < uncertainty) return;
     clock.offset = offset;
     clock.uncertainty = uncertainty;
@@ -204,7 +204,7 @@ bool Clocks::align(const Evidences& evidences) {
     if (is_trusted(host) || lead.samples < 3 ||
         std::chrono::abs(rest) <= std::chrono::seconds(1) + 2 * lead.spread)
       continue;
-    Clock& clock = own_entry(host).clock;
+    HostClock& clock = own_entry(host).clock;
     clock.offset = -rest;
     clock.uncertainty = assumed_uncertainty + lead.spread;
     clock.offset_basis = "inferred from " + lead.basis;
@@ -238,7 +238,7 @@ Moment Clocks::moment(const Evidence& evidence, const std::string& host, const S
 
 void Clocks::place_events(Evidences& evidences) const {
   for (Evidence& evidence : evidences) {
-    for (Event& event : evidence.events) {
+    for (PlacedEvent& event : evidence.events) {
       const auto at = [&](const Stamp& stamp) {
         return moment(evidence, event.place.host, stamp, event.citation.line);
       };
@@ -251,25 +251,25 @@ void Clocks::place_events(Evidences& evidences) const {
   }
 }
 
-std::vector<Clock> Clocks::describe(const Evidences& evidences, const std::string& year_note) const {
+std::vector<HostClock> Clocks::describe(const Evidences& evidences, const std::string& year_note) const {
   std::vector<std::string> hosts;
   for (const auto& entry : hosts_) hosts.push_back(entry.first);
   for (const Evidence& evidence : evidences) {
     base::HashSet<std::string_view> stamped;
-    for (const Event& event : evidence.events) {
+    for (const PlacedEvent& event : evidence.events) {
       if (event.time.nominal) stamped.insert(event.place.host);
     }
-    for (const extract::Voice& voice : evidence.findings.log.voices) {
-      if (voice.last_stamp) stamped.insert(voice.place.host.empty() ? evidence.host : voice.place.host);
+    for (const extract::WriterSummary& writer : evidence.findings.log.writers) {
+      if (writer.last_stamp) stamped.insert(writer.place.host.empty() ? evidence.host : writer.place.host);
     }
     hosts.insert(hosts.end(), stamped.begin(), stamped.end());
   }
   hosts.emplace_back();
   base::sort_unique(hosts);
-  std::vector<Clock> clocks;
+  std::vector<HostClock> clocks;
   for (const std::string& host : hosts) {
     const Entry& entry = entry_for(host);
-    Clock& clock = clocks.emplace_back(entry.clock);
+    HostClock& clock = clocks.emplace_back(entry.clock);
     clock.host = host;
     clock.zone = entry.zone.name();
     if (!year_note.empty()) clock.zone_basis += "; " + year_note;
@@ -277,16 +277,16 @@ std::vector<Clock> Clocks::describe(const Evidences& evidences, const std::strin
   return clocks;
 }
 
-const Clock& clock_of(const Incident& incident, const std::string& host) {
+const HostClock& clock_of(const Incident& incident, const std::string& host) {
   const auto own =
       std::lower_bound(incident.clocks.begin(), incident.clocks.end(), host,
-                       [](const Clock& clock, const std::string& name) { return clock.host < name; });
+                       [](const HostClock& clock, const std::string& name) { return clock.host < name; });
   return own != incident.clocks.end() && own->host == host ? *own : incident.clocks.front();
 }
 
 Moment moment_of(const Incident& incident, const std::string& host, const Stamp& stamp) {
   if (stamp.kind == Stamp::Kind::since_boot || incident.clocks.empty()) return {};
-  const Clock& clock = clock_of(incident, host);
+  const HostClock& clock = clock_of(incident, host);
   return moment_on(base::Zone::parse(clock.zone), clock, stamp);
 }
 

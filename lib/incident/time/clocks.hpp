@@ -27,12 +27,12 @@ class Clocks {
   /// The zone in which to read a time that the operator typed.
   const base::Zone& common_zone() const { return common_.zone; }
   /// A row for each host that has stamps.
-  std::vector<Clock> describe(const Evidences& evidences, const std::string& year_note) const;
+  std::vector<HostClock> describe(const Evidences& evidences, const std::string& year_note) const;
 
  private:
   struct Entry {
     base::Zone zone;
-    Clock clock;
+    HostClock clock;
   };
 
   const Entry& entry_for(const std::string& host) const;
@@ -45,6 +45,6 @@ class Clocks {
 };
 
 /// That of `host`, or the one for all hosts without their own. The incident must have clocks.
-const Clock& clock_of(const Incident& incident, const std::string& host);
+const HostClock& clock_of(const Incident& incident, const std::string& host);
 
 }  // namespace gpuforensics::incident

@@ -5,7 +5,7 @@
 namespace gpuforensics::incident {
 namespace {
 
-bool has_assumed_zone(const Incident& incident, const Event& event) {
+bool has_assumed_zone(const Incident& incident, const PlacedEvent& event) {
   const base::Stamp& stamp = event.stamp          ? event.stamp
                              : event.stamp_before ? event.stamp_before
                                                   : event.stamp_after;
@@ -15,7 +15,8 @@ bool has_assumed_zone(const Incident& incident, const Event& event) {
 
 }  // namespace
 
-std::optional<ZoneDoubt> zone_doubt(const Incident& incident, const Event& fault, const Event& trouble) {
+std::optional<ZoneDoubt> zone_doubt(const Incident& incident, const PlacedEvent& fault,
+                                    const PlacedEvent& trouble) {
   using HalfHours = std::chrono::duration<std::int64_t, std::ratio<1800>>;
   constexpr std::chrono::hours farthest_zone(14);
   // A fault takes this long at most to show in the job, and stamps are coarse enough to put it a little
@@ -28,7 +29,7 @@ std::optional<ZoneDoubt> zone_doubt(const Incident& incident, const Event& fault
   const base::Duration zone = std::chrono::floor<HalfHours>(lead + coarseness);
   if (zone == base::Duration::zero() || std::chrono::abs(zone) > farthest_zone || lead - zone > longest_delay)
     return std::nullopt;
-  for (const Event* event : {&trouble, &fault}) {
+  for (const PlacedEvent* event : {&trouble, &fault}) {
     if (has_assumed_zone(incident, *event)) return ZoneDoubt{event->citation.file, std::chrono::abs(zone)};
   }
   return std::nullopt;

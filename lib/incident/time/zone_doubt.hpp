@@ -16,6 +16,7 @@ struct ZoneDoubt {
 
 /// Set if `fault` seems far from the onset of `trouble`, but would come just before it in another zone, and
 /// nothing settles the zone of one of them.
-std::optional<ZoneDoubt> zone_doubt(const Incident& incident, const Event& fault, const Event& trouble);
+std::optional<ZoneDoubt> zone_doubt(const Incident& incident, const PlacedEvent& fault,
+                                    const PlacedEvent& trouble);
 
 }  // namespace gpuforensics::incident

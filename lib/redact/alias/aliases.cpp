@@ -17,10 +17,10 @@ constexpr std::size_t surely_secret_size = 16;
 
 std::size_t table_of(Class what) { return index_of(is_name(what) ? Class::host : what); }
 
-using Learned = Knowledge::Values::value_type;
+using Learned = LearnedValues::Values::value_type;
 
 template <typename Less>
-std::vector<const Learned*> in_order(const Knowledge::Values& values, Less less) {
+std::vector<const Learned*> in_order(const LearnedValues::Values& values, Less less) {
   std::vector<const Learned*> sorted;
   sorted.reserve(values.size());
   for (const Learned& value : values) sorted.push_back(&value);
@@ -30,7 +30,7 @@ std::vector<const Learned*> in_order(const Knowledge::Values& values, Less less)
 
 }  // namespace
 
-Aliases::Aliases(const Knowledge& knowledge, const Policy& policy, AliasMap earlier)
+Aliases::Aliases(const LearnedValues& knowledge, const Policy& policy, AliasMap earlier)
     : map_(std::move(earlier)),
       cipher_(map_.key),
       taken_(knowledge.reserved().begin(), knowledge.reserved().end()) {
@@ -62,7 +62,7 @@ void Aliases::enter(Alias alias) {
   by_value_[table_of(entered.what)].emplace(entered.value, &entered);
 }
 
-void Aliases::assign_secrets(const Knowledge& knowledge) {
+void Aliases::assign_secrets(const LearnedValues& knowledge) {
   // Numbered as they appear: an order by value would say something about the values.
   const auto earlier = [](const Learned& a, const Learned& b) {
     return std::tie(a.second.first, a.first) < std::tie(b.second.first, b.first);
@@ -78,7 +78,7 @@ void Aliases::assign_secrets(const Knowledge& knowledge) {
   }
 }
 
-void Aliases::assign_identities(const Knowledge& knowledge, Class what, const Policy& policy) {
+void Aliases::assign_identities(const LearnedValues& knowledge, Class what, const Policy& policy) {
   // In their natural order, so that a range of hosts stays a range.
   const auto natural = [](const Learned& a, const Learned& b) {
     return base::natural_less(a.first, b.first);
@@ -97,7 +97,7 @@ void Aliases::assign_identities(const Knowledge& knowledge, Class what, const Po
   }
 }
 
-std::string Aliases::invent(Class what, const std::string& value, const Knowledge& knowledge) {
+std::string Aliases::invent(Class what, const std::string& value, const LearnedValues& knowledge) {
   if (what == Class::address || what == Class::mac || what == Class::guid) {
     return *taken_
                 .insert(what == Class::address ? cipher_.map(*Address::parse(value)).text()

@@ -9,7 +9,7 @@
 
 #include "base/hash_map.hpp"
 #include "redact/alias/alias_map.hpp"
-#include "redact/alias/knowledge.hpp"
+#include "redact/alias/learned_values.hpp"
 #include "redact/policy/address.hpp"
 #include "redact/policy/policy.hpp"
 
@@ -20,7 +20,7 @@ struct Alias {
   std::string value;     // as Match::value
   std::string spelling;  // as the input writes it
   std::string alias;
-  Sighting first;
+  FoundAt first;
   /// It is replaced where it was found, and not looked for elsewhere.
   bool is_guess = false;
 };
@@ -30,7 +30,7 @@ struct Alias {
 class Aliases {
  public:
   /// What `earlier` holds keeps its alias, and is replaced here too.
-  Aliases(const Knowledge& knowledge, const Policy& policy, AliasMap earlier);
+  Aliases(const LearnedValues& knowledge, const Policy& policy, AliasMap earlier);
 
   /// Null for a value that is kept, or was not learned.
   const Alias* find(Class what, const std::string& value) const;
@@ -42,9 +42,9 @@ class Aliases {
   const AliasMap& map() const { return map_; }
 
  private:
-  void assign_secrets(const Knowledge& knowledge);
-  void assign_identities(const Knowledge& knowledge, Class what, const Policy& policy);
-  std::string invent(Class what, const std::string& value, const Knowledge& knowledge);
+  void assign_secrets(const LearnedValues& knowledge);
+  void assign_identities(const LearnedValues& knowledge, Class what, const Policy& policy);
+  std::string invent(Class what, const std::string& value, const LearnedValues& knowledge);
   void enter(Alias alias);
 
   AliasMap map_;

@@ -69,7 +69,7 @@ Dictionary::Occurrence grow_fragment(std::string_view text, std::size_t begin, c
 
 /// ":PID:TID [", which shows that what comes before is a host even where it is glued to a torn line.
 bool precedes_nccl_ids(std::string_view text, std::size_t at) {
-  static const Regex ids(R"(^:\d+:\d+ \[)");
+  static const base::Regex ids(R"(^:\d+:\d+ \[)");
   return byte_at(text, at) == ':' && ids.occurs_in(text.substr(at, 24));
 }
 
@@ -164,7 +164,7 @@ bool Dictionary::add_to_family(const Alias& host) {
 
 void Dictionary::add_identifier(const Alias& identifier) {
   const std::string& value = identifier.value;
-  const auto add_hex = [&](std::string text, Form form = Form::hex) {
+  const auto add_hex = [&](std::string text, ValueNotation form = ValueNotation::hex) {
     add(std::move(text), {&identifier, Edge::none, form});
   };
   const bool is_ample = literals_.size() > ample_literals;
@@ -178,11 +178,11 @@ void Dictionary::add_identifier(const Alias& identifier) {
     if (is_ample) return;
     if (!address.is_ipv4()) return add_hex(address.hex());
     for (const char* mark : {"-", "_"})
-      add(base::replace_all(value, ".", mark), {&identifier, Edge::ipv4, Form::dashed});
+      add(base::replace_all(value, ".", mark), {&identifier, Edge::ipv4, ValueNotation::dashed});
     const std::string tail = address.hex().substr(20);
     add_hex(tail);
     add_hex(in_groups(tail, 4, ':'));
-    add_hex(without_leading_zeros(reverse_hex_bytes(tail)), Form::reversed_hex);
+    add_hex(without_leading_zeros(reverse_hex_bytes(tail)), ValueNotation::reversed_hex);
   } else if (identifier.what == Class::uuid) {
     add_hex(value);
     add_hex(value.substr(0, 8) + "-" + in_groups(value.substr(8, 12), 4, '-') + "-" + value.substr(20));
@@ -193,7 +193,7 @@ void Dictionary::add_identifier(const Alias& identifier) {
     add_hex(in_groups(value, 2, '-'));
     add_hex(in_groups(value, 4, identifier.what == Class::guid ? ':' : '.'));
     if (identifier.what == Class::guid)
-      add_hex(without_leading_zeros(reverse_hex_bytes(value)), Form::reversed_hex);
+      add_hex(without_leading_zeros(reverse_hex_bytes(value)), ValueNotation::reversed_hex);
   }
 }
 
@@ -250,7 +250,7 @@ void Dictionary::find_relative(const Entry& family, std::string_view text, std::
   if (is_known || !is_word) return;
   const std::string_view name = text.substr(begin, hostlist_end(text, begin) - begin);
   if (base::contains(name, "[") && !hosts_in(name).empty()) {
-    return found.push_back({begin, begin + name.size(), nullptr, Form::possible_hostlist});
+    return found.push_back({begin, begin + name.size(), nullptr, ValueNotation::possible_hostlist});
   }
   // Beside hosts such as gpu12, GPU13 is a device.
   if (stem == "GPU") return;

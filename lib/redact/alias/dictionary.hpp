@@ -21,7 +21,7 @@ class Dictionary {
     std::size_t end = 0;
     /// Null for a name or a hostlist that was not learned but is formed like a host that was.
     const Alias* alias = nullptr;
-    Form form = Form::plain;
+    ValueNotation form = ValueNotation::plain;
   };
 
   /// Both must outlive it.
@@ -48,7 +48,7 @@ class Dictionary {
   struct Entry {
     const Alias* alias = nullptr;
     Edge edge = Edge::none;
-    Form form = Form::plain;
+    ValueNotation form = ValueNotation::plain;
     std::size_t size = 0;
     std::size_t offset = 0;  // of a fragment in its secret
     const std::vector<std::string>* skeletons = nullptr;
@@ -68,7 +68,7 @@ class Dictionary {
   const Policy& policy_;
   /// What comes before the first digit -> the rest, with '#' for each digit.
   std::map<std::string, std::vector<std::string>, std::less<>> families_;
-  Words stems_;  // of every host
+  WordSet stems_;  // of every host
   std::vector<scan::Literal> literals_;
   std::vector<Entry> entries_;
   std::unique_ptr<scan::Scanner> set_;

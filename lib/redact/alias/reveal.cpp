@@ -27,7 +27,7 @@ void restore(Restorations& restorations, std::size_t begin, std::size_t end, std
 void restore_names(const AliasMap& map, std::string_view text, Restorations& restorations,
                    Revealed& revealed) {
   // Mail programs and ticket systems escape the underscore for Markdown.
-  static const Regex alias(
+  static const base::Regex alias(
       R"((?i)(token|host|user|domain|bucket|account|dataset|(?-i:NAME)|word)\\?_(\d+|\[[\d,-]+\]))");
   std::map<std::string, std::string> values;
   for (const AliasMap::Identity& identity : map.identities)
@@ -60,7 +60,7 @@ void restore_identifiers(const AliasMap& map, std::string_view text, Restoration
   }
   const Policy policy = load_policy();
   const Aliases aliases({}, policy, std::move(inverse));
-  const auto put_back = [&](std::size_t begin, std::size_t end, Form form, const Alias* alias) {
+  const auto put_back = [&](std::size_t begin, std::size_t end, ValueNotation form, const Alias* alias) {
     if (alias != nullptr)
       restore(restorations, begin, end, respell(text.substr(begin, end - begin), form, alias->alias));
   };
@@ -75,7 +75,7 @@ void restore_identifiers(const AliasMap& map, std::string_view text, Restoration
 
 /// A path's component or a value may hold the alias of a host or the like, so these are put back first.
 std::string restore_unlisted(const AliasMap& map, std::string_view text, Revealed& revealed) {
-  static const Regex alias(fmt::format(R"((?i)(path|value)\\?_([{}]{{{}}}))", tag_letters, tag_size));
+  static const base::Regex alias(fmt::format(R"((?i)(path|value)\\?_([{}]{{{}}}))", tag_letters, tag_size));
   std::multimap<std::string, std::string_view> values;
   for (const AliasMap::Identity& identity : map.identities) {
     if (is_unlisted(identity.what)) values.emplace(base::lower(identity.alias), identity.value);

@@ -69,7 +69,7 @@ bool mentions_job(const Policy& policy, std::string_view head) {
 }
 
 std::optional<char> export_separator(std::string_view first_line) {
-  static const Regex heading(
+  static const base::Regex heading(
       R"re((?i)(?:"?[@\w][\w. -]*"?[,;\t])*"?[@\w. ]*(?:message|msg|log|line|payload|_raw|content|body)"?(?:[,;\t]"?[@\w][\w. -]*"?)*)re");
   const std::size_t separator = first_line.find_first_of(",;\t");
   const bool is_sentence = base::contains(first_line, ", ");
@@ -80,20 +80,20 @@ std::optional<char> export_separator(std::string_view first_line) {
 
 std::string reason_to_withhold(const Policy& policy, const bundle::Artifact& artifact,
                                const FileTraits& traits) {
-  static const Regex jobs_own(
+  static const base::Regex jobs_own(
       R"((?i)(?:^|[/_.-])(?:configs?|args|h?params|settings|recipe)(?:[_.-][^/]*)?$)");
   const TextType type = traits.text.type;
   if (is_asked_for(policy, artifact.name) || !traits.formats.empty()) return {};
   if (!extract::is_evidence(type)) return "it is " + std::string(extract::in_words(type));
   // A tool's output can be cut or empty, so that no reader knows it. Its lines are then judged like a job's.
-  static const Regex of_a_tool(
+  static const base::Regex of_a_tool(
       R"((?i)(?:^|[/_.-])(?:sacct|scontrol|squeue|sinfo|qstat|bjobs|nvidia-smi|dcgm\w*|ibstat|lspci|dmesg|syslog)[^/]*$)");
   if (of_a_tool.occurs_in(artifact.name)) return {};
   if (artifact.origin != bundle::Origin::file || !policy.type_of(artifact.name).id.empty()) return {};
   if (type == TextType::unknown && !extract::is_named_as_log(artifact.name))
     return "it is " + std::string(extract::in_words(type));
   const bool is_written = type == TextType::launch_script || type == TextType::configuration;
-  static const Regex of_project(
+  static const base::Regex of_project(
       R"((?:^|/)(?:\.github/.*|\.[^/]*|setup\.cfg|pyproject\.toml|tox\.ini|package(?:-lock)?\.json)$)");
   if (is_written && of_project.occurs_in(artifact.name)) return "it configures a project's tools";
   if (is_written && !traits.mentions_job && !jobs_own.occurs_in(artifact.name))

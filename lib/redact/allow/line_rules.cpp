@@ -29,7 +29,7 @@ RuleMatch match_rules(const extract::Matcher& matcher, const scan::Line& line) {
   matcher.match_routine(routine);
   RuleMatch result;
   const auto note = [&](const extract::Message& message) {
-    for (const extract::Match& match : message.matches) {
+    for (const extract::PatternMatch& match : message.matches) {
       const extract::Pattern& pattern = *match.pattern;
       // Catch-alls for words such as "error" and "done", which a sample may hold too.
       if (pattern.whole_line || pattern.mark == extract::Pattern::Mark::closing) continue;
@@ -43,13 +43,13 @@ RuleMatch match_rules(const extract::Matcher& matcher, const scan::Line& line) {
   return result;
 }
 
-bool fits_any(const std::vector<Regex>& expressions, std::string_view text) {
-  return std::ranges::any_of(expressions, [&](const Regex& one) { return one.occurs_in(text); });
+bool fits_any(const std::vector<base::Regex>& expressions, std::string_view text) {
+  return std::ranges::any_of(expressions, [&](const base::Regex& one) { return one.occurs_in(text); });
 }
 
 /// A line of base64, as the driver's dump in a bug report is. It could hide anything.
 bool is_encoded_data(std::string_view message) {
-  static const Regex encoded(R"(\s*[A-Za-z0-9+/]{40,}=*\s*)");
+  static const base::Regex encoded(R"(\s*[A-Za-z0-9+/]{40,}=*\s*)");
   return encoded.matches(message) && std::ranges::any_of(message, base::is_upper) &&
          std::ranges::any_of(message, base::is_lower) &&
          static_cast<std::size_t>(std::ranges::count(message, '/')) * 8 < message.size();
@@ -200,8 +200,8 @@ class LineRules::Judgement {
   }
 
   bool is_foreign_prose() const {
-    const WordCensus census = words_.count(parts_, false);
-    return census.is_prose() && census.unknown >= 2 && !match_rules(rules_.matcher_, line_).is_any;
+    const WordCounts counts = words_.count(parts_, false);
+    return counts.is_prose() && counts.unknown >= 2 && !match_rules(rules_.matcher_, line_).is_any;
   }
 
   /// A journal also has the lines of browsers, network managers and users' own programs.
@@ -211,56 +211,56 @@ class LineRules::Judgement {
   }
 
   void judge_service() {
-    const WordCensus census = words_.count(parts_, false);
+    const WordCounts counts = words_.count(parts_, false);
     if (context_.use || match_rules(rules_.matcher_, line_).is_any) return keep(Trust::all_but_paths);
-    census.has_few_unknown() ? keep(Trust::public_words) : withhold(message_);
+    counts.has_few_unknown() ? keep(Trust::public_words) : withhold(message_);
   }
 
   /// A line of a script or a configuration file.
   void judge_setting() {
-    static const Regex directive(R"(^\s*#(?:!|SBATCH|PBS|BSUB|FLUX|COBALT|\$ ))");
+    static const base::Regex directive(R"(^\s*#(?:!|SBATCH|PBS|BSUB|FLUX|COBALT|\$ ))");
     const std::size_t skipped = directive.occurs_in(message_) ? message_.find('#') + 1 : 0;
     const std::size_t comment = skipped + comment_begin(message_.substr(skipped));
     const std::string_view remark = message_.substr(std::min(comment + 1, message_.size()));
     message_ = message_.substr(0, comment);
     parts_ = parts_of(message_);
     is_progress_ = true;  // its keys are as surely keys
-    const WordCensus census = words_.count(parts_, true);
-    census.sentence_words > 0 && census.unknown > 0 ? keep_start() : keep(Trust::public_words);
+    const WordCounts counts = words_.count(parts_, true);
+    counts.sentence_words > 0 && counts.unknown > 0 ? keep_start() : keep(Trust::public_words);
     if (!runs_in(remark).empty() && remark != " (setting removed)") withhold(remark);
   }
 
   /// A bare "[Error]" is as likely to be a sample's.
   bool is_logged_as_error() const {
-    return line_.level >= scan::Level::error &&
+    return line_.level >= scan::LogLevel::error &&
            (line_.stamp || base::contains_any(prefix_, {"ERROR", "FATAL", "CRITICAL"}));
   }
 
-  bool has_log_level() const { return line_.level != scan::Level::none; }
+  bool has_log_level() const { return line_.level != scan::LogLevel::none; }
 
   /// Whether a line without an unknown word is a job's own, rather than a sample that happens to be plain.
-  bool is_recognised(const WordCensus& census, std::string_view head) const {
-    if (context_.use || (is_progress_ && !census.is_prose())) return true;
-    if (census.is_formula()) return false;
+  bool is_recognised(const WordCounts& counts, std::string_view head) const {
+    if (context_.use || (is_progress_ && !counts.is_prose())) return true;
+    if (counts.is_formula()) return false;
     // A sentence about a job is thick with its terms, whereas a sample may mention one in passing.
     constexpr int words_for_each_job_word = 8;
-    if (census.is_prose())
-      return census.job_words * words_for_each_job_word >= census.words ||
-             (has_log_level() && census.job_words > 0);
+    if (counts.is_prose())
+      return counts.job_words * words_for_each_job_word >= counts.words ||
+             (has_log_level() && counts.job_words > 0);
     // Tools indent their "Key : value" lines, and programs write keys in lower case.
     const bool is_listing =
-        census.keys > 0 &&
+        counts.keys > 0 &&
         (head.starts_with("   ") || head.starts_with('\t') || base::is_lower(base::trim(head).front())) &&
-        census.words <= most_words_in_a_listing;
-    return census.job_words > 0 || census.settings > 0 || is_listing || has_log_level() ||
+        counts.words <= most_words_in_a_listing;
+    return counts.job_words > 0 || counts.settings > 0 || is_listing || has_log_level() ||
            is_structured(head) || fits_any(known_.forms, head);
   }
 
   /// Whether a line may stay with aliases for its unknown words.
-  bool is_mostly_known(const WordCensus& census, std::string_view head) const {
-    const bool has_few_unknown = census.has_few_unknown();
-    if (is_structured(head) || fits_any(known_.templates, head)) return has_few_unknown || !census.is_prose();
-    return has_few_unknown && census.job_words > 0 && census.settings >= 2 && !census.is_prose();
+  bool is_mostly_known(const WordCounts& counts, std::string_view head) const {
+    const bool has_few_unknown = counts.has_few_unknown();
+    if (is_structured(head) || fits_any(known_.templates, head)) return has_few_unknown || !counts.is_prose();
+    return has_few_unknown && counts.job_words > 0 && counts.settings >= 2 && !counts.is_prose();
   }
 
   void judge_output() {
@@ -273,8 +273,8 @@ class LineRules::Judgement {
         (!is_data && (fits_any(known_.messages, head) || fits_any(known_.writers, prefix_)))) {
       return keep(is_data ? Trust::public_words : Trust::message);
     }
-    WordCensus census = words_.count(parts_, is_progress_);
-    const auto is_plain = [&] { return census.unknown == 0 && is_recognised(census, head); };
+    WordCounts counts = words_.count(parts_, is_progress_);
+    const auto is_plain = [&] { return counts.unknown == 0 && is_recognised(counts, head); };
     if (is_plain()) {
       const std::size_t before = edits_.size();
       keep(Trust::public_words);
@@ -284,12 +284,12 @@ class LineRules::Judgement {
     const RuleMatch match = is_data ? RuleMatch{} : match_rules(rules_.matcher_, line_);
     if (match.is_failure) return keep(Trust::message);
     if (!is_data && (fits_any(known_.errors, head) || is_logged_as_error())) return keep(Trust::error);
-    if (match.is_progress && !std::exchange(is_progress_, true)) census = words_.count(parts_, true);
-    if (is_plain() || is_mostly_known(census, head)) return keep(Trust::public_words);
+    if (match.is_progress && !std::exchange(is_progress_, true)) counts = words_.count(parts_, true);
+    if (is_plain() || is_mostly_known(counts, head)) return keep(Trust::public_words);
     if (!match.is_any && !is_progress_ && !context_.use) return withhold(message_);
     constexpr int most_unknown_labels = 4;  // of a progress line in a spelling of its own
-    const bool has_text = (census.is_prose() && !context_.use) || census.unknown > most_unknown_labels ||
-                          (census.unknown > 0 && census.sentence_words > 0);
+    const bool has_text = (counts.is_prose() && !context_.use) || counts.unknown > most_unknown_labels ||
+                          (counts.unknown > 0 && counts.sentence_words > 0);
     has_text ? keep_start() : keep(Trust::public_words);
   }
 
@@ -311,7 +311,7 @@ void LineRules::judge(const scan::Line& line, const MessageContext& context,
 }
 
 bool is_python_frame(std::string_view message) {
-  static const Regex frame(R"(^[\s|]*File "[^"]*", line \d+)");
+  static const base::Regex frame(R"(^[\s|]*File "[^"]*", line \d+)");
   return base::contains(message, "File \"") && frame.occurs_in(message);
 }
 

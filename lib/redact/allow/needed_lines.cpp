@@ -20,7 +20,7 @@ void need_line(NeededLines& needed, const extract::Citation& citation, LineUse u
 }
 
 /// A log that just stops behind a complaint may well be that of a process that died.
-bool ends_open_log(const attribute::Analysis& analysis, const incident::Event& event) {
+bool ends_open_log(const attribute::Analysis& analysis, const incident::PlacedEvent& event) {
   if (analysis.verdict.terminal_state != extract::TerminalState::unknown) return false;
   const extract::Pattern* pattern = analysis.ruleset->catalogue.find(event.kind);
   return pattern != nullptr && pattern->mark == extract::Pattern::Mark::closing &&
@@ -33,7 +33,7 @@ void need_words_before_exit(NeededLines& needed, const attribute::Analysis& anal
   const incident::Attempt* attempt = analysis.attempt();
   if (attempt == nullptr || analysis.verdict.domain != "ambiguous") return;
   std::set<std::string_view> ended_files;
-  for (const incident::Event& event : analysis.incident.events) {
+  for (const incident::PlacedEvent& event : analysis.incident.events) {
     const extract::Citation& cited = event.citation;
     if (event.meaning == nullptr || !quoted.contains({cited.file, cited.line}) ||
         !ended_files.insert(cited.file).second)
@@ -62,7 +62,7 @@ NeededLines needed_lines(const attribute::Analysis& analysis) {
   }
   // A detector may cite any line, such as the last that a silent rank printed. Only an error stays word for
   // word.
-  for (const incident::Event& event : analysis.incident.events) {
+  for (const incident::PlacedEvent& event : analysis.incident.events) {
     if (event.meaning == nullptr) continue;
     const bool is_quoted =
         quoted.contains({event.citation.file, event.citation.line}) || ends_open_log(analysis, event);

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/regex.hpp"
 #include "base/text.hpp"
-#include "redact/policy/regex.hpp"
 #include "redact/policy/spelling.hpp"
 #include "redact/policy/vocabulary.hpp"
 
@@ -207,18 +207,18 @@ std::size_t closing_quote(std::string_view text, std::size_t open) {
 std::vector<MessagePart> parts_of(std::string_view message) { return PartReader(message).read(); }
 
 bool is_record(std::string_view message) {
-  static const Regex json(R"(^[\s\[{]*(?:[\[{]\s*"|"[^"]*"\s*:|"(?:[^"\\]|\\.)*"[\s,\]}]*$))");
-  static const Regex logfmt(R"(^(?:[\w.@-]+=(?:"(?:[^"\\]|\\.)*"|\S*) +)*(?:msg|message|log|line)=")");
+  static const base::Regex json(R"(^[\s\[{]*(?:[\[{]\s*"|"[^"]*"\s*:|"(?:[^"\\]|\\.)*"[\s,\]}]*$))");
+  static const base::Regex logfmt(R"(^(?:[\w.@-]+=(?:"(?:[^"\\]|\\.)*"|\S*) +)*(?:msg|message|log|line)=")");
   return base::contains(message, "\"") && (json.occurs_in(message) || logfmt.occurs_in(message));
 }
 
 bool is_structured(std::string_view message) {
-  static const Regex python(R"(^[\s\[{]*(?:[\[{]\s*'|'[^']*'\s*:))");
+  static const base::Regex python(R"(^[\s\[{]*(?:[\[{]\s*'|'[^']*'\s*:))");
   return is_record(message) || python.occurs_in(message);
 }
 
 bool holds_message(std::string_view key) {
-  static const Regex message(
+  static const base::Regex message(
       "(?i)@?(?:log|line|message|msg|text_?payload|_raw|body|py_callstack|error|reason)");
   return !key.empty() && message.matches(key);
 }

@@ -26,7 +26,7 @@ bool is_variable_name(std::string_view key) { return std::ranges::none_of(key, b
 
 }  // namespace
 
-WordRules::WordRules(const Policy& policy, const Knowledge& knowledge,
+WordRules::WordRules(const Policy& policy, const LearnedValues& knowledge,
                      const std::vector<std::string>& allowed)
     : policy_(policy), vocabulary_(policy.vocabulary) {
   for (const std::string& value : allowed) vocabulary_.allow(value);
@@ -40,7 +40,7 @@ WordRules::WordRules(const Policy& policy, const Knowledge& knowledge,
 bool WordRules::is_known(std::string_view word) const {
   if (vocabulary_.is_public(word) || names_code(word) || is_exception_name(word)) return true;
   if (!base::contains(word, ".")) return vocabulary_.is_public_model(word);
-  static const Regex version(R"(v?\d+\.\d+(?:[a-z]{0,4}(?:[.+~_-][a-z]{0,4})?\d+)*[a-z]?)");
+  static const base::Regex version(R"(v?\d+\.\d+(?:[a-z]{0,4}(?:[.+~_-][a-z]{0,4})?\d+)*[a-z]?)");
   if (version.matches(word)) return true;
   // Under a provider's domain, the first label has been replaced already if it is a customer's.
   const std::string domain = base::lower(word.substr(word.find('@') + 1));
@@ -78,7 +78,7 @@ bool WordRules::is_known_key(const std::vector<MessagePart>& parts, std::size_t 
 
 /// Keys are written in hex too, so a long run of it stays only behind a word that says what it is.
 bool WordRules::is_known_digest(const std::vector<MessagePart>& parts, std::size_t index) const {
-  static const Regex names_digest("(?i).*(?:commit|sha\\d*|digest|hash|revision|md5|checksum|id)");
+  static const base::Regex names_digest("(?i).*(?:commit|sha\\d*|digest|hash|revision|md5|checksum|id)");
   return index > 0 && is_digest(parts[index].text) && names_digest.matches(parts[index - 1].text);
 }
 
@@ -113,35 +113,35 @@ bool WordRules::is_path(const MessagePart& part, Trust trust) const {
          std::ranges::any_of(first, base::is_digit) || private_folders_.contains(base::lower(first));
 }
 
-WordCensus WordRules::count(const std::vector<MessagePart>& parts, bool is_progress) const {
-  WordCensus census;
+WordCounts WordRules::count(const std::vector<MessagePart>& parts, bool is_progress) const {
+  WordCounts counts;
   for (std::size_t i = 0; i < parts.size(); ++i) {
     const MessagePart& part = parts[i];
     if (part.form == PartForm::text || !has_letter(part.text)) continue;
     // In a sentence, "his/her/their" is no path.
     if (part.form == PartForm::path || (part.role == PartRole::value && part.form == PartForm::slash)) {
-      ++census.paths;
+      ++counts.paths;
       continue;
     }
-    if (!base::is_digit(part.text.front())) ++census.words;
-    if (vocabulary_.lists(WordList::sentence, part.text)) ++census.sentence_words;
-    if (part.text.size() == 1 && part.text != "a") ++census.single_letters;
+    if (!base::is_digit(part.text.front())) ++counts.words;
+    if (vocabulary_.lists(WordList::sentence, part.text)) ++counts.sentence_words;
+    if (part.text.size() == 1 && part.text != "a") ++counts.single_letters;
     if (part.role == PartRole::value) continue;
     const bool is_key = part.role == PartRole::key;
     if (is_key ? is_known_key(parts, i, is_progress) : is_known(part.text) || is_known_digest(parts, i)) {
       const bool is_tight =
           i + 1 < parts.size() && parts[i + 1].text.data() == part.text.data() + part.text.size() + 1;
-      census.keys += is_key && !part.is_spaced ? 1 : 0;
-      census.settings += is_key && part.text.size() > 1 && (part.is_sure || is_tight) ? 1 : 0;
-      census.job_words += vocabulary_.has_job_word(part.text) ? 1 : 0;
+      counts.keys += is_key && !part.is_spaced ? 1 : 0;
+      counts.settings += is_key && part.text.size() > 1 && (part.is_sure || is_tight) ? 1 : 0;
+      counts.job_words += vocabulary_.has_job_word(part.text) ? 1 : 0;
     } else if (is_path(part, Trust::public_words) &&
                part.text.find_first_of("-_.") != std::string_view::npos) {
-      ++census.paths;
+      ++counts.paths;
     } else {
-      ++census.unknown;
+      ++counts.unknown;
     }
   }
-  return census;
+  return counts;
 }
 
 void WordRules::add_word(std::string_view word, std::vector<PrivatePart>& found) const {
@@ -151,7 +151,7 @@ void WordRules::add_word(std::string_view word, std::vector<PrivatePart>& found)
     return;
   }
   // A package's version, an exception's own name, a flag's dashes and the number of a PBS job stay.
-  static const Regex name(
+  static const base::Regex name(
       R"(^(?:[-+]*|\d+\.)([^-+\d].*?)(?:-v?\d+\.\d[\w.+-]*|\.\w+(?:Error|Exception|Warning))?$)");
   std::vector<std::string_view> groups;
   found.push_back({name.find(word, 0, groups) ? groups[1] : word});

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "redact/alias/knowledge.hpp"
+#include "redact/alias/learned_values.hpp"
 #include "redact/allow/parts.hpp"
 #include "redact/policy/policy.hpp"
 
@@ -27,7 +27,7 @@ struct PrivatePart {
 };
 
 /// What the words of one message add up to.
-struct WordCensus {
+struct WordCounts {
   int words = 0;
   /// Those that are not public, and neither a setting's value nor part of a path.
   int unknown = 0;
@@ -49,10 +49,10 @@ class WordRules {
  public:
   /// `policy` must outlive it. `allowed` are further values that may go out: those that the operator keeps,
   /// and aliases that look like real values.
-  WordRules(const Policy& policy, const Knowledge& knowledge, const std::vector<std::string>& allowed);
+  WordRules(const Policy& policy, const LearnedValues& knowledge, const std::vector<std::string>& allowed);
 
   /// Keys need not be public where `is_progress` says that the line is no sample, as a progress line is none.
-  WordCensus count(const std::vector<MessagePart>& parts, bool is_progress) const;
+  WordCounts count(const std::vector<MessagePart>& parts, bool is_progress) const;
   /// Adds what is private among `parts`, except in those that are text.
   void find_private(const std::vector<MessagePart>& parts, Trust trust, bool is_progress,
                     std::vector<PrivatePart>& found) const;
@@ -77,7 +77,7 @@ class WordRules {
 
   const Policy& policy_;
   Vocabulary vocabulary_;
-  Words private_folders_;
+  WordSet private_folders_;
 };
 
 }  // namespace gpuforensics::redact

@@ -15,7 +15,7 @@ bool is_number(std::string_view text) {
 
 /// Stands for a value that is not there: $HF_TOKEN, ${{ secrets.X }}, <your key>, ****, an alias.
 bool is_placeholder(std::string_view text) {
-  static const Regex placeholder(
+  static const base::Regex placeholder(
       R"(\$[A-Z_][A-Z0-9_]*|\$[a-z_]+|\$[{(].*|\{\{.*|\{[\w.]*\}|%\(?\w*\)?s|<[\w .'-]*(?:>,?)?|[*xX#.?_=-]+|)"
       R"((?i:\[?(?:redacted|hidden|masked|filtered)\]?)|\(\w+ removed\)|os\.(?:environ|getenv).*|)"
       R"((?:self|args|cfg|config|opts?|settings|kwargs)\.[a-z_.]+(?:\(.*)?)");
@@ -24,37 +24,41 @@ bool is_placeholder(std::string_view text) {
 }
 
 /// "user:password" in base64, as HTTP and container registries send it, teaches both.
-void learn_basic_credentials(Search& search, std::string_view part) {
+void learn_basic_credentials(SearchPass& search, std::string_view part) {
   const std::optional<std::string> decoded = decode_base64(part);
   const auto is_printable = [](char c) { return c >= ' ' && c <= '~'; };
   if (!decoded || !std::all_of(decoded->begin(), decoded->end(), is_printable)) return;
   std::string password = decoded->substr(decoded->find(':') + 1);
-  if (password.size() >= 8) search.add(Class::secret, part, std::move(password), Form::plain, Use::learn);
+  if (password.size() >= 8)
+    search.add(Class::secret, part, std::move(password), ValueNotation::plain, Use::learn);
 }
 
-void accept_secret(Search& search, std::string_view part, Check check, Form form) {
+void accept_secret(SearchPass& search, std::string_view part, ValueCheck check, ValueNotation form) {
   std::string value = unescape(part);
   // Where the key leaves no doubt, "admin" is a password too.
-  static const Regex no_value(
+  static const base::Regex no_value(
       "(?i)none|null|nil|true|false|yes|no|on|off|n/?a|unknown|undefined|unset|not(?: set)?|empty|"
       "default|optional|required|(?:en|dis)abled|str|string");
-  if (check == Check::any ? no_value.matches(value) : search.policy.anonymous.contains(base::lower(value)))
+  if (check == ValueCheck::any ? no_value.matches(value)
+                               : search.policy.anonymous.contains(base::lower(value)))
     return;
-  if (is_placeholder(value) || is_exception_name(value) || (check != Check::any && is_plain_evidence(value)))
+  if (is_placeholder(value) || is_exception_name(value) ||
+      (check != ValueCheck::any && is_plain_evidence(value)))
     return;
   if (std::none_of(value.begin(), value.end(), [](char c) { return base::is_alnum(c) || (c & 0x80) != 0; }))
     return;
-  if (check == Check::text && (value.size() < 4 || (is_number(value) && value.size() < 12))) return;
-  static const Regex path(R"([~.]?/[\w./@+-]*)");
-  if ((check == Check::random || (check == Check::text && path.matches(value))) && !looks_random(value))
+  if (check == ValueCheck::text && (value.size() < 4 || (is_number(value) && value.size() < 12))) return;
+  static const base::Regex path(R"([~.]?/[\w./@+-]*)");
+  if ((check == ValueCheck::random || (check == ValueCheck::text && path.matches(value))) &&
+      !looks_random(value))
     return;
   // What looks like an escape may be the secret's own text.
-  if (value != part) search.add(Class::secret, part, std::string(part), Form::plain, Use::learn);
+  if (value != part) search.add(Class::secret, part, std::string(part), ValueNotation::plain, Use::learn);
   search.add(Class::secret, part, std::move(value), form);
   learn_basic_credentials(search, part);
 }
 
-void accept_name(Search& search, Class what, std::string_view part, Check check) {
+void accept_name(SearchPass& search, Class what, std::string_view part, ValueCheck check) {
   if (search.policy.anonymous.contains(part)) return;
   while (!part.empty() && is_one_of(part.back(), ".-_")) part.remove_suffix(1);
   std::string value = base::lower(unescape(part));
@@ -62,9 +66,9 @@ void accept_name(Search& search, Class what, std::string_view part, Check check)
   if (is_placeholder(part) || (is_number(value) && value.size() < 9) || base::is_ip_address(value) ||
       is_plain_evidence(part))
     return;
-  if (check == Check::numbered && std::none_of(value.begin(), value.end(), base::is_digit)) return;
+  if (check == ValueCheck::numbered && std::none_of(value.begin(), value.end(), base::is_digit)) return;
   // Whoever is called "mark" is still a user where a key or a column says so.
-  const bool is_stated = check == Check::any || (what == Class::user && !search.is_guessing);
+  const bool is_stated = check == ValueCheck::any || (what == Class::user && !search.is_guessing);
   if (!is_stated && search.policy.common.contains(value)) return;
   const bool is_one_word = std::all_of(part.begin(), part.end(), base::is_alpha);
   if ((search.is_guessing || (what == Class::name && is_one_word)) &&
@@ -75,7 +79,7 @@ void accept_name(Search& search, Class what, std::string_view part, Check check)
 }
 
 /// Each item of "ann,bob", without what follows it in "ann(1001)" or "ann@example.org".
-void accept_names(Search& search, Class what, std::string_view part, Check check) {
+void accept_names(SearchPass& search, Class what, std::string_view part, ValueCheck check) {
   const auto in_name = [](char c) { return is_name_char(c) || c == '+' || (c & 0x80) != 0; };
   if (part.starts_with('/') || base::contains(part, what == Class::name ? "/" : "://")) return;
   const bool is_full_name =
@@ -89,7 +93,7 @@ void accept_names(Search& search, Class what, std::string_view part, Check check
 }
 
 /// A path or a repository is left to the sieve, which replaces each component where it stands.
-void accept_dataset(Search& search, std::string_view part, Check check) {
+void accept_dataset(SearchPass& search, std::string_view part, ValueCheck check) {
   if (part.find_first_of("/ (") != std::string_view::npos) return;
   do {
     std::string_view name = base::take_while(part, [](char c) { return is_name_char(c) || (c & 0x80) != 0; });
@@ -99,7 +103,7 @@ void accept_dataset(Search& search, std::string_view part, Check check) {
   } while (base::take_one_of(part, ",:"));
 }
 
-void accept_hardware(Search& search, Class what, std::string_view part) {
+void accept_hardware(SearchPass& search, Class what, std::string_view part) {
   if (!base::take(part, "0x")) base::take(part, "0X");
   part = base::take_while(part, [](char c) { return base::is_hex(c) || is_one_of(c, ":-."); });
   std::string digits = hex_digits(part);
@@ -110,11 +114,11 @@ void accept_hardware(Search& search, Class what, std::string_view part) {
   // NCCL's topology file prints a GUID as a little-endian number.
   const bool is_reversed = search.slice(0, search.offset_of(part)).ends_with(" guid=\"0x");
   search.add(what, part, is_reversed ? reverse_hex_bytes(digits) : digits,
-             is_reversed ? Form::reversed_hex : Form::hex);
+             is_reversed ? ValueNotation::reversed_hex : ValueNotation::hex);
 }
 
 /// A board's can hold several: "/7QXK2M3/CN7016343B0091/".
-void accept_serial(Search& search, std::string_view part) {
+void accept_serial(SearchPass& search, std::string_view part) {
   base::take_one_of(part, "/.");
   do {
     const std::string_view serial =
@@ -128,7 +132,8 @@ void accept_serial(Search& search, std::string_view part) {
 
 }  // namespace
 
-void accept_value(Search& search, Class what, std::string_view part, Check check, Form form) {
+void accept_value(SearchPass& search, Class what, std::string_view part, ValueCheck check,
+                  ValueNotation form) {
   if (part.empty()) return;
   switch (what) {
     case Class::secret:
@@ -156,13 +161,13 @@ void accept_value(Search& search, Class what, std::string_view part, Check check
     default:
       if (!search.policy.anonymous.contains(base::lower(part)) && !part.starts_with(label_of(what))) {
         const bool is_json_array = what == Class::binary && part.starts_with('[');
-        search.add(what, part, {}, is_json_array ? Form::number : form);
+        search.add(what, part, {}, is_json_array ? ValueNotation::number : form);
       }
   }
 }
 
 bool is_plain_evidence(std::string_view text) {
-  static const Regex evidence(
+  static const base::Regex evidence(
       R"([=<>~!]*v?\d+(?:\.\d+)+(?:[-+.]?[a-z]+[\d.]*|e[-+]\d+)*|0x[0-9a-fA-F]{1,16}|(?:\d+[dhm])+[\d.]+s)");
   return evidence.matches(text) || is_exception_name(text);
 }

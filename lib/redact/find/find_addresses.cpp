@@ -9,7 +9,7 @@
 namespace gpuforensics::redact {
 namespace {
 
-void add_address(Search& search, std::string_view part, const Address& address, Form form) {
+void add_address(SearchPass& search, std::string_view part, const Address& address, ValueNotation form) {
   if (!address.is_universal()) search.add(Class::address, part, address.text(), form);
 }
 
@@ -26,8 +26,8 @@ enum class DottedNumbers { address, likely_address, version };
 /// What the text around the four dotted numbers between `begin` and `end` says that they are.
 DottedNumbers read_context(const Policy& policy, std::string_view text, std::size_t begin, std::size_t end,
                            const Address& address) {
-  static const Regex after_address(R"(^(?::\d{2,5}\b|<\d+>|/\d{1,2}(?:\s|$)))");
-  static const Regex after_version(
+  static const base::Regex after_address(R"(^(?::\d{2,5}\b|<\d+>|/\d{1,2}(?:\s|$)))");
+  static const base::Regex after_version(
       R"(^(?:\+\w|\.(?:post|dev|dist-info|tar|whl)|-(?:py|cp|\d(?:ubuntu|\.el|\b))|rc\d))");
   const std::size_t line = line_begin(text, begin, 96);
   const std::string_view before = text.substr(line, begin - line);
@@ -41,7 +41,7 @@ DottedNumbers read_context(const Policy& policy, std::string_view text, std::siz
   return is_version ? DottedNumbers::version : DottedNumbers::likely_address;
 }
 
-void find_dotted_ipv4(Search& search, std::string_view run) {
+void find_dotted_ipv4(SearchPass& search, std::string_view run) {
   while (run.starts_with('.')) run.remove_prefix(1);
   while (run.ends_with('.')) run.remove_suffix(1);
   const std::vector<std::string_view> numbers = base::split(run, '.');
@@ -54,14 +54,15 @@ void find_dotted_ipv4(Search& search, std::string_view run) {
   const DottedNumbers numbers_are =
       read_context(search.policy, search.text, begin, begin + part.size(), *address);
   if (numbers_are == DottedNumbers::version)
-    return search.add(Class::address, part, address->text(), Form::plain, Use::version);
+    return search.add(Class::address, part, address->text(), ValueNotation::plain, Use::version);
   search.is_guessing = numbers_are == DottedNumbers::likely_address;
-  add_address(search, part, *address, Form::plain);
+  add_address(search, part, *address, ValueNotation::plain);
 }
 
 /// Tries each place in a run of hex digits and colons at which a routable address or a GID can start.
-bool find_ipv6(Search& search, std::string_view run) {
-  static const Regex start(R"((?i)(?:[23][0-9a-f]{3}|f[cd][0-9a-f]{2}|fe[89a-f]0|0000:0000|0:0|::ffff):)");
+bool find_ipv6(SearchPass& search, std::string_view run) {
+  static const base::Regex start(
+      R"((?i)(?:[23][0-9a-f]{3}|f[cd][0-9a-f]{2}|fe[89a-f]0|0000:0000|0:0|::ffff):)");
   std::vector<std::string_view> found;
   if (run.size() > 128 || !start.find(run, 0, found)) return false;
   std::string_view part = run.substr(found[0].data() - run.data());
@@ -74,7 +75,7 @@ bool find_ipv6(Search& search, std::string_view run) {
   // A colon or a port may follow it.
   for (int attempt = 0; attempt < 2; ++attempt, part = part.substr(0, part.rfind(':'))) {
     if (const std::optional<Address> address = Address::parse(part)) {
-      add_address(search, part, *address, Form::ipv6);
+      add_address(search, part, *address, ValueNotation::ipv6);
       return true;
     }
   }
@@ -82,7 +83,7 @@ bool find_ipv6(Search& search, std::string_view run) {
 }
 
 /// `groups` are consecutive, and all of two digits or all of four.
-void accept_groups_of_bytes(Search& search, const std::vector<std::string_view>& groups) {
+void accept_groups_of_bytes(SearchPass& search, const std::vector<std::string_view>& groups) {
   const auto span = [&](std::size_t first, std::size_t count) {
     const std::string_view last = groups[first + count - 1];
     return search.slice(search.offset_of(groups[first]), search.offset_of(last) + last.size());
@@ -110,11 +111,11 @@ void accept_groups_of_bytes(Search& search, const std::vector<std::string_view>&
     const std::string_view gid = std::string_view(digits).substr(digits.size() - 32);
     const Address address{base::parse_hex(gid.substr(0, 16)).value_or(0),
                           base::parse_hex(gid.substr(16)).value_or(0)};
-    add_address(search, span(count - 16, 16), address, Form::hex);
+    add_address(search, span(count - 16, 16), address, ValueNotation::hex);
   }
 }
 
-void find_hardware_addresses(Search& search, std::string_view run, char separator) {
+void find_hardware_addresses(SearchPass& search, std::string_view run, char separator) {
   std::vector<std::string_view> groups;
   for (const std::string_view group : base::split(run, separator)) {
     if (!groups.empty() && group.size() != groups[0].size()) {
@@ -128,7 +129,7 @@ void find_hardware_addresses(Search& search, std::string_view run, char separato
 
 }  // namespace
 
-std::size_t find_ipv4(Search& search, std::size_t at) {
+std::size_t find_ipv4(SearchPass& search, std::size_t at) {
   const std::string_view text = search.text;
   const auto in_run = [](char c) { return base::is_digit(c) || c == '.'; };
   const std::size_t end = run_end(text, at, in_run);
@@ -141,7 +142,7 @@ std::size_t find_ipv4(Search& search, std::size_t at) {
   return end;
 }
 
-std::size_t find_dashed_ipv4(Search& search, std::size_t at) {
+std::size_t find_dashed_ipv4(SearchPass& search, std::size_t at) {
   std::size_t end = at - 1;
   for (int number = 0; number < 4; ++number) {
     if (byte_at(search.text, end) != '-') return at;
@@ -149,12 +150,12 @@ std::size_t find_dashed_ipv4(Search& search, std::size_t at) {
   }
   const std::string_view part = search.slice(at, end);
   if (const auto address = Address::parse(base::replace_all(part, "-", "."))) {
-    add_address(search, part, *address, Form::dashed);
+    add_address(search, part, *address, ValueNotation::dashed);
   }
   return end;
 }
 
-std::size_t find_hex_groups(Search& search, std::size_t at) {
+std::size_t find_hex_groups(SearchPass& search, std::size_t at) {
   const char separator = search.text[at - 3] == '-' ? '-' : ':';
   const auto in_run = [separator](char c) { return base::is_hex(c) || c == separator; };
   const std::size_t end = run_end(search.text, at, in_run);
@@ -165,7 +166,7 @@ std::size_t find_hex_groups(Search& search, std::size_t at) {
   return end;
 }
 
-std::size_t find_nccl_gid(Search& search, std::size_t at) {
+std::size_t find_nccl_gid(SearchPass& search, std::size_t at) {
   std::string_view rest = search.text.substr(at);
   if (!base::take_number(rest) || !base::take(rest, " (")) return at;
   const std::size_t begin = search.offset_of(rest);
@@ -174,7 +175,7 @@ std::size_t find_nccl_gid(Search& search, std::size_t at) {
       base::take(rest, "/") ? base::parse_hex(base::take_while(rest, base::is_hex)) : std::nullopt;
   if (prefix && id) {
     add_address(search, search.slice(begin, search.offset_of(rest)),
-                {__builtin_bswap64(*prefix), __builtin_bswap64(*id)}, Form::nccl_gid);
+                {__builtin_bswap64(*prefix), __builtin_bswap64(*id)}, ValueNotation::nccl_gid);
   }
   return at;
 }

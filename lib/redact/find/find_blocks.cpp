@@ -39,7 +39,7 @@ bool is_key_material(std::string_view run) {
 }
 
 /// Takes the full lines of a key's body, and the short one that follows them at its end or where it was cut.
-void accept_key_body(Search& search, std::string_view body, bool is_after_header) {
+void accept_key_body(SearchPass& search, std::string_view body, bool is_after_header) {
   std::size_t last_line = is_after_header ? 0 : std::string_view::npos;
   for (std::size_t at = 0; at < body.size();) {
     const std::string_view run = next_base64_run(body, at);
@@ -63,7 +63,7 @@ void accept_key_body(Search& search, std::string_view body, bool is_after_header
 }
 
 /// Returns the offset up to which other markers belong to this key.
-std::size_t accept_key_from(Search& search, std::size_t begin, bool is_after_header) {
+std::size_t accept_key_from(SearchPass& search, std::size_t begin, bool is_after_header) {
   std::string_view body = search.text.substr(begin, key_reach);
   const std::size_t footer = body.find("-END");
   if (footer != std::string_view::npos) body = body.substr(0, footer + 1);
@@ -76,7 +76,7 @@ std::size_t accept_key_from(Search& search, std::size_t begin, bool is_after_hea
 
 }  // namespace
 
-std::size_t find_private_key(Search& search, std::size_t at) {
+std::size_t find_private_key(SearchPass& search, std::size_t at) {
   const std::string_view marker = search.slice(at - std::min<std::size_t>(at, 32), at);
   const std::size_t edge = marker.rfind("END");
   if (edge != std::string_view::npos && marker.find("BEGIN", edge) == std::string_view::npos) {
@@ -89,7 +89,7 @@ std::size_t find_private_key(Search& search, std::size_t at) {
   return base::contains(marker, "BEGIN") || marker.ends_with(':') ? accept_key_from(search, at, true) : at;
 }
 
-std::size_t find_unmarked_key(Search& search, std::size_t at) {
+std::size_t find_unmarked_key(SearchPass& search, std::size_t at) {
   const std::size_t begin = at - (search.text[at - 1] == 'I' ? 3 : 15);
   std::size_t end = 0;
   const bool is_key =
@@ -97,7 +97,7 @@ std::size_t find_unmarked_key(Search& search, std::size_t at) {
   return is_key ? accept_key_from(search, begin, false) : at;
 }
 
-std::size_t find_across_fragments(Search& search, std::size_t at) {
+std::size_t find_across_fragments(SearchPass& search, std::size_t at) {
   // A container runtime cuts a long line wherever its buffer ends, which can be in the middle of a secret.
   constexpr std::size_t reach = 2048;
   const std::string_view text = search.text;
@@ -118,14 +118,14 @@ std::size_t find_across_fragments(Search& search, std::size_t at) {
     if (match.what != Class::secret || match.end <= head.size()) continue;
     const std::size_t in_tail = std::max(match.begin, head.size()) - head.size();
     if (match.begin < head.size())
-      search.add(match.what, head.substr(match.begin), match.value, Form::plain, match.use);
+      search.add(match.what, head.substr(match.begin), match.value, ValueNotation::plain, match.use);
     search.add(match.what, tail.substr(in_tail, match.end - head.size() - in_tail), std::move(match.value),
-               Form::plain, match.use);
+               ValueNotation::plain, match.use);
   }
   return next;
 }
 
-std::size_t find_unreadable_line(Search& search, std::size_t at) {
+std::size_t find_unreadable_line(SearchPass& search, std::size_t at) {
   const std::size_t begin = search.text.rfind('\n', at - 1) + 1;
   const std::size_t end = std::min(search.text.find('\n', at), search.text.size());
   const std::string_view line = search.slice(begin, end);

@@ -22,30 +22,31 @@ std::string_view suffix_of(const Policy& policy, std::string_view name) {
 }
 
 bool can_be_host(std::string_view name) {
-  static const Regex other_thing(
+  static const base::Regex other_thing(
       R"(0x[0-9a-f]+|[\d.]+(?:e-?\d+|[a-z]{1,3})?|[\d_-]+|(?:local_?)?rank_?\d+|)"
       R"((?:eth|ib|bond|mlx\d_|cuda|numa)\d{1,2}|(?:o2ib|tcp)\d*|.*-(?:mdt|ost)[0-9a-f]{4}.*|)"
       R"((?:x86_64|aarch64|powerpc64le|i[36]86|arm)-.*(?:linux|gnu|elf).*)");
   return name.size() >= 2 && name.size() <= 63 && base::is_alnum(name.front()) && !other_thing.matches(name);
 }
 
-void accept_short_host(Search& search, std::string_view part, Check check) {
+void accept_short_host(SearchPass& search, std::string_view part, ValueCheck check) {
   std::string name = base::lower(part);
   if (const auto address = address_in_host_name("ip-" + name); address && !address->is_universal()) {
-    return search.add(Class::address, part, address->text(), Form::dashed);  // as in a pod's DNS name
+    return search.add(Class::address, part, address->text(),
+                      ValueNotation::dashed);  // as in a pod's DNS name
   }
   if (!can_be_host(name) || search.policy.anonymous.contains(name) || class_of_alias(part)) return;
   // In nvidia-smi's topology, "NODE  NV18" is two kinds of link.
-  static const Regex bonded_links(R"(NV\d{1,2})");
+  static const base::Regex bonded_links(R"(NV\d{1,2})");
   if (bonded_links.matches(part)) return;
   if (address_in_host_name(name) || is_exception_name(part)) return;  // it has the alias of its address
-  if (check == Check::numbered && std::none_of(name.begin(), name.end(), base::is_digit)) return;
-  if (check != Check::any && search.policy.common.contains(name)) return;
+  if (check == ValueCheck::numbered && std::none_of(name.begin(), name.end(), base::is_digit)) return;
+  if (check != ValueCheck::any && search.policy.common.contains(name)) return;
   search.add(Class::host, part, std::move(name));
 }
 
 /// A short name, a DNS name, or an address, which has finders of its own.
-void accept_host(Search& search, std::string_view part, Check check) {
+void accept_host(SearchPass& search, std::string_view part, ValueCheck check) {
   while (!part.empty() && !base::is_alnum(part.back())) part.remove_suffix(1);
   const std::size_t dot = part.find('.');
   if (dot == std::string_view::npos) return accept_short_host(search, part, check);
@@ -57,14 +58,14 @@ void accept_host(Search& search, std::string_view part, Check check) {
     if (shared == name || address_in_host_name(name.substr(0, dot))) return;
     const bool is_machine = base::contains(name, ".internal");
     if (!is_machine && search.policy.vocabulary.is_public_folder(name.substr(0, dot))) return;
-    accept_value(search, is_machine ? Class::host : Class::account, part.substr(0, dot), Check::text);
+    accept_value(search, is_machine ? Class::host : Class::account, part.substr(0, dot), ValueCheck::text);
     return;
   }
   const std::string_view suffix = suffix_of(search.policy, name);
   const bool is_site_suffix = suffix == "local" || suffix == "localdomain" || suffix == "lan";
   if (suffix == tail && !is_site_suffix) return accept_domain(search, part);
   const std::size_t before = search.matches.size();
-  accept_short_host(search, part.substr(0, dot), suffix.empty() ? check : Check::any);
+  accept_short_host(search, part.substr(0, dot), suffix.empty() ? check : ValueCheck::any);
   if (!suffix.empty() || search.matches.size() > before || address_in_host_name(name.substr(0, dot))) {
     accept_domain(search, part.substr(dot + 1));
   }
@@ -83,7 +84,7 @@ std::size_t hostlist_end(std::string_view text, std::size_t at) {
   }
 }
 
-void accept_hosts(Search& search, std::string_view part, Check check) {
+void accept_hosts(SearchPass& search, std::string_view part, ValueCheck check) {
   if (base::contains(part, "://")) return;  // a URL has a pattern of its own
   do {
     if (const std::size_t user = run_end(part, 0, is_name_char); byte_at(part, user) == '@') {
@@ -93,7 +94,7 @@ void accept_hosts(Search& search, std::string_view part, Check check) {
     const std::string_view list = part.substr(0, hostlist_end(part, 0));
     if (base::contains(list, "[") && base::is_alnum(list.front())) {
       if (!class_of_alias(std::string(list.substr(0, list.find('['))) + "1")) {
-        search.add(Class::host, list, base::lower(list), Form::hostlist);
+        search.add(Class::host, list, base::lower(list), ValueNotation::hostlist);
       }
       part.remove_prefix(list.size());
       if (base::take(part, ".")) accept_domain(search, base::take_while(part, is_name_char));
@@ -101,10 +102,10 @@ void accept_hosts(Search& search, std::string_view part, Check check) {
       accept_host(search, base::take_while(part, is_name_char), check);
     }
     if (base::take(part, ":")) base::take_while(part, [](char c) { return base::is_digit(c) || c == ':'; });
-  } while (base::take_one_of(part, ",;") && (base::take_spaces(part), check = Check::numbered, true));
+  } while (base::take_one_of(part, ",;") && (base::take_spaces(part), check = ValueCheck::numbered, true));
 }
 
-void accept_domain(Search& search, std::string_view part) {
+void accept_domain(SearchPass& search, std::string_view part) {
   part = base::take_while(part, is_name_char);
   while (!part.empty() && !base::is_alnum(part.back())) part.remove_suffix(1);
   const Policy& policy = search.policy;
@@ -121,12 +122,12 @@ void accept_domain(Search& search, std::string_view part) {
   for (const std::string_view label :
        base::split(std::string_view(name).substr(0, name.size() - suffix.size()), '.')) {
     if (label != name && spread_of(policy, Class::domain, label) != Spread::nowhere) {
-      search.add(Class::domain, part, std::string(label), Form::plain, Use::learn);
+      search.add(Class::domain, part, std::string(label), ValueNotation::plain, Use::learn);
     }
   }
 }
 
-std::size_t find_domain_name(Search& search, std::size_t at) {
+std::size_t find_domain_name(SearchPass& search, std::size_t at) {
   const std::string_view text = search.text;
   if (base::is_alnum(byte_at(text, at))) return at;
   std::size_t begin = name_begin(text, at);
@@ -154,23 +155,23 @@ std::size_t find_domain_name(Search& search, std::size_t at) {
     const bool is_registry = byte_at(text, at) == '/' && label_count(name) >= 3;
     if (!has_port && !is_registry && !(is_numbered && label_count(name) >= 3)) return at;
   }
-  lacks_host ? accept_domain(search, part) : accept_host(search, part, Check::any);
+  lacks_host ? accept_domain(search, part) : accept_host(search, part, ValueCheck::any);
   return at;
 }
 
-std::size_t find_hostlist(Search& search, std::size_t at) {
+std::size_t find_hostlist(SearchPass& search, std::size_t at) {
   const std::size_t bracket = search.text.rfind('[', at - 1);
   std::size_t begin = name_begin(search.text, bracket);
   begin += search.slice(begin, bracket).rfind('.') + 1;
   const std::size_t end = hostlist_end(search.text, begin);
   if (end > bracket && begin < bracket) {
     const std::string_view list = search.slice(begin, end);
-    search.add(Class::host, list, base::lower(list), Form::possible_hostlist);
+    search.add(Class::host, list, base::lower(list), ValueNotation::possible_hostlist);
   }
   return std::max(at, end);
 }
 
-std::size_t find_nccl_host(Search& search, std::size_t at) {
+std::size_t find_nccl_host(SearchPass& search, std::size_t at) {
   // HOST:PID:TID [DEVICE] comes before the anchor, and in a warning a source position lies between them.
   const std::string_view text = search.text;
   const auto in_position = [](char c) { return c != ']' && c != '\n'; };
@@ -192,7 +193,7 @@ std::size_t find_nccl_host(Search& search, std::size_t at) {
   search.is_guessing =
       search.offset_of(host) > line && scan::unwrap(search.slice(line, at)).host.data() != host.data();
   const std::size_t before = search.matches.size();
-  accept_host(search, host, Check::any);
+  accept_host(search, host, ValueCheck::any);
   if (search.matches.size() == before) {
     search.nccl_hosts.insert(host);
   } else if (Match& match = search.matches.back();

@@ -38,7 +38,7 @@ bool is_count_of_tokens(std::string_view text, std::size_t at) {
 
 class ValueReader {
  public:
-  ValueReader(Search& search, const Key& key, const KeyRule& rule, std::string_view rest)
+  ValueReader(SearchPass& search, const SettingKey& key, const KeyRule& rule, std::string_view rest)
       : search_(search), key_(key), rule_(rule), what_(*rule.what), rest_(rest) {
     line_ = line_begin(search.text, key.begin, 256);
     const std::string_view lead = base::trim(search.slice(line_, key.begin));
@@ -48,11 +48,11 @@ class ValueReader {
   /// Returns the offset up to which no other key need be looked at.
   std::size_t read() {
     take_padding(search_.text, rest_);
-    if (key_.joint == Joint::element) {
+    if (key_.joint == KeySeparator::element) {
       read_element();
-    } else if (key_.joint == Joint::assignment && starts_block()) {
+    } else if (key_.joint == KeySeparator::assignment && starts_block()) {
       read_block();
-    } else if (key_.joint != Joint::space && base::take(rest_, "[")) {
+    } else if (key_.joint != KeySeparator::space && base::take(rest_, "[")) {
       read_list();
     } else if (what_ == Class::secret && rest_.starts_with('{')) {
       read_members(rest_.substr(
@@ -66,23 +66,25 @@ class ValueReader {
   }
 
  private:
-  void accept(std::string_view value, Check at_least = Check::any, Form form = Form::plain) {
+  void accept(std::string_view value, ValueCheck at_least = ValueCheck::any,
+              ValueNotation form = ValueNotation::plain) {
     if (what_ == Class::secret) value = without_scheme(value);
     if (value.empty()) return;
-    const Check strictest = what_ == Class::secret ? Check::random : Check::numbered;
-    const Check check = key_.joint == Joint::space ? strictest : std::max(rule_.check, at_least);
+    const ValueCheck strictest = what_ == Class::secret ? ValueCheck::random : ValueCheck::numbered;
+    const ValueCheck check = key_.joint == KeySeparator::space ? strictest : std::max(rule_.check, at_least);
     search_.is_guessing =
-        search_.is_guessing || (key_.joint == Joint::space && is_name(what_) && what_ != Class::host);
+        search_.is_guessing || (key_.joint == KeySeparator::space && is_name(what_) && what_ != Class::host);
     const std::size_t before = search_.matches.size();
     accept_value(search_, what_, value, check, form);
     if (search_.matches.size() == before) return;
     took_secret_ = what_ == Class::secret;
-    if (rule_.is_owner) search_.add(what_, value, search_.matches[before].value, Form::plain, Use::owner);
+    if (rule_.is_owner)
+      search_.add(what_, value, search_.matches[before].value, ValueNotation::plain, Use::owner);
   }
 
   /// The secret in "Bearer …" is what follows the word.
   static std::string_view without_scheme(std::string_view value) {
-    static const Regex scheme("(?i)^(?:bearer|basic|token|apikey|negotiate|ntlm)(?: +|%20|\\+)");
+    static const base::Regex scheme("(?i)^(?:bearer|basic|token|apikey|negotiate|ntlm)(?: +|%20|\\+)");
     std::vector<std::string_view> found;
     return scheme.find(value.substr(0, 16), 0, found) ? value.substr(found[0].size()) : value;
   }
@@ -110,7 +112,7 @@ class ValueReader {
     }
     const std::string_view value = take_quoted(rest, quote);
     rest_ = rest;
-    if (key_.joint != Joint::flag || !value.starts_with("--")) accept(value);
+    if (key_.joint != KeySeparator::flag || !value.starts_with("--")) accept(value);
     return true;
   }
 
@@ -122,7 +124,7 @@ class ValueReader {
         std::exchange(search_.members_end, std::max(search_.members_end, start + members.size()));
     for (std::size_t begin = done - std::min(done, start); begin < members.size();) {
       const std::size_t end = run_end(members, begin, in_token);
-      accept_value(search_, Class::secret, members.substr(begin, end - begin), Check::random);
+      accept_value(search_, Class::secret, members.substr(begin, end - begin), ValueCheck::random);
       begin = end + 1;
     }
   }
@@ -130,13 +132,13 @@ class ValueReader {
   void read_list() {
     if (is_mask(what_) && base::is_digit(byte_at(rest_, 0))) {
       return accept(base::take_while(rest_, [](char c) { return base::is_digit(c) || c == ',' || c == ' '; }),
-                    Check::any, is_json() ? Form::number : Form::plain);
+                    ValueCheck::any, is_json() ? ValueNotation::number : ValueNotation::plain);
     }
     do {
       take_white_space(rest_);
       if (!read_quoted() && !is_one_of(byte_at(rest_, 0), "{[]") && !is_mask(what_)) {
         rest_ = without_scheme(rest_);
-        accept(base::take_while(rest_, is_name_char), Check::text);
+        accept(base::take_while(rest_, is_name_char), ValueCheck::text);
       }
     } while (base::take(rest_, ","));
   }
@@ -186,20 +188,20 @@ class ValueReader {
       if (const std::string_view quote = is_scalar ? std::string_view() : take_quote(value); !quote.empty()) {
         value = take_quoted(value, quote);
       }
-      if (!value.starts_with("-----")) accept(value, is_scalar ? Check::any : Check::text);
+      if (!value.starts_with("-----")) accept(value, is_scalar ? ValueCheck::any : ValueCheck::text);
     }
   }
 
   void read_bare() {
     if (is_mask(what_) || is_one_of(byte_at(rest_, 0), "{") ||
-        (key_.joint == Joint::flag && rest_.starts_with("--")))
+        (key_.joint == KeySeparator::flag && rest_.starts_with("--")))
       return;
     if (what_ == Class::secret) rest_ = without_scheme(rest_);
-    const bool is_setting = starts_line_ && key_.joint == Joint::assignment;
+    const bool is_setting = starts_line_ && key_.joint == KeySeparator::assignment;
     const bool takes_line = is_setting && (key_.is_spaced || search_.text[key_.end] == ':');
     std::string_view value =
         take_bare(rest_, key_.joint, is_setting && what_ == Class::secret && !takes_line);
-    if (takes_line && what_ == Class::secret && rule_.check == Check::any && !value.empty()) {
+    if (takes_line && what_ == Class::secret && rule_.check == ValueCheck::any && !value.empty()) {
       // In YAML and INI files a value runs to the end of its line.
       std::string_view tail = rest_.substr(0, line_end(rest_, 0));
       tail = tail.substr(0, std::min({tail.find(" #"), tail.find(" ;"), tail.find('\x1b')}));
@@ -216,21 +218,22 @@ class ValueReader {
     const bool may_be_code =
         key_.is_spaced && search_.text[key_.end] != ':' && is_name(what_) && !starts_line_;
     search_.is_guessing = (is_in_sentence || may_be_code) && what_ != Class::host && !looks_random(value);
-    accept(value, Check::any, is_json() && base::parse_double(value) ? Form::number : Form::plain);
+    accept(value, ValueCheck::any,
+           is_json() && base::parse_double(value) ? ValueNotation::number : ValueNotation::plain);
     if (took_secret_ && take_continuation(search_.text, rest_) && !is_blank(byte_at(rest_, 0)))
       accept(take_bare(rest_, key_.joint, false));  // the rest of a value that a backslash split
   }
 
   /// As in "invalid token: expired", f(host=master_addr), or any line of source that a traceback quotes.
   bool is_prose_or_code(std::string_view value) {
-    static const Regex expression(R"([A-Za-z_][A-Za-z_]*(?:\.\w+)*(?:[(\[].*)?)");
-    static const Regex frame(R"(File "[^"]+", line \d+.*\n$)");
+    static const base::Regex expression(R"([A-Za-z_][A-Za-z_]*(?:\.\w+)*(?:[(\[].*)?)");
+    static const base::Regex frame(R"(File "[^"]+", line \d+.*\n$)");
     const std::string word = base::lower(value);
     if (word == base::lower(search_.slice(key_.begin, key_.end))) return true;
     if (search_.policy.common.contains(word)) {
       const bool is_mid_sentence = search_.text[key_.end] == ':' && !starts_line_;
       return is_mid_sentence ||
-             (what_ == Class::secret && rule_.check != Check::any && key_.joint != Joint::flag);
+             (what_ == Class::secret && rule_.check != ValueCheck::any && key_.joint != KeySeparator::flag);
     }
     if (looks_random(value) || !expression.matches(value)) return false;
     if (value.ends_with("()") || (key_.is_spaced && base::contains(value, "(") && base::contains(value, "_")))
@@ -241,8 +244,8 @@ class ValueReader {
         search_.slice(line_begin(search_.text, line_ - std::min<std::size_t>(line_, 1), 512), line_));
   }
 
-  Search& search_;
-  const Key& key_;
+  SearchPass& search_;
+  const SettingKey& key_;
   const KeyRule& rule_;
   Class what_;
   std::string_view rest_;
@@ -253,7 +256,7 @@ class ValueReader {
 
 }  // namespace
 
-const KeyRule* rule_for(Search& search, std::string_view key) {
+const KeyRule* rule_for(SearchPass& search, std::string_view key) {
   const auto [entry, is_new] = search.rule_of_key.try_emplace(key, nullptr);
   if (is_new) {
     const std::string name = snake_case(key);
@@ -265,9 +268,9 @@ const KeyRule* rule_for(Search& search, std::string_view key) {
   return entry->second;
 }
 
-std::size_t find_keyed_value(Search& search, std::size_t at) {
+std::size_t find_keyed_value(SearchPass& search, std::size_t at) {
   if (is_count_of_tokens(search.text, at)) return at;
-  Key key{.end = run_end(search.text, at, is_name_char)};
+  SettingKey key{.end = run_end(search.text, at, is_name_char)};
   const std::size_t run = key.end;
   while (key.end > at && search.text[key.end - 1] == '.') --key.end;
   key.begin = name_begin(search.text, key.end);
@@ -278,10 +281,10 @@ std::size_t find_keyed_value(Search& search, std::size_t at) {
   // A URL's user may be called x-access-token, and what follows it has a pattern of its own.
   if (search.slice(0, key.begin).ends_with("://") || search.slice(0, key.begin).ends_with("://$")) return run;
   std::string_view rest = search.text.substr(key.end);
-  const std::optional<Joint> joint = take_joint(search.text, key, rest);
-  if (!joint || (*joint == Joint::space && is_mask(*rule->what))) return run;
+  const std::optional<KeySeparator> joint = take_joint(search.text, key, rest);
+  if (!joint || (*joint == KeySeparator::space && is_mask(*rule->what))) return run;
   // In the table of nvidia-smi topo, NODE is a kind of link, and so is the cell beside it.
-  if (*joint == Joint::space && search.slice(key.begin, key.end) == "NODE") return run;
+  if (*joint == KeySeparator::space && search.slice(key.begin, key.end) == "NODE") return run;
   key.joint = *joint;
   return std::max(run, ValueReader(search, key, *rule, rest).read());
 }

@@ -40,10 +40,10 @@ NumberList read_numbers(std::string_view list) {
 
 }  // namespace
 
-std::size_t find_token_ids(Search& search, std::size_t at) {
-  static const Regex of_sample(
+std::size_t find_token_ids(SearchPass& search, std::size_t at) {
+  static const base::Regex of_sample(
       R"((?i)(?:ids|labels?|tokens|targets?|inputs?|outputs?|prompts?|responses?|seq\w*)\W*(?:(?:tensor|array)\W*)?$)");
-  static const Regex of_job(
+  static const base::Regex of_job(
       R"((?i)(?:size|shape|split|rank|dim|numel|len|stride|count|step|milestone|offset|(?:device|gpu|cpu|node|job|host|token)_?id\b|)"
       R"((?:device|gpu|cpu|node|job|stop_token)_ids|pid|port|core|value|channel|bucket)\w*\W*(?:torch\W+size\W*)?$)");
   const std::string_view text = search.text;
@@ -66,17 +66,17 @@ std::size_t find_token_ids(Search& search, std::size_t at) {
       !numbers.rises && numbers.irregular >= 3 && (is_bracketed || (is_row && numbers.count >= 8));
   if (looks_like_tokens || of_sample.occurs_in(before))
     search.add(Class::prompt, search.slice(begin, end), {},
-               base::contains(before, "\"") ? Form::number : Form::plain);
+               base::contains(before, "\"") ? ValueNotation::number : ValueNotation::plain);
   return done;
 }
 
-std::size_t find_folders(Search& search, std::size_t at) {
+std::size_t find_folders(SearchPass& search, std::size_t at) {
   const std::size_t end = run_end(search.text, at, [](char c) { return is_name_char(c) || c == '/'; });
   const std::string_view path = search.slice(at - 2, end);
   const std::string_view folder = path.substr(0, path.rfind('/') + 1);
   if (!search.folders.insert(folder).second) return end;
   for (const std::string_view name : private_parts_of_path(search.policy, search.policy.vocabulary, folder))
-    search.add(Class::path, name, base::lower(name), Form::plain, Use::learn);
+    search.add(Class::path, name, base::lower(name), ValueNotation::plain, Use::learn);
   return end;
 }
 

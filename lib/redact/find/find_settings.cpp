@@ -20,11 +20,11 @@ struct Variable {
 };
 
 /// NAME=value as a whole line, after any launcher's prefix.
-std::optional<Variable> variable_on_line(const Search& search, std::size_t begin, std::size_t end,
+std::optional<Variable> variable_on_line(const SearchPass& search, std::size_t begin, std::size_t end,
                                          bool in_file) {
-  static const Regex in_log(
+  static const base::Regex in_log(
       R"(^(?:[^=]*[:\]>)] ?|\S+Z std(?:out|err) F |[ \t]*)(?:declare -x )?([A-Za-z_][\w%()]*)=)");
-  static const Regex in_env_file(
+  static const base::Regex in_env_file(
       R"(^(?:\xef\xbb\xbf)?[ \t#]*(?:declare -\w+ |export )?([A-Za-z_][\w%().-]*)=)");
   std::vector<std::string_view> found;
   const std::string_view line = search.slice(begin, end);
@@ -32,7 +32,7 @@ std::optional<Variable> variable_on_line(const Search& search, std::size_t begin
   return Variable{found[1], search.slice(search.offset_of(found[1]), end), begin, end};
 }
 
-void cut_variables(Search& search, const std::vector<Variable>& variables) {
+void cut_variables(SearchPass& search, const std::vector<Variable>& variables) {
   for (const Variable& variable : variables) {
     if (!variable.removed.empty() && !search.policy.stays_in_dump(variable.name)) {
       search.add(Class::environment, variable.removed);
@@ -49,7 +49,7 @@ bool is_mostly_upper_case(const std::vector<Variable>& variables) {
          variables.size();
 }
 
-void cut_environment_file(Search& search) {
+void cut_environment_file(SearchPass& search) {
   std::vector<Variable> variables;
   std::vector<std::string_view> continued;  // lines since the last variable
   bool is_dump = true;
@@ -70,7 +70,7 @@ void cut_environment_file(Search& search) {
   cut_variables(search, variables);
 }
 
-void cut_configuration_file(Search& search) {
+void cut_configuration_file(SearchPass& search) {
   for (std::size_t begin = 0; begin < search.text.size();) {
     const std::string_view line = search.slice(begin, line_end(search.text, begin));
     if (!base::trim(line).empty() && !search.type.keys.occurs_in(line))
@@ -82,7 +82,7 @@ void cut_configuration_file(Search& search) {
 }  // namespace
 
 /// The output of env or export in a log.
-std::size_t find_variable_lines(Search& search, std::size_t at) {
+std::size_t find_variable_lines(SearchPass& search, std::size_t at) {
   if (search.type.handling != FileType::Handling::text) return search.text.size();
   const std::string_view text = search.text;
   std::vector<Variable> variables;
@@ -108,12 +108,12 @@ std::size_t find_variable_lines(Search& search, std::size_t at) {
 
 /// A dictionary of variables, a list of "NAME=value", or a pod's list of names and values. Only values are
 /// removed, so that JSON stays JSON.
-std::size_t find_variable_items(Search& search, std::size_t at) {
+std::size_t find_variable_items(SearchPass& search, std::size_t at) {
   if (!is_one_of(byte_at(search.text, name_begin(search.text, at - 1) - 1), "\"'")) return at;
-  static const Regex item(
+  static const base::Regex item(
       R"re(["']([A-Za-z_]\w*)(?:["']: *|",\s*"value": *)(?:"((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)')|)re"
       R"re("([A-Za-z_]\w*)=((?:[^"\\\n]|\\.)*)"|'([A-Za-z_]\w*)=((?:[^'\\\n]|\\.)*)')re");
-  static const Regex gap(R"re(\s*,\s*|\s*\},\s*\{\s*"name": *)re");
+  static const base::Regex gap(R"re(\s*,\s*|\s*\},\s*\{\s*"name": *)re");
   const std::size_t begin = at > dump_reach ? at - dump_reach : 0;
   const std::string_view near = search.slice(begin, std::min(search.text.size(), at + dump_reach));
   std::vector<Variable> run;
@@ -138,7 +138,7 @@ std::size_t find_variable_items(Search& search, std::size_t at) {
   return at + dump_reach / 2;
 }
 
-void cut_to_relevant_keys(Search& search) {
+void cut_to_relevant_keys(SearchPass& search) {
   if (search.type.handling == FileType::Handling::environment) cut_environment_file(search);
   if (search.type.handling == FileType::Handling::configuration) cut_configuration_file(search);
 }

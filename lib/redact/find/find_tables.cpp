@@ -21,8 +21,8 @@ Cells cells_of(std::string_view line, char separator) {
 
 /// What separates the columns if `line` is a heading, and otherwise NUL.
 char separator_of_heading(std::string_view line) {
-  static const Regex spaced(R"(\s*(?:[A-Z%][\w%()/#.-]*\s+){2,}[A-Z%][\w%()/#.-]*\s*)");
-  static const Regex label(R"((?:[A-Za-z_%][\w%./-]*(?: [\w%\[\]/]+){0,3})?)");
+  static const base::Regex spaced(R"(\s*(?:[A-Z%][\w%()/#.-]*\s+){2,}[A-Z%][\w%()/#.-]*\s*)");
+  static const base::Regex label(R"((?:[A-Za-z_%][\w%./-]*(?: [\w%\[\]/]+){0,3})?)");
   if (spaced.matches(line) && base::contains(base::trim(line), "  ")) return ' ';
   for (const char separator : {'|', '\t', ','}) {
     const Cells cells = cells_of(line, separator);
@@ -53,7 +53,7 @@ bool is_aligned(std::string_view heading, const Cells& labels, std::string_view 
 }
 
 /// Reads the rows that follow the line that ends at `end`, and returns where they end.
-std::size_t accept_rows(Search& search, std::string_view heading, char separator, std::size_t end) {
+std::size_t accept_rows(SearchPass& search, std::string_view heading, char separator, std::size_t end) {
   const std::string_view text = search.text;
   const Cells labels = cells_of(heading, separator);
   std::vector<std::pair<std::size_t, const KeyRule*>> columns;
@@ -73,7 +73,7 @@ std::size_t accept_rows(Search& search, std::string_view heading, char separator
     for (const auto& [column, rule] : columns) {
       const bool is_counted = cells.size() == labels.size() || (column == 0 && cells.size() > labels.size());
       const std::string_view cell = is_counted ? cells[column] : aligned_cell(heading, labels[column], row);
-      accept_value(search, *rule->what, cell, std::max(rule->check, Check::text));
+      accept_value(search, *rule->what, cell, std::max(rule->check, ValueCheck::text));
     }
     end = begin + row.size();
   }
@@ -82,7 +82,7 @@ std::size_t accept_rows(Search& search, std::string_view heading, char separator
 
 }  // namespace
 
-std::size_t find_table(Search& search, std::size_t at) {
+std::size_t find_table(SearchPass& search, std::size_t at) {
   const std::string_view text = search.text;
   if (base::is_digit(byte_at(text, at)) || is_one_of(byte_at(text, at), "=:")) return at;
   const std::size_t end = line_end(text, at);
@@ -92,7 +92,7 @@ std::size_t find_table(Search& search, std::size_t at) {
   return separator == '\0' ? end : accept_rows(search, heading, separator, end);
 }
 
-void continue_table(Search& search, std::string_view heading) {
+void continue_table(SearchPass& search, std::string_view heading) {
   const char separator =
       heading.empty() || heading.size() > longest_heading ? '\0' : separator_of_heading(heading);
   if (separator != '\0') accept_rows(search, heading, separator, line_end(search.text, 0));

@@ -15,14 +15,16 @@ namespace {
 /// How far before its anchor a pattern's match may begin. It keeps a very long line linear.
 constexpr std::size_t pattern_reach = 2048;
 
-void accept_groups(Search& search, const Pattern& pattern, const std::vector<std::string_view>& found) {
+void accept_groups(SearchPass& search, const ValuePattern& pattern,
+                   const std::vector<std::string_view>& found) {
   std::string owner;
-  for (const Pattern::Group& group : pattern.groups) {
+  for (const ValuePattern::Group& group : pattern.groups) {
     if (group.is_owner && !found[group.number].empty()) owner = base::lower(found[group.number]);
   }
-  const bool is_entry = std::any_of(pattern.groups.begin(), pattern.groups.end(),
-                                    [](const Pattern::Group& group) { return group.what == Class::journal; });
-  for (const Pattern::Group& group : pattern.groups) {
+  const bool is_entry =
+      std::any_of(pattern.groups.begin(), pattern.groups.end(),
+                  [](const ValuePattern::Group& group) { return group.what == Class::journal; });
+  for (const ValuePattern::Group& group : pattern.groups) {
     const std::string_view part = found[group.number];
     if (part.empty() || (pattern.starts_word && !starts_word(search.text, search.offset_of(found[0]))))
       continue;
@@ -31,12 +33,12 @@ void accept_groups(Search& search, const Pattern& pattern, const std::vector<std
       continue;
     }
     if (group.is_owner && !is_entry)
-      search.add(Class::user, part, base::lower(part), Form::plain, Use::owner);
+      search.add(Class::user, part, base::lower(part), ValueNotation::plain, Use::owner);
     accept_value(search, group.what, part, pattern.check);
   }
 }
 
-std::size_t run_pattern(Search& search, const Pattern& pattern, std::size_t at) {
+std::size_t run_pattern(SearchPass& search, const ValuePattern& pattern, std::size_t at) {
   const std::size_t end = line_end(search.text, at - 1);
   const std::string_view line = search.slice(line_begin(search.text, at - 1, pattern_reach), end);
   std::vector<std::string_view> found;
@@ -48,11 +50,11 @@ std::size_t run_pattern(Search& search, const Pattern& pattern, std::size_t at) 
   return end;
 }
 
-std::size_t find_alias(Search& search, std::size_t at) {
+std::size_t find_alias(SearchPass& search, std::size_t at) {
   const std::size_t end = run_end(search.text, at, base::is_digit);
   const std::string_view alias = search.slice(run_begin(search.text, at - 1, base::is_upper), end);
   if (const auto what = class_of_alias(alias))
-    search.add(*what, alias, std::string(alias), Form::plain, Use::reserve);
+    search.add(*what, alias, std::string(alias), ValueNotation::plain, Use::reserve);
   return end;
 }
 
@@ -85,7 +87,7 @@ void keep_aliased_variables(std::vector<Match>& matches, std::string_view text) 
 }
 
 struct Shape {
-  std::size_t (*find)(Search&, std::size_t);
+  std::size_t (*find)(SearchPass&, std::size_t);
   const char* anchor;
 };
 
@@ -104,15 +106,15 @@ constexpr std::array shapes{
     Shape{find_unreadable_line, R"([\x01-\x06\x10-\x19]|\x00[ -~]\x00[ -~]\x00[ -~]\x00)"},
 };
 
-scan::Shapes shape_anchors() {
-  scan::Shapes anchors;
+scan::ShapeSet shape_anchors() {
+  scan::ShapeSet anchors;
   for (const Shape& shape : shapes) anchors.expressions.push_back(shape.anchor);
   return anchors;
 }
 
 std::vector<std::string> suffix_anchors(const Policy& policy) {
   std::vector<std::string> anchors;
-  for (const Words* suffixes : {&policy.domain_suffixes, &policy.weak_domain_suffixes}) {
+  for (const WordSet* suffixes : {&policy.domain_suffixes, &policy.weak_domain_suffixes}) {
     for (const std::string& suffix : *suffixes) anchors.push_back("." + suffix);
   }
   return anchors;
@@ -122,7 +124,7 @@ std::vector<std::string> suffix_anchors(const Policy& policy) {
 
 Finder::Finder(const Policy& policy) : policy_(policy), shapes_(shape_anchors()) {
   for (const Shape& shape : shapes) add({.find = shape.find}, {});
-  for (const Pattern& pattern : policy.patterns)
+  for (const ValuePattern& pattern : policy.patterns)
     add({.pattern = &pattern}, pattern.anchors, pattern.any_case);
   add({.find = find_keyed_value}, policy.key_anchors, true);
   add({.find = find_table},
@@ -159,7 +161,7 @@ void Finder::add(Action action, const std::vector<std::string>& anchors, bool an
 
 std::vector<Match> Finder::find(std::string_view text, const FileType& type,
                                 std::string_view first_line) const {
-  Search search{*this, policy_, text, type};
+  SearchPass search{*this, policy_, text, type};
   std::vector<std::size_t> done(actions_.size());
   const auto act = [&](std::size_t index, std::size_t at) {
     if (at <= done[index]) return;

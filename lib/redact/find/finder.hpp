@@ -13,7 +13,7 @@
 
 namespace gpuforensics::redact {
 
-struct Search;
+struct SearchPass;
 
 /// Finds the values that give themselves away by their shape or their context. It keeps no state, so any
 /// number of threads can share one.
@@ -32,8 +32,8 @@ class Finder {
  private:
   /// What to do at an anchor: run a pattern, or one of the functions in search.hpp.
   struct Action {
-    const Pattern* pattern = nullptr;
-    std::size_t (*find)(Search&, std::size_t) = nullptr;
+    const ValuePattern* pattern = nullptr;
+    std::size_t (*find)(SearchPass&, std::size_t) = nullptr;
   };
 
   void add(Action action, const std::vector<std::string>& anchors, bool any_case = false);

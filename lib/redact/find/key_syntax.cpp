@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/cursor.hpp"
-#include "redact/policy/regex.hpp"
+#include "base/regex.hpp"
 #include "redact/policy/spelling.hpp"
 #include "scan/line.hpp"
 
@@ -11,18 +11,18 @@ namespace gpuforensics::redact {
 namespace {
 
 /// From a name to the value beside it: "name": "KEY", "value": …, or <name>KEY</name><value>….
-std::optional<Joint> take_value_label(std::string_view& text) {
+std::optional<KeySeparator> take_value_label(std::string_view& text) {
   std::string_view rest = text;
   take_quote(rest);
   if (!base::take(rest, "</name>") && !base::take(rest, "</key>")) base::take(rest, ",");
   take_white_space(rest);
-  std::optional<Joint> joint;
+  std::optional<KeySeparator> joint;
   if (base::take(rest, "<value>") || base::take(rest, "<string>")) {
-    joint = Joint::element;
+    joint = KeySeparator::element;
   } else if (take_quote(rest); base::take(rest, "value") || base::take(rest, "Value")) {
     take_quote(rest);
     base::take_spaces(rest);
-    if (base::take_one_of(rest, ":=")) joint = Joint::assignment;
+    if (base::take_one_of(rest, ":=")) joint = KeySeparator::assignment;
   }
   if (joint) text = rest;
   return joint;
@@ -83,19 +83,19 @@ void take_white_space(std::string_view& text) {
   }
 }
 
-std::optional<Joint> take_joint(std::string_view text, Key& key, std::string_view& rest) {
+std::optional<KeySeparator> take_joint(std::string_view text, SettingKey& key, std::string_view& rest) {
   if (const auto joint = take_value_label(rest)) return joint;
   const bool is_flag = text[key.begin] == '-';
-  static const Regex attributes(R"(^(?: +[\w:-]+="[^"]*")*>)");
+  static const base::Regex attributes(R"(^(?: +[\w:-]+="[^"]*")*>)");
   const std::size_t tag = byte_at(text, key.begin - 1) == ':' ? name_begin(text, key.begin - 1) : key.begin;
   if (std::vector<std::string_view> found;
       byte_at(text, tag - 1) == '<' && attributes.find(rest.substr(0, 512), 0, found)) {
     rest.remove_prefix(found[0].size());
-    return Joint::element;
+    return KeySeparator::element;
   }
   const bool is_quoted = !take_quote(rest).empty();
   if (is_quoted) base::take(rest, "]");
-  if (is_quoted && base::take(rest, ">")) return Joint::element;
+  if (is_quoted && base::take(rest, ">")) return KeySeparator::element;
   key.is_spaced = take_padding(text, rest);
   if (rest.starts_with("==") && base::is_digit(byte_at(rest, 2))) return std::nullopt;  // a package's version
   if (rest.starts_with("::") || rest.starts_with("== ") || rest.starts_with("://")) return std::nullopt;
@@ -103,37 +103,37 @@ std::optional<Joint> take_joint(std::string_view text, Key& key, std::string_vie
     return std::nullopt;  // dmesg's "user  :notice:"
   }
   // Slurm's AllocNode:Sid=, and a Python annotation.
-  if (base::take(rest, ":Sid=") || base::take(rest, ": str =")) return Joint::assignment;
-  if (base::take(rest, "-> ")) return Joint::space;
+  if (base::take(rest, ":Sid=") || base::take(rest, ": str =")) return KeySeparator::assignment;
+  if (base::take(rest, "-> ")) return KeySeparator::space;
   for (const std::string_view mark : {"%3D", "%3d", "%3A", "%3a", "%253D"}) {
-    if (base::take(rest, mark)) return Joint::encoded;
+    if (base::take(rest, mark)) return KeySeparator::encoded;
   }
   if (base::take(rest, "=>") || base::take(rest, ":=") || base::take(rest, "\\u003d") ||
       base::take_one_of(rest, "=:")) {
     // In --key= or KEY= followed by a space, the value is empty.
     if (!key.is_spaced && rest.data()[-1] == '=' && !is_quoted && is_blank(byte_at(rest, 0)))
       return std::nullopt;
-    return Joint::assignment;
+    return KeySeparator::assignment;
   }
   if (is_quoted && base::take(rest, ",")) {
     take_white_space(rest);
     const bool is_pair = byte_at(text, key.begin - 2) == '(' || byte_at(text, key.begin - 3) == '(';
-    return is_flag || is_pair ? Joint::flag : Joint::space;
+    return is_flag || is_pair ? KeySeparator::flag : KeySeparator::space;
   }
   if (base::take_while(rest, [](char c) { return c == '.'; }).size() >= 2 || base::take(rest, "| ") ||
       base::take(rest, "\u2502")) {
-    return Joint::flag;
+    return KeySeparator::flag;
   }
   if (std::string_view list = rest; is_flag && is_line_break(byte_at(list, 0))) {  // a YAML list of arguments
     take_white_space(list);
     if (!base::take(list, "- "))
-      return base::take(rest, std::string_view("\0", 1)) ? std::optional(Joint::flag) : std::nullopt;
+      return base::take(rest, std::string_view("\0", 1)) ? std::optional(KeySeparator::flag) : std::nullopt;
     rest = list;
-    return Joint::flag;
+    return KeySeparator::flag;
   }
   if (!key.is_spaced) return std::nullopt;
   if (!is_flag) base::take(rest, "is ");
-  return is_flag ? Joint::flag : Joint::space;
+  return is_flag ? KeySeparator::flag : KeySeparator::space;
 }
 
 std::string_view take_quoted(std::string_view& text, std::string_view quote) {
@@ -165,7 +165,7 @@ bool starts_with_key(std::string_view text) {
          text.starts_with(": ") || text.starts_with("=&");
 }
 
-std::string_view take_bare(std::string_view& text, Joint joint, bool is_alone_on_line) {
+std::string_view take_bare(std::string_view& text, KeySeparator joint, bool is_alone_on_line) {
   std::size_t end = 0;
   for (; end < text.size() && static_cast<unsigned char>(text[end]) > ' '; ++end) {
     const char c = text[end];
@@ -176,7 +176,7 @@ std::string_view take_bare(std::string_view& text, Joint joint, bool is_alone_on
         break;
     }
     if (is_one_of(c, "&;,") && starts_with_key(next)) break;
-    if (joint == Joint::encoded &&
+    if (joint == KeySeparator::encoded &&
         (c == '&' || (c == '%' && (next.starts_with("26") || next.starts_with("2526")))))
       break;
     if (is_alone_on_line) continue;

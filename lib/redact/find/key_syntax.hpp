@@ -10,7 +10,7 @@
 namespace gpuforensics::redact {
 
 /// What stands between a key and its value, which says where an unquoted value ends.
-enum class Joint {
+enum class KeySeparator {
   assignment,  // key=value and key: value
   encoded,     // key%3Dvalue
   element,     // <key>value<
@@ -18,10 +18,10 @@ enum class Joint {
   space,       // key value, which may be prose
 };
 
-struct Key {
+struct SettingKey {
   std::size_t begin = 0;
   std::size_t end = 0;
-  Joint joint = Joint::assignment;
+  KeySeparator joint = KeySeparator::assignment;
   bool is_spaced = false;  // key = value
 };
 
@@ -40,13 +40,13 @@ void take_white_space(std::string_view& text);
 std::string_view take_quote(std::string_view& text);
 
 /// Takes what joins `key` to a value. Empty if no value follows.
-std::optional<Joint> take_joint(std::string_view text, Key& key, std::string_view& rest);
+std::optional<KeySeparator> take_joint(std::string_view text, SettingKey& key, std::string_view& rest);
 
 /// Up to the matching quotation mark, or to the end of a line that was cut short.
 std::string_view take_quoted(std::string_view& text, std::string_view quote);
 
 /// Passwords hold any punctuation, so a mark ends a bare value only where the syntax around it says so.
-std::string_view take_bare(std::string_view& text, Joint joint, bool is_alone_on_line);
+std::string_view take_bare(std::string_view& text, KeySeparator joint, bool is_alone_on_line);
 
 /// Whether `text` starts with another key and its joint.
 bool starts_with_key(std::string_view text);

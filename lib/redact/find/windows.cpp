@@ -27,7 +27,7 @@ std::size_t WindowRunner::find_cut(std::size_t begin, bool is_finished) {
 
 void WindowRunner::run(bool is_finished) {
   const std::string_view text = buffer_;
-  std::vector<Window> windows;
+  std::vector<TextWindow> windows;
   while (done_ < text.size()) {
     const std::size_t cut = find_cut(done_, is_finished);
     if (cut == std::string_view::npos) break;

@@ -14,7 +14,7 @@ namespace gpuforensics::redact {
 
 /// A piece of a stream, with enough of its neighbours around it that a key on one line and its value on the
 /// next, or a private key, are seen whole from either side of a cut.
-struct Window {
+struct TextWindow {
   std::string_view text;
   /// The part of `text` that is this window's own. Those parts, in order, are the stream.
   std::size_t begin = 0;
@@ -38,7 +38,7 @@ struct WindowSizes {
 class WindowRunner {
  public:
   /// Runs on any thread, and returns what is left to do in the stream's order, if anything.
-  using Work = std::function<std::function<void()>(const Window&)>;
+  using Work = std::function<std::function<void()>(const TextWindow&)>;
 
   WindowRunner(base::ThreadPool& pool, WindowSizes sizes, Work work)
       : pool_(pool), sizes_(sizes), work_(std::move(work)) {}

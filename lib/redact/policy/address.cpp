@@ -90,16 +90,17 @@ std::optional<Address> address_in_host_name(std::string_view name) {
   return Address::parse(base::replace_all(name, "-", "."));
 }
 
-std::string respell(std::string_view original, Form form, const std::string& alias) {
-  if (form == Form::number) return '"' + alias + '"';
-  if (form == Form::dashed) return base::replace_all(alias, ".", base::contains(original, "_") ? "_" : "-");
-  const std::optional<Address> address = form == Form::plain ? std::nullopt : Address::parse(alias);
-  if (form == Form::hex) return pour_hex(original, address ? address->hex() : alias);
-  if (form == Form::reversed_hex) {
+std::string respell(std::string_view original, ValueNotation form, const std::string& alias) {
+  if (form == ValueNotation::number) return '"' + alias + '"';
+  if (form == ValueNotation::dashed)
+    return base::replace_all(alias, ".", base::contains(original, "_") ? "_" : "-");
+  const std::optional<Address> address = form == ValueNotation::plain ? std::nullopt : Address::parse(alias);
+  if (form == ValueNotation::hex) return pour_hex(original, address ? address->hex() : alias);
+  if (form == ValueNotation::reversed_hex) {
     return pour_hex(original, reverse_hex_bytes(address ? address->hex().substr(20) : alias));
   }
   if (!address) return alias;
-  if (form == Form::nccl_gid) {
+  if (form == ValueNotation::nccl_gid) {
     return fmt::format("{:X}/{:X}", __builtin_bswap64(address->high), __builtin_bswap64(address->low));
   }
   return hex_digits(original).size() == 32 ? pour_hex(original, address->hex()) : ipv6_text(*address);

@@ -34,7 +34,7 @@ struct Address {
 std::optional<Address> address_in_host_name(std::string_view name);
 
 /// `alias` written in the way that `original`, the text of a match in `form`, writes its own value.
-std::string respell(std::string_view original, Form form, const std::string& alias);
+std::string respell(std::string_view original, ValueNotation form, const std::string& alias);
 
 /// The keyed mapping of identifiers. The same key always gives the same aliases.
 class Cipher {

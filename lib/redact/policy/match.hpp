@@ -62,7 +62,7 @@ constexpr std::size_t tag_size = 7;
 bool is_keyed_tag(std::string_view before, std::string_view run);
 
 /// How a value is written where it was found, and so how its alias must be.
-enum class Form {
+enum class ValueNotation {
   plain,
   hex,               // its hex digits, among any punctuation
   reversed_hex,      // the same, with the bytes in reverse order
@@ -87,7 +87,7 @@ struct Match {
   std::size_t begin = 0;
   std::size_t end = 0;
   Class what = Class::secret;
-  Form form = Form::plain;
+  ValueNotation form = ValueNotation::plain;
   Use use = Use::replace;
   /// The same for every spelling: decoded, and in lower case unless it is a secret or a serial number.
   /// For a journal entry, its owner.

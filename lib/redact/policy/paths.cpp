@@ -56,7 +56,7 @@ bool opens_library_tree(const Parts& components, std::size_t index) {
 
 /// `may_start_with_owner`: as a repository, an image or a path on a hosting site does.
 Parts private_components(const Vocabulary& vocabulary, const Parts& components, bool may_start_with_owner) {
-  static const Regex native_source(R"(.*\.(?:c|cc|cpp|cxx|h|hpp|cu|cuh|hip))");
+  static const base::Regex native_source(R"(.*\.(?:c|cc|cpp|cxx|h|hpp|cu|cuh|hip))");
   Parts parts;
   const bool is_code = !components.empty() && names_code(components.back());
   const bool is_native = is_code && native_source.matches(components.back());
@@ -102,7 +102,7 @@ Parts private_parts_of_address(const Policy& policy, const Vocabulary& vocabular
 
 }  // namespace
 
-std::string_view listed_tail(const Words& list, std::string_view name) {
+std::string_view listed_tail(const WordSet& list, std::string_view name) {
   while (!list.contains(name)) {
     const std::size_t dot = name.find('.');
     if (dot == std::string_view::npos) return {};
@@ -112,14 +112,14 @@ std::string_view listed_tail(const Words& list, std::string_view name) {
 }
 
 bool names_code(std::string_view file_name) {
-  static const Regex code(
+  static const base::Regex code(
       R"([\w.+-]+\.(?:py|pyx|sh|bash|sbatch|slurm|pbs|c|cc|cpp|cxx|h|hpp|cu|cuh|hip|rs|go|jl|)"
       R"(f90|F90|ko|so(?:\.\d+)*))");
   return base::contains(file_name, ".") && code.matches(file_name);
 }
 
 bool has_extension(std::string_view file_name) {
-  static const Regex file(
+  static const base::Regex file(
       R"(.*[^/.]\.(?:jsonl?|ya?ml|toml|ini|cfg|txt|md|csv|tsv|xml|html|log|out|err|gz|zst|xz|bz2|tar|tgz|zip|)"
       R"(pth?|ckpt|bin|safetensors|pkl|np[yz]|arrow|parquet|idx|h5|hdf5|onnx|gguf|sif|sqsh|whl|git|db|png|jpg))");
   return base::contains(file_name, ".") && file.matches(file_name);
@@ -131,7 +131,7 @@ Parts private_parts_of_path(const Policy& policy, const Vocabulary& vocabulary, 
     if (!path.starts_with('/')) return private_parts_of_address(policy, vocabulary, path);
   }
   const std::string folder = std::string(path) + '/';
-  const auto is_below = [&](const Regex& trees) { return trees.occurs_in(folder); };
+  const auto is_below = [&](const base::Regex& trees) { return trees.occurs_in(folder); };
   if (std::ranges::any_of(policy.public_trees, is_below)) return {};
   const Parts components = components_of(path, "/\\");
   const bool is_relative = !path.empty() && base::is_alnum(path.front());
@@ -143,7 +143,7 @@ Parts private_parts_of_path(const Policy& policy, const Vocabulary& vocabulary, 
 Parts private_parts_of_file_name(const Vocabulary& vocabulary, std::string_view name) {
   if (vocabulary.is_public_model(name.substr(0, name.rfind('.')))) return {};
   // PBS names a job's output "NAME.o8812".
-  static const Regex output_of_job(R"([oe]\d+)");
+  static const base::Regex output_of_job(R"([oe]\d+)");
   return private_stretches(name, [&](std::string_view run) {
     return vocabulary.is_public(run) || is_digest(run) || output_of_job.matches(run);
   });

@@ -27,6 +27,6 @@ bool names_code(std::string_view file_name);
 bool has_extension(std::string_view file_name);
 
 /// The longest tail of the DNS name `name` that is in `list` and starts at a label. Empty if there is none.
-std::string_view listed_tail(const Words& list, std::string_view name);
+std::string_view listed_tail(const WordSet& list, std::string_view name);
 
 }  // namespace gpuforensics::redact

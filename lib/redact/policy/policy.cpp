@@ -41,13 +41,13 @@ Enum parse_choice(const Yaml* node, const std::vector<std::string>& names) {
   return static_cast<Enum>(found - names.begin());
 }
 
-Check parse_check(const Yaml& rule) {
-  return parse_choice<Check>(rule.find("check"), {"any", "text", "random", "numbered"});
+ValueCheck parse_check(const Yaml& rule) {
+  return parse_choice<ValueCheck>(rule.find("check"), {"any", "text", "random", "numbered"});
 }
 
 /// A list stands for any of its items.
-Regex parse_regex(const Yaml& node, const std::string& before = {}, const std::string& after = {}) {
-  return Regex(before + "(?:" + base::join(node.texts(), "|") + ")" + after, node.place());
+base::Regex parse_regex(const Yaml& node, const std::string& before = {}, const std::string& after = {}) {
+  return base::Regex(before + "(?:" + base::join(node.texts(), "|") + ")" + after, node.place()).checked();
 }
 
 std::vector<std::string> parse_anchors(const Yaml& node) {
@@ -64,14 +64,14 @@ std::vector<std::string> parse_anchors(const Yaml& node) {
   return all;
 }
 
-Pattern parse_pattern(const Yaml& node) {
+ValuePattern parse_pattern(const Yaml& node) {
   node.allow_keys({"id", "anchors", "match", "any_case", "check", "starts_word", "guess"});
-  Pattern pattern{.id = node.at("id").text(),
-                  .anchors = parse_anchors(node.at("anchors")),
-                  .any_case = node.boolean_or("any_case", false),
-                  .check = parse_check(node),
-                  .starts_word = node.boolean_or("starts_word", false),
-                  .is_guess = node.boolean_or("guess", false)};
+  ValuePattern pattern{.id = node.at("id").text(),
+                       .anchors = parse_anchors(node.at("anchors")),
+                       .any_case = node.boolean_or("any_case", false),
+                       .check = parse_check(node),
+                       .starts_word = node.boolean_or("starts_word", false),
+                       .is_guess = node.boolean_or("guess", false)};
   pattern.regex = parse_regex(node.at("match"), pattern.any_case ? "(?i)" : "");
   const std::vector<std::string> names = pattern.regex.group_names();
   for (std::size_t number = 1; number < names.size(); ++number) {
@@ -122,7 +122,7 @@ void put_first(std::vector<Rule>& rules, const Yaml& list, Rule (*parse)(const Y
   rules.insert(rules.begin(), parsed.begin(), parsed.end());
 }
 
-Words* word_list(Policy& policy, std::string_view key) {
+WordSet* word_list(Policy& policy, std::string_view key) {
   if (key == "anonymous") return &policy.anonymous;
   if (key == "common") return &policy.common;
   if (key == "public_domains") return &policy.public_domains;
@@ -154,7 +154,8 @@ void add_lines(KnownLines& lines, const Yaml& section) {
     const Yaml* expressions = section.find(key);
     if (expressions == nullptr) continue;
     // Each in a group of its own, which ends any flag that it sets.
-    list->emplace_back("(?:" + base::join(expressions->texts(), ")|(?:") + ")", expressions->place());
+    list->emplace_back("(?:" + base::join(expressions->texts(), ")|(?:") + ")", expressions->place())
+        .checked();
   }
 }
 
@@ -176,7 +177,7 @@ void apply_section(Policy& policy, const Yaml& section) {
   if (key == "anonymous") add_words(policy.vocabulary, WordList::folder, section);
   if (const auto* listed = std::ranges::find(vocabulary_sections, key); listed != vocabulary_sections.end()) {
     add_words(policy.vocabulary, static_cast<WordList>(listed - vocabulary_sections.begin()), section);
-  } else if (Words* list = word_list(policy, key)) {
+  } else if (WordSet* list = word_list(policy, key)) {
     for (const std::string& text : section.texts()) {
       for (const std::string_view word : base::words(text)) list->insert(base::lower(word));
     }
@@ -303,12 +304,13 @@ bool Policy::keeps(Class what, std::string_view value) const {
 }
 
 bool Policy::is_diagnostic(std::string_view variable) const {
-  return std::ranges::any_of(variables, [&](const Regex& list) { return list.matches(variable); });
+  return std::ranges::any_of(variables, [&](const base::Regex& list) { return list.matches(variable); });
 }
 
 bool Policy::stays_in_dump(std::string_view variable) const {
-  return is_diagnostic(variable) ||
-         std::ranges::any_of(listed_variables, [&](const Regex& list) { return list.matches(variable); });
+  return is_diagnostic(variable) || std::ranges::any_of(listed_variables, [&](const base::Regex& list) {
+           return list.matches(variable);
+         });
 }
 
 bool Policy::includes(const std::string& file_name) const {

@@ -7,14 +7,14 @@
 #include <string_view>
 #include <vector>
 
+#include "base/regex.hpp"
 #include "redact/policy/match.hpp"
-#include "redact/policy/regex.hpp"
 #include "redact/policy/vocabulary.hpp"
 
 namespace gpuforensics::redact {
 
 /// What a value must look like before a rule believes that it is one.
-enum class Check {
+enum class ValueCheck {
   any,
   text,     // not a number
   random,   // as a generated token
@@ -29,7 +29,7 @@ struct Example {
 };
 
 /// Finds values by their shape or their surroundings, within one line.
-struct Pattern {
+struct ValuePattern {
   struct Group {
     std::size_t number = 0;
     Class what = Class::secret;
@@ -40,9 +40,9 @@ struct Pattern {
   /// It is tried only on lines that hold one of these.
   std::vector<std::string> anchors;
   bool any_case = false;
-  Regex regex;
+  base::Regex regex;
   std::vector<Group> groups;
-  Check check = Check::any;
+  ValueCheck check = ValueCheck::any;
   bool starts_word = false;
   /// What it finds is replaced where it stands, and not elsewhere.
   bool is_guess = false;
@@ -51,10 +51,10 @@ struct Pattern {
 /// Finds values by the key or flag that they are given to.
 struct KeyRule {
   /// For the whole key in lower_snake_case, without its dashes.
-  Regex key;
+  base::Regex key;
   /// Empty for keys that only sound sensitive.
   std::optional<Class> what;
-  Check check = Check::any;
+  ValueCheck check = ValueCheck::any;
   bool is_owner = false;
 };
 
@@ -63,55 +63,56 @@ struct FileType {
   enum class Handling { text, environment, configuration, leave_out };
 
   std::string id;
-  Regex name;
+  base::Regex name;
   Handling handling = Handling::text;
-  Regex keys;       // of a configuration file: the lines that stay
-  std::string why;  // it is left out
+  base::Regex keys;  // of a configuration file: the lines that stay
+  std::string why;   // it is left out
   /// A site's own policy names it, so it goes in even if it is no evidence.
   bool is_sites_own = false;
 };
 
-using Words = std::set<std::string, std::less<>>;
+using WordSet = std::set<std::string, std::less<>>;
 
 /// The kinds of line that stay in a job's output. redaction/lines.yaml describes each list.
 struct KnownLines {
-  std::vector<Regex> messages;
-  std::vector<Regex> writers;
-  std::vector<Regex> errors;
-  std::vector<Regex> templates;
-  std::vector<Regex> forms;
-  std::vector<Regex> services;
+  std::vector<base::Regex> messages;
+  std::vector<base::Regex> writers;
+  std::vector<base::Regex> errors;
+  std::vector<base::Regex> templates;
+  std::vector<base::Regex> forms;
+  std::vector<base::Regex> services;
 };
 
 /// What to replace and what to leave: redaction/*.yaml, a site's own files, and the operator's flags.
 struct Policy {
-  std::vector<Pattern> patterns;
+  std::vector<ValuePattern> patterns;
   std::vector<std::string> key_anchors;
   std::vector<KeyRule> keys;         // the first that fits decides
   std::vector<FileType> file_types;  // likewise
   std::vector<Example> examples;
 
-  Words anonymous;  // never replaced, as they identify nobody
-  Words common;     // replaced only where the context says what they are
-  Words public_domains;
-  Words shared_domains;  // public, but their first label names a customer
-  Words domain_suffixes;
-  Words weak_domain_suffixes;           // also found at the end of module and attribute names
-  std::vector<Regex> variables;         // diagnostic: their values stay
-  std::vector<Regex> listed_variables;  // they stay in a dump, and their values are judged like any setting's
+  WordSet anonymous;  // never replaced, as they identify nobody
+  WordSet common;     // replaced only where the context says what they are
+  WordSet public_domains;
+  WordSet shared_domains;  // public, but their first label names a customer
+  WordSet domain_suffixes;
+  WordSet weak_domain_suffixes;        // also found at the end of module and attribute names
+  std::vector<base::Regex> variables;  // diagnostic: their values stay
+  std::vector<base::Regex>
+      listed_variables;  // they stay in a dump, and their values are judged like any setting's
 
   Vocabulary vocabulary;
-  Words hosting_domains;  // public, but their paths are their customers'
-  std::vector<Regex> public_trees;
+  WordSet hosting_domains;  // public, but their paths are their customers'
+  std::vector<base::Regex> public_trees;
   KnownLines lines;
 
   /// Each is tried on the text just before four dotted numbers.
-  Regex before_address;
-  Regex before_version;
-  Regex before_likely_version;
+  base::Regex before_address;
+  base::Regex before_version;
+  base::Regex before_likely_version;
 
   std::bitset<class_count> kept_classes;
-  Words kept_values;
+  WordSet kept_values;
   std::vector<std::string> also;
   std::vector<std::string> include;   // globs
   std::vector<std::string> withhold;  // a line that holds one of these becomes a marker

@@ -16,7 +16,7 @@ namespace gpuforensics::redact {
 class Finder;
 
 /// One pass over one piece of text. Every `part` below is a view into `text`.
-struct Search {
+struct SearchPass {
   const Finder& finder;
   const Policy& policy;
   std::string_view text;
@@ -33,8 +33,8 @@ struct Search {
   }
   std::string_view slice(std::size_t begin, std::size_t end) const { return text.substr(begin, end - begin); }
 
-  void add(Class what, std::string_view part, std::string value = {}, Form form = Form::plain,
-           Use use = Use::replace) {
+  void add(Class what, std::string_view part, std::string value = {},
+           ValueNotation form = ValueNotation::plain, Use use = Use::replace) {
     matches.push_back(
         {offset_of(part), offset_of(part) + part.size(), what, form, use, std::move(value), is_guessing});
   }
@@ -42,39 +42,39 @@ struct Search {
 
 /// Takes what a rule found, if it passes `check` and can be a value of that class. It may be several values,
 /// as a host and its domain are.
-void accept_value(Search& search, Class what, std::string_view part, Check check = Check::any,
-                  Form form = Form::plain);
-void accept_hosts(Search& search, std::string_view part, Check check);
-void accept_domain(Search& search, std::string_view part);
+void accept_value(SearchPass& search, Class what, std::string_view part, ValueCheck check = ValueCheck::any,
+                  ValueNotation form = ValueNotation::plain);
+void accept_hosts(SearchPass& search, std::string_view part, ValueCheck check);
+void accept_domain(SearchPass& search, std::string_view part);
 
 /// Null if nothing that is given to `key` need be replaced.
-const KeyRule* rule_for(Search& search, std::string_view key);
+const KeyRule* rule_for(SearchPass& search, std::string_view key);
 
-std::size_t find_keyed_value(Search& search, std::size_t at);
-std::size_t find_table(Search& search, std::size_t at);
-std::size_t find_ipv4(Search& search, std::size_t at);
-std::size_t find_dashed_ipv4(Search& search, std::size_t at);
-std::size_t find_hex_groups(Search& search, std::size_t at);
-std::size_t find_nccl_gid(Search& search, std::size_t at);
-std::size_t find_nccl_host(Search& search, std::size_t at);
-std::size_t find_domain_name(Search& search, std::size_t at);
-std::size_t find_hostlist(Search& search, std::size_t at);
-std::size_t find_folders(Search& search, std::size_t at);
-std::size_t find_token_ids(Search& search, std::size_t at);
-std::size_t find_private_key(Search& search, std::size_t at);
-std::size_t find_unmarked_key(Search& search, std::size_t at);
-std::size_t find_across_fragments(Search& search, std::size_t at);
-std::size_t find_unreadable_line(Search& search, std::size_t at);
-std::size_t find_variable_lines(Search& search, std::size_t at);
-std::size_t find_variable_items(Search& search, std::size_t at);
+std::size_t find_keyed_value(SearchPass& search, std::size_t at);
+std::size_t find_table(SearchPass& search, std::size_t at);
+std::size_t find_ipv4(SearchPass& search, std::size_t at);
+std::size_t find_dashed_ipv4(SearchPass& search, std::size_t at);
+std::size_t find_hex_groups(SearchPass& search, std::size_t at);
+std::size_t find_nccl_gid(SearchPass& search, std::size_t at);
+std::size_t find_nccl_host(SearchPass& search, std::size_t at);
+std::size_t find_domain_name(SearchPass& search, std::size_t at);
+std::size_t find_hostlist(SearchPass& search, std::size_t at);
+std::size_t find_folders(SearchPass& search, std::size_t at);
+std::size_t find_token_ids(SearchPass& search, std::size_t at);
+std::size_t find_private_key(SearchPass& search, std::size_t at);
+std::size_t find_unmarked_key(SearchPass& search, std::size_t at);
+std::size_t find_across_fragments(SearchPass& search, std::size_t at);
+std::size_t find_unreadable_line(SearchPass& search, std::size_t at);
+std::size_t find_variable_lines(SearchPass& search, std::size_t at);
+std::size_t find_variable_items(SearchPass& search, std::size_t at);
 
 /// A version, a measurement, a hex number or an exception's name, which no guess may turn into an alias.
 bool is_plain_evidence(std::string_view text);
 
 /// For text from the middle of a file whose first line is `heading`, which may be a table's.
-void continue_table(Search& search, std::string_view heading);
+void continue_table(SearchPass& search, std::string_view heading);
 /// For a file that is all environment or configuration.
-void cut_to_relevant_keys(Search& search);
+void cut_to_relevant_keys(SearchPass& search);
 
 /// Where the hostlist expression that `at` is in or just before ends.
 std::size_t hostlist_end(std::string_view text, std::size_t at);

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "base/regex.hpp"
 #include "base/text.hpp"
 #include "redact/policy/match.hpp"
-#include "redact/policy/regex.hpp"
 #include "redact/policy/spelling.hpp"
 
 namespace gpuforensics::redact {
@@ -73,7 +73,7 @@ std::vector<std::string_view> runs_in(std::string_view text) {
 }
 
 bool is_digest(std::string_view text) {
-  static const Regex digest("(?i)[0-9a-f]{12,}|[0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12}");
+  static const base::Regex digest("(?i)[0-9a-f]{12,}|[0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12}");
   return text.size() >= 12 && base::is_hex(text.front()) && digest.matches(text);
 }
 
@@ -172,7 +172,7 @@ bool Vocabulary::has_job_word(std::string_view text) const {
 
 bool Vocabulary::is_made_of(std::string_view name, unsigned lists) const {
   // Numbers, with the letters of a version, a size or a date: "v0", "8x7b", "A22B", "14T02".
-  static const Regex number(R"((?i)[va]?\d{1,3}(?:x\d+)?[bmkge]?|\d+(?:t\d+z?)?|[a-z])");
+  static const base::Regex number(R"((?i)[va]?\d{1,3}(?:x\d+)?[bmkge]?|\d+(?:t\d+z?)?|[a-z])");
   return std::ranges::all_of(runs_in(name), [&](std::string_view run) {
     const std::string_view stem = run.substr(0, run.find_last_not_of("0123456789") + 1);
     return stem.empty() || ((lists_of(run) | lists_of(stem)) & lists) != 0 || number.matches(run);
@@ -181,7 +181,7 @@ bool Vocabulary::is_made_of(std::string_view name, unsigned lists) const {
 
 bool Vocabulary::is_public_folder(std::string_view name) const {
   constexpr unsigned named = bit_of(WordList::folder) | bit_of(WordList::package) | bit_of(WordList::owner);
-  static const Regex numbered_account(R"((?i)(?:projects?|users?|home|scratch|work)[-_]?\d{4,})");
+  static const base::Regex numbered_account(R"((?i)(?:projects?|users?|home|scratch|work)[-_]?\d{4,})");
   if ((lists_of(name) & named) != 0 || is_digest(name)) return true;
   return (is_made_of(name, named) && !numbered_account.matches(name)) || is_public_model(name);
 }

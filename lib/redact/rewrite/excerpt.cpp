@@ -73,7 +73,7 @@ std::vector<LineRange> gaps_between(std::vector<LineRange> kept, std::uint64_t l
 
 }  // namespace
 
-ExcerptPlanner::ExcerptPlanner(const Request& request, const Survey& survey, base::ThreadPool& pool)
+ExcerptPlanner::ExcerptPlanner(const RedactionRequest& request, const Survey& survey, base::ThreadPool& pool)
     : survey_(survey) {
   for (const auto& [name, file] : survey.files) {
     if (file.left_out.empty()) outlines_[name];
@@ -123,7 +123,7 @@ void ExcerptPlanner::note_evidence(const attribute::Analysis& analysis) {
         suspects.push_back(finding.place.host);
     }
   }
-  for (const incident::Event& event : analysis.incident.events) {
+  for (const incident::PlacedEvent& event : analysis.incident.events) {
     note(event.citation, &Outline::eventful);
     note({event.citation.file, std::max(event.last_line, event.citation.line)}, &Outline::eventful);
     for (const extract::Citation& citation : event.support) note(citation, &Outline::eventful);
@@ -143,9 +143,9 @@ void ExcerptPlanner::note_evidence(const attribute::Analysis& analysis) {
   }
 }
 
-Excerpts ExcerptPlanner::plan(int level) const {
+ExcerptsByFile ExcerptPlanner::plan(int level) const {
   const Allowance& allowance = allowances.at(level);
-  Excerpts excerpts;
+  ExcerptsByFile excerpts;
   for (const auto& [name, outline] : outlines_) {
     if (outline.is_of_suspect && allowance.keeps_suspects_whole) continue;
     if (const SurveyedFile& file = survey_.files.at(name); file.is_document) {

@@ -18,17 +18,17 @@ struct Excerpt {
   std::vector<LineRange> cuts;  // in order, and apart
 };
 /// A file that is not named stays whole.
-using Excerpts = std::map<std::string, Excerpt>;
+using ExcerptsByFile = std::map<std::string, Excerpt>;
 
 class ExcerptPlanner {
  public:
   static constexpr int levels = 7;
 
   /// Reads the input once more, to find where each rank starts and ends.
-  ExcerptPlanner(const Request& request, const Survey& survey, base::ThreadPool& pool);
+  ExcerptPlanner(const RedactionRequest& request, const Survey& survey, base::ThreadPool& pool);
 
   /// Each level from 0 keeps less than the one before. The last keeps little but the cited lines.
-  Excerpts plan(int level) const;
+  ExcerptsByFile plan(int level) const;
 
  private:
   struct Outline {

@@ -58,7 +58,7 @@ bool is_in_label(std::string_view text, std::size_t at) {
 
 }  // namespace
 
-LeakSearch::LeakSearch(const Knowledge& knowledge, const Policy& policy, const Aliases& aliases) {
+LeakSearch::LeakSearch(const LearnedValues& knowledge, const Policy& policy, const Aliases& aliases) {
   std::vector<scan::Literal> literals;
   for (std::size_t i = 0; i <= index_of(Class::serial); ++i) {
     const auto what = static_cast<Class>(i);

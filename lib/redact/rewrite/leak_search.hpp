@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "redact/alias/aliases.hpp"
-#include "redact/alias/knowledge.hpp"
+#include "redact/alias/learned_values.hpp"
 #include "redact/policy/policy.hpp"
 #include "scan/scanner.hpp"
 
@@ -29,7 +29,7 @@ class LeakSearch {
   };
 
   /// `aliases` only says which values are another's alias too, as an address can be.
-  LeakSearch(const Knowledge& knowledge, const Policy& policy, const Aliases& aliases);
+  LeakSearch(const LearnedValues& knowledge, const Policy& policy, const Aliases& aliases);
 
   /// The first value that starts between `begin` and `end`.
   std::optional<Leak> find(std::string_view text, std::size_t begin = 0, std::size_t end = SIZE_MAX) const;

@@ -7,9 +7,9 @@ namespace {
 
 using base::Json;
 
-Json unlisted_json(const std::vector<Outcome::Unlisted>& items, std::string_view flag) {
+Json unlisted_json(const std::vector<RedactionOutcome::Unlisted>& items, std::string_view flag) {
   Json list = Json::array();
-  for (const Outcome::Unlisted& item : items) {
+  for (const RedactionOutcome::Unlisted& item : items) {
     list.push_back({{"text", item.text},
                     {"count", item.count},
                     {"file", item.file},
@@ -19,9 +19,9 @@ Json unlisted_json(const std::vector<Outcome::Unlisted>& items, std::string_view
   return list;
 }
 
-void add_preview(Json& document, const Outcome& outcome) {
+void add_preview(Json& document, const RedactionOutcome& outcome) {
   Json& replacements = document["replacements"] = Json::array();
-  for (const Outcome::Replacement& item : outcome.replacements) {
+  for (const RedactionOutcome::Replacement& item : outcome.replacements) {
     replacements.push_back({{"class", name_of(item.what)},
                             {"value", item.value},
                             {"alias", item.alias},
@@ -29,7 +29,7 @@ void add_preview(Json& document, const Outcome& outcome) {
                             {"first_file", base::or_null(item.first_file)}});
   }
   Json& suspicious = document["suspicious"] = Json::array();
-  for (const Outcome::Unlisted& item : outcome.suspicious) {
+  for (const RedactionOutcome::Unlisted& item : outcome.suspicious) {
     suspicious.push_back({{"file", item.file}, {"line", item.line}, {"text", item.text}});
   }
   document["more_suspicious"] = outcome.more_suspicious;
@@ -42,17 +42,17 @@ void add_preview(Json& document, const Outcome& outcome) {
 
 }  // namespace
 
-Json to_json(const Outcome& outcome) {
+Json to_json(const RedactionOutcome& outcome) {
   Json counts = Json::object();
   for (std::size_t i = 0; i < class_count; ++i) {
     counts[std::string(name_of(static_cast<Class>(i)))] = {{"values", outcome.counts[i].values},
                                                            {"places", outcome.counts[i].places}};
   }
   Json left_out = Json::array();
-  for (const Outcome::Omission& item : outcome.left_out)
+  for (const RedactionOutcome::Omission& item : outcome.left_out)
     left_out.push_back({{"file", item.file}, {"why", item.why}, {"can_be_included", item.can_be_included}});
   Json cuts = Json::array();
-  for (const Outcome::Cut& cut : outcome.cuts) {
+  for (const RedactionOutcome::Cut& cut : outcome.cuts) {
     Json lines = Json::array();
     for (const LineRange& range : cut.lines) lines.push_back({{"first", range.first}, {"last", range.last}});
     cuts.push_back({{"file", cut.file}, {"lines", std::move(lines)}});

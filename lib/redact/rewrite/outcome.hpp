@@ -19,7 +19,7 @@ struct LineRange {
 };
 
 /// What a redaction did, or would do. It holds no secret. Files have their original names.
-struct Outcome {
+struct RedactionOutcome {
   struct Count {
     std::uint64_t values = 0;  // distinct ones; 0 for removed text
     std::uint64_t places = 0;
@@ -87,6 +87,6 @@ struct Outcome {
 };
 
 /// The gpuforensics.redact/1 document.
-base::Json to_json(const Outcome& outcome);
+base::Json to_json(const RedactionOutcome& outcome);
 
 }  // namespace gpuforensics::redact

@@ -17,7 +17,7 @@ struct LeakCheck {
   const LeakSearch& search;
   const Aliases& aliases;
 
-  void require_clean(const Window& window, const std::string& place) const {
+  void require_clean(const TextWindow& window, const std::string& place) const {
     const std::optional<LeakSearch::Leak> leak = search.find(window.text, window.begin, window.end);
     if (!leak) return;
     const Alias* alias = aliases.find(leak->what, leak->value);
@@ -39,7 +39,7 @@ void require_clean_metadata(const LeakCheck& check, const bundle::InputReport& r
     text += info.overrides.job + "\n" + info.overrides.nodes + "\n";
     for (const auto& [host, offset] : info.overrides.clock_offsets) text += host + "\n";
   }
-  check.require_clean(Window{text}, "the bundle's records");
+  check.require_clean(TextWindow{text}, "the bundle's records");
 }
 
 template <typename Number>
@@ -67,7 +67,7 @@ std::vector<std::pair<std::string_view, std::string>> essentials(const attribute
 
 }  // namespace
 
-std::optional<attribute::Verdict> prove_clean(const std::string& path, const Request& request,
+std::optional<attribute::Verdict> prove_clean(const std::string& path, const RedactionRequest& request,
                                               const LeakSearch& leaks, const Aliases& aliases,
                                               base::ThreadPool& pool) {
   const LeakCheck check{leaks, aliases};
@@ -78,8 +78,8 @@ std::optional<attribute::Verdict> prove_clean(const std::string& path, const Req
                             .on_progress = request.input_for("Checking").on_progress};
   bundle::InputReport report =
       bundle::read_input(input, pool, [&](const bundle::Artifact& artifact, bundle::ByteSource& source) {
-        check.require_clean(Window{artifact.name}, "a file's name");
-        WindowRunner runner(pool, {.overlap = 4 * base::kib}, [&](const Window& window) {
+        check.require_clean(TextWindow{artifact.name}, "a file's name");
+        WindowRunner runner(pool, {.overlap = 4 * base::kib}, [&](const TextWindow& window) {
           check.require_clean(window, artifact.name);
           return nullptr;
         });
@@ -99,7 +99,7 @@ std::optional<attribute::Verdict> prove_clean(const std::string& path, const Req
 std::vector<std::string> verdict_differences(const attribute::Verdict& original,
                                              const attribute::Verdict& sanitized, const Rewriter& rewriter,
                                              const std::map<std::string, std::string>& names) {
-  Tally ignored;
+  RewriteCounts ignored;
   attribute::Verdict expected = original;
   expected.root_cause.place.host = rewriter.rewrite_hosts(original.root_cause.place.host, ignored);
   for (std::string& host : expected.exclude_hosts) host = rewriter.rewrite_hosts(host, ignored);

@@ -14,7 +14,7 @@ namespace gpuforensics::redact {
 
 /// Reads the finished bundle at `path` as its recipient would. Throws if `leaks` finds a value in a file, a
 /// name or a record, and names it by its alias. Returns its verdict, if it has one.
-std::optional<attribute::Verdict> prove_clean(const std::string& path, const Request& request,
+std::optional<attribute::Verdict> prove_clean(const std::string& path, const RedactionRequest& request,
                                               const LeakSearch& leaks, const Aliases& aliases,
                                               base::ThreadPool& pool);
 

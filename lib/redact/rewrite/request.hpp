@@ -14,7 +14,7 @@ struct Ruleset;
 
 namespace gpuforensics::redact {
 
-struct Request {
+struct RedactionRequest {
   bundle::Input input;
   bundle::Overrides overrides;
   std::shared_ptr<const attribute::Ruleset> ruleset;

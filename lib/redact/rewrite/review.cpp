@@ -18,11 +18,11 @@ constexpr std::size_t most_reviewed = 1000;
 constexpr std::size_t most_suspicious = 100;
 constexpr std::size_t longest_reviewed_text = 200;
 
-using Unlisted = Outcome::Unlisted;
+using Unlisted = RedactionOutcome::Unlisted;
 
 /// The words of `message` that are on no list. Of a path, only a script's name is left that can be one.
 std::vector<std::string_view> unlisted_words(const WordRules& rules, std::string_view message) {
-  static const Regex machine_made(R"(_Z\w+|[0-9a-fA-F_.-]+|[\w.]+\+0x[0-9a-f]+(?:/0x[0-9a-f]+)?)");
+  static const base::Regex machine_made(R"(_Z\w+|[0-9a-fA-F_.-]+|[\w.]+\+0x[0-9a-f]+(?:/0x[0-9a-f]+)?)");
   std::vector<std::string_view> found;
   for (const MessagePart& part : parts_of(message)) {
     std::string_view text = part.text;
@@ -64,7 +64,7 @@ std::vector<Unlisted> rarest_first(const std::map<std::string, Unlisted>& items)
 
 /// The longest stretch of `message` that is the same in every line of its shape and in every run, shortened.
 std::string fixed_text_of(std::string_view message) {
-  static const Regex varying(
+  static const base::Regex varying(
       R"((?:PATH|VALUE)_\w+|\(text withheld \w+\)|[0-9a-fx]*\d[0-9a-f]*|[^ -~]|[\\"'])");
   constexpr std::size_t longest = 40;
   std::string_view best;
@@ -120,7 +120,7 @@ void Review::scan(const std::string& file, std::uint64_t first_line, std::string
   }
 }
 
-void Review::report(Outcome& outcome) const {
+void Review::report(RedactionOutcome& outcome) const {
   outcome.last_words = rarest_first(last_words_);
   Items other_shapes = shapes_;
   std::erase_if(other_shapes, [&](const auto& shape) { return last_words_.contains(shape.first); });

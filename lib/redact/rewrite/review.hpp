@@ -22,11 +22,11 @@ class Review {
   /// `text` starts at line `first_line` of `file`. `needed` says which of its lines are last words.
   void scan(const std::string& file, std::uint64_t first_line, std::string_view text,
             const std::map<std::uint64_t, LineUse>& needed);
-  void report(Outcome& outcome) const;
+  void report(RedactionOutcome& outcome) const;
 
  private:
   /// By the word, or by the line's shape.
-  using Items = std::map<std::string, Outcome::Unlisted>;
+  using Items = std::map<std::string, RedactionOutcome::Unlisted>;
 
   const WordRules& words_;
   std::mutex mutex_;

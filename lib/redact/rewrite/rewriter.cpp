@@ -9,13 +9,13 @@
 
 namespace gpuforensics::redact {
 
-void Tally::merge(Tally other) {
+void RewriteCounts::merge(RewriteCounts other) {
   for (const auto& [alias, count] : other.replaced) replaced[alias] += count;
   for (std::size_t i = 0; i < class_count; ++i) removed[i] += other.removed[i];
   late.merge(std::move(other.late));
 }
 
-Rewriter::Rewriter(const Finder& finder, const Knowledge& knowledge, AliasMap earlier)
+Rewriter::Rewriter(const Finder& finder, const LearnedValues& knowledge, AliasMap earlier)
     : finder_(finder),
       policy_(finder.policy()),
       owners_(knowledge.owners()),
@@ -29,8 +29,8 @@ bool Rewriter::is_wanted(const Edit& edit, std::string_view written) const {
       dismissed_.contains(edit.match != nullptr ? edit.match->value : base::lower(written)))
     return false;
   if (edit.what == Class::journal && owners_.contains(edit.match->value)) return false;
-  if (edit.form == Form::possible_hostlist) {
-    static const Regex addresses(R"(ip-\d[\d,\[\]-]+)");
+  if (edit.form == ValueNotation::possible_hostlist) {
+    static const base::Regex addresses(R"(ip-\d[\d,\[\]-]+)");
     if (addresses.matches(written)) return !policy_.keeps(Class::address, {});
     return dictionary_.names_a_host(base::lower(written));
   }
@@ -67,7 +67,7 @@ std::vector<Rewriter::Edit> Rewriter::plan(std::string_view text, const std::vec
   return edits;
 }
 
-std::string Rewriter::alias_of_host(const std::string& host, Tally& tally) const {
+std::string Rewriter::alias_of_host(const std::string& host, RewriteCounts& tally) const {
   const auto address = address_in_host_name(host);
   const Class what = address ? Class::address : Class::host;
   const std::string value = address ? address->text() : base::lower(host);
@@ -78,11 +78,11 @@ std::string Rewriter::alias_of_host(const std::string& host, Tally& tally) const
     return {};
   }
   ++tally.replaced[alias];
-  return address ? host.substr(0, host.find('-') + 1) + respell({}, Form::dashed, alias->alias)
+  return address ? host.substr(0, host.find('-') + 1) + respell({}, ValueNotation::dashed, alias->alias)
                  : alias->alias;
 }
 
-void Rewriter::write(const Edit& edit, std::string_view text, std::string& out, Tally& tally) const {
+void Rewriter::write(const Edit& edit, std::string_view text, std::string& out, RewriteCounts& tally) const {
   const std::string_view written = text.substr(edit.begin, edit.end - edit.begin);
   if (is_mask(edit.what)) {
     ++tally.removed[index_of(edit.what)];
@@ -90,14 +90,14 @@ void Rewriter::write(const Edit& edit, std::string_view text, std::string& out, 
   } else if (edit.alias != nullptr) {
     ++tally.replaced[edit.alias];
     const std::string& alias = edit.alias->alias;
-    if (edit.form == Form::plain) {
+    if (edit.form == ValueNotation::plain) {
       out += alias;
     } else {
       out += respell(written, edit.form, alias);
     }
     // USER_1 before a 2 must not read as USER_12.
     if (edit.what <= Class::word && base::is_digit(byte_at(text, edit.end))) out += '_';
-  } else if (edit.form == Form::hostlist || edit.form == Form::possible_hostlist) {
+  } else if (edit.form == ValueNotation::hostlist || edit.form == ValueNotation::possible_hostlist) {
     std::vector<std::string> hosts = hosts_in(written);
     for (std::string& host : hosts) host = alias_of_host(host, tally);
     out += hosts.empty() ? alias_of_host(std::string(written), tally) : compact_hostlist(hosts);
@@ -108,7 +108,8 @@ void Rewriter::write(const Edit& edit, std::string_view text, std::string& out, 
   }
 }
 
-std::string Rewriter::rewrite(const Window& window, const std::vector<Match>& matches, Tally& tally) const {
+std::string Rewriter::rewrite(const TextWindow& window, const std::vector<Match>& matches,
+                              RewriteCounts& tally) const {
   std::string out;
   out.reserve(window.end - window.begin + 256);
   // An edit that starts in the window before has been written there, and hides what it covers here.
@@ -131,11 +132,11 @@ std::string Rewriter::rewrite(const Window& window, const std::vector<Match>& ma
   return out;
 }
 
-std::string Rewriter::rewrite(std::string_view text, Tally& tally) const {
-  return rewrite(Window{text}, finder_.find(text), tally);
+std::string Rewriter::rewrite(std::string_view text, RewriteCounts& tally) const {
+  return rewrite(TextWindow{text}, finder_.find(text), tally);
 }
 
-std::string Rewriter::rewrite_name(std::string_view name, Tally& tally) const {
+std::string Rewriter::rewrite_name(std::string_view name, RewriteCounts& tally) const {
   std::vector<Match> matches = finder_.find(name);
   const auto in_part = [](char c) { return c != '/' && c != '.'; };
   for (std::size_t begin = 0; begin < name.size();) {
@@ -146,14 +147,14 @@ std::string Rewriter::rewrite_name(std::string_view name, Tally& tally) const {
         byte_at(name, begin - 1) == '.' || (begin == 0 && (value == "hosts" || value == "workload"));
     const Alias* alias = is_ours ? nullptr : aliases_.find(Class::host, value);
     if (alias != nullptr && (alias->what == Class::host || byte_at(name, end) == '/')) {
-      matches.push_back({begin, end, Class::host, Form::plain, Use::replace, std::move(value)});
+      matches.push_back({begin, end, Class::host, ValueNotation::plain, Use::replace, std::move(value)});
     }
     begin = end + 1;
   }
-  return rewrite(Window{name}, matches, tally);
+  return rewrite(TextWindow{name}, matches, tally);
 }
 
-std::string Rewriter::rewrite_hosts(std::string_view list, Tally& tally) const {
+std::string Rewriter::rewrite_hosts(std::string_view list, RewriteCounts& tally) const {
   std::vector<std::string> hosts = hosts_in(list);
   if (hosts.empty()) return rewrite(list, tally);
   for (std::string& host : hosts) {
@@ -172,14 +173,14 @@ bool Rewriter::holds_secret(std::string_view text) const {
 
 std::string redact_text(const Finder& finder, std::string_view text, AliasMap& map, const FileType& type) {
   const std::vector<Match> matches = finder.find(text, type);
-  Knowledge knowledge;
+  LearnedValues knowledge;
   for (const std::string& word : finder.policy().also) knowledge.add(Class::word, word, {{}, word});
   for (const Match& match : matches) knowledge.learn(match, text);
   knowledge.settle_guesses();
   for (;;) {
     const Rewriter rewriter(finder, knowledge, map);
-    Tally tally;
-    std::string out = rewriter.rewrite(Window{text}, matches, tally);
+    RewriteCounts tally;
+    std::string out = rewriter.rewrite(TextWindow{text}, matches, tally);
     const std::size_t known = knowledge.size();
     knowledge.merge(std::move(tally.late));
     if (knowledge.size() > known) continue;

@@ -10,38 +10,39 @@
 #include "base/hash_map.hpp"
 #include "redact/alias/aliases.hpp"
 #include "redact/alias/dictionary.hpp"
-#include "redact/alias/knowledge.hpp"
+#include "redact/alias/learned_values.hpp"
 #include "redact/find/finder.hpp"
 #include "redact/find/windows.hpp"
 
 namespace gpuforensics::redact {
 
 /// What rewriting did.
-struct Tally {
+struct RewriteCounts {
   base::HashMap<const Alias*, std::uint64_t> replaced;
   std::array<std::uint64_t, class_count> removed{};
   /// Values that showed themselves only beside those already learned, such as a host numbered like a known
   /// one. They were hidden but have no alias, so the text must be rewritten once they have one.
-  Knowledge late;
+  LearnedValues late;
 
-  void merge(Tally other);
+  void merge(RewriteCounts other);
 };
 
 /// Puts aliases in the place of values. It never adds or removes a line. Safe from several threads at once.
 class Rewriter {
  public:
   /// `finder` must outlive it.
-  Rewriter(const Finder& finder, const Knowledge& knowledge, AliasMap earlier);
+  Rewriter(const Finder& finder, const LearnedValues& knowledge, AliasMap earlier);
 
   /// The window's own part. `matches` are what the finder finds in the whole window.
-  std::string rewrite(const Window& window, const std::vector<Match>& matches, Tally& tally) const;
-  std::string rewrite(std::string_view text, Tally& tally) const;
+  std::string rewrite(const TextWindow& window, const std::vector<Match>& matches,
+                      RewriteCounts& tally) const;
+  std::string rewrite(std::string_view text, RewriteCounts& tally) const;
   /// For a file's or a host's name, in which a value too short to be replaced elsewhere is too, if it is a
   /// whole component.
-  std::string rewrite_name(std::string_view name, Tally& tally) const;
+  std::string rewrite_name(std::string_view name, RewriteCounts& tally) const;
 
   /// For a host or a hostlist, whose members are replaced however short they are.
-  std::string rewrite_hosts(std::string_view list, Tally& tally) const;
+  std::string rewrite_hosts(std::string_view list, RewriteCounts& tally) const;
 
   bool holds_secret(std::string_view text) const;
 
@@ -52,15 +53,15 @@ class Rewriter {
     std::size_t begin = 0;
     std::size_t end = 0;
     Class what = Class::secret;
-    Form form = Form::plain;
+    ValueNotation form = ValueNotation::plain;
     const Alias* alias = nullptr;
     const Match* match = nullptr;
   };
 
   std::vector<Edit> plan(std::string_view text, const std::vector<Match>& matches) const;
   bool is_wanted(const Edit& edit, std::string_view written) const;
-  void write(const Edit& edit, std::string_view text, std::string& out, Tally& tally) const;
-  std::string alias_of_host(const std::string& host, Tally& tally) const;
+  void write(const Edit& edit, std::string_view text, std::string& out, RewriteCounts& tally) const;
+  std::string alias_of_host(const std::string& host, RewriteCounts& tally) const;
 
   const Finder& finder_;
   const Policy& policy_;

@@ -30,10 +30,12 @@ void require_rereadable(const bundle::Input& input) {
 }
 
 /// A map that is already there has been read as one, and is extended.
-base::Output alias_map_output(const Request& request) { return {.path = request.map_path, .force = true}; }
+base::Output alias_map_output(const RedactionRequest& request) {
+  return {.path = request.map_path, .force = true};
+}
 
 /// Settles the two outputs' names, and fails now if they cannot be written.
-void prepare_outputs(Request& request) {
+void prepare_outputs(RedactionRequest& request) {
   if (request.output.empty()) request.output = bundle::default_bundle_path(request.input, true);
   if (request.map_path.empty()) request.map_path = default_map_path(request.output);
   if (request.map_path == "-" || bundle::leads_into(request.map_path, request.output)) {
@@ -81,7 +83,7 @@ void add_sifted_values(AliasMap& map, const SieveTally& sifted) {
 
 class Sanitizer {
  public:
-  Sanitizer(const Request& request, const Policy& policy, base::ThreadPool& pool)
+  Sanitizer(const RedactionRequest& request, const Policy& policy, base::ThreadPool& pool)
       : request_(request),
         pool_(pool),
         finder_(policy),
@@ -89,7 +91,7 @@ class Sanitizer {
         earlier_(stored_map_ ? parse_alias_map(*stored_map_, request.map_path) : new_alias_map()),
         survey_(survey_input(request, finder_, pool)) {}
 
-  Outcome run() {
+  RedactionOutcome run() {
     if (std::none_of(survey_.files.begin(), survey_.files.end(),
                      [](const auto& file) { return file.second.left_out.empty(); })) {
       throw base::Error("", "the input holds no file that can go into a sanitized bundle",
@@ -144,7 +146,7 @@ class Sanitizer {
   }
 
   void describe_replacements() {
-    const Tally& tally = copy_->tally();
+    const RewriteCounts& tally = copy_->tally();
     for (std::size_t i = 0; i < class_count; ++i) outcome_.counts[i].places = tally.removed[i];
     for (const Alias& alias : rewriter_->aliases().all()) {
       const std::uint64_t* places = base::lookup(tally.replaced, &alias);
@@ -165,14 +167,15 @@ class Sanitizer {
       if (request_.dry_run)
         outcome_.replacements.push_back({value.first, value.second, aliased.alias, aliased.places});
     }
-    std::stable_sort(
-        outcome_.replacements.begin(), outcome_.replacements.end(),
-        [](const Outcome::Replacement& a, const Outcome::Replacement& b) { return a.what < b.what; });
+    std::stable_sort(outcome_.replacements.begin(), outcome_.replacements.end(),
+                     [](const RedactionOutcome::Replacement& a, const RedactionOutcome::Replacement& b) {
+                       return a.what < b.what;
+                     });
   }
 
   /// The operator knows a file by its own name, unless that holds a secret.
   std::string shown_name(const std::string& name) const {
-    Tally ignored;
+    RewriteCounts ignored;
     return rewriter_->holds_secret(name) ? rewriter_->rewrite_name(name, ignored) : name;
   }
 
@@ -238,21 +241,21 @@ class Sanitizer {
     outcome_.map_path = request_.map_path;
   }
 
-  const Request& request_;
+  const RedactionRequest& request_;
   base::ThreadPool& pool_;
   Finder finder_;
   std::optional<std::string> stored_map_;
   AliasMap earlier_;
   Survey survey_;
-  Excerpts excerpts_;
+  ExcerptsByFile excerpts_;
   std::unique_ptr<Rewriter> rewriter_;
   std::unique_ptr<SanitizedCopy> copy_;
-  Outcome outcome_;
+  RedactionOutcome outcome_;
 };
 
 }  // namespace
 
-Outcome sanitize(Request request, const Policy& policy, base::ThreadPool& pool) {
+RedactionOutcome sanitize(RedactionRequest request, const Policy& policy, base::ThreadPool& pool) {
   require_rereadable(request.input);
   prepare_outputs(request);
   return Sanitizer(request, policy, pool).run();

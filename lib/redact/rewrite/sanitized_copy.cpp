@@ -41,7 +41,7 @@ std::string describe_cuts(const std::vector<LineRange>& cuts) {
 
 /// What the sieve must let through although no list has it: the values that the operator keeps, and the
 /// aliases of serial numbers, which look like real ones.
-std::vector<std::string> allowed_values(const Policy& policy, const Knowledge& knowledge,
+std::vector<std::string> allowed_values(const Policy& policy, const LearnedValues& knowledge,
                                         const Aliases& aliases) {
   std::vector<std::string> allowed(policy.kept_values.begin(), policy.kept_values.end());
   for (std::size_t i = index_of(Class::host); i <= index_of(Class::serial); ++i) {
@@ -56,8 +56,8 @@ std::vector<std::string> allowed_values(const Policy& policy, const Knowledge& k
 
 }  // namespace
 
-SanitizedCopy::SanitizedCopy(const Request& request, const Survey& survey, const Finder& finder,
-                             const Rewriter& rewriter, const Excerpts& excerpts, base::ThreadPool& pool)
+SanitizedCopy::SanitizedCopy(const RedactionRequest& request, const Survey& survey, const Finder& finder,
+                             const Rewriter& rewriter, const ExcerptsByFile& excerpts, base::ThreadPool& pool)
     : request_(request),
       survey_(survey),
       finder_(finder),
@@ -70,7 +70,7 @@ SanitizedCopy::SanitizedCopy(const Request& request, const Survey& survey, const
       needed_(survey.analysis ? needed_lines(*survey.analysis) : NeededLines()),
       review_(words_) {
   for (const std::string& line : needed_.progress) {
-    Tally ignored;
+    RewriteCounts ignored;
     const std::string rewritten = rewriter.rewrite(line, ignored);
     progress_shapes_.insert(extract::shape_of(scan::unwrap(rewritten).message).hash);
   }
@@ -134,7 +134,7 @@ void SanitizedCopy::open_writer() {
                                                                   .threads = pool_.threads()});
 }
 
-void SanitizedCopy::merge(Tally tally, const SieveTally& sifted) {
+void SanitizedCopy::merge(RewriteCounts tally, const SieveTally& sifted) {
   const std::lock_guard lock(mutex_);
   tally_.merge(std::move(tally));
   sifted_.merge(sifted);
@@ -181,13 +181,13 @@ void SanitizedCopy::write_file(const SurveyedFile& file, bundle::ByteSource& sou
 void SanitizedCopy::rewrite_text(const SurveyedFile& file, Content& content, const ByteSink& sink) {
   const FilePlan plan = plan_of(file);
   std::size_t written = 0;
-  WindowRunner runner(pool_, {}, [&](const Window& window) -> std::function<void()> {
+  WindowRunner runner(pool_, {}, [&](const TextWindow& window) -> std::function<void()> {
     if (window.index >= file.windows.size() || file.windows[window.index].hash != hash_of(window.text)) {
       throw changed_meanwhile(file.artifact.name);
     }
     std::vector<Match> matches;
     if (file.windows[window.index].needs_context) matches = file.find(finder_, window);
-    Tally tally;
+    RewriteCounts tally;
     SieveTally sifted;
     const std::uint64_t first_line = file.windows[window.index].first_line;
     std::string text = sieve_.sift(rewriter_.rewrite(window, matches, tally), first_line, plan, sifted);
@@ -206,7 +206,7 @@ void SanitizedCopy::rewrite_text(const SurveyedFile& file, Content& content, con
 void SanitizedCopy::rewrite_dump(const SurveyedFile& file, Content& content, const ByteSink& sink) {
   const std::optional<std::string> bytes = content.read_all(file.size);
   if (!bytes || hash_of(*bytes) != file.windows.at(0).hash) throw changed_meanwhile(file.artifact.name);
-  Tally tally;
+  RewriteCounts tally;
   SieveTally sifted;
   sink(extract::job::rewrite_pickle_strings(*bytes, file.artifact.name, [&](std::string_view text) {
     std::string sanitized = sieve_.sift(rewriter_.rewrite(text, tally), Treatment::free_text, sifted);

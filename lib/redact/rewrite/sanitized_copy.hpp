@@ -21,13 +21,13 @@ namespace gpuforensics::redact {
 class SanitizedCopy {
  public:
   /// All must outlive it. A dry run has no writer, and collects a review instead.
-  SanitizedCopy(const Request& request, const Survey& survey, const Finder& finder, const Rewriter& rewriter,
-                const Excerpts& excerpts, base::ThreadPool& pool);
+  SanitizedCopy(const RedactionRequest& request, const Survey& survey, const Finder& finder,
+                const Rewriter& rewriter, const ExcerptsByFile& excerpts, base::ThreadPool& pool);
 
   /// Writes the files and their records. The copy is of use only if `tally().late` is then empty.
   void write();
 
-  Tally& tally() { return tally_; }
+  RewriteCounts& tally() { return tally_; }
   const SieveTally& sifted() const { return sifted_; }
   bundle::Writer& writer() { return *writer_; }
   const std::vector<std::string>& parents() const { return parents_; }
@@ -45,13 +45,13 @@ class SanitizedCopy {
   void write_records();
   FilePlan plan_of(const SurveyedFile& file) const;
   std::string sanitized_name(const std::string& name);
-  void merge(Tally tally, const SieveTally& sifted);
+  void merge(RewriteCounts tally, const SieveTally& sifted);
 
-  const Request& request_;
+  const RedactionRequest& request_;
   const Survey& survey_;
   const Finder& finder_;
   const Rewriter& rewriter_;
-  const Excerpts& excerpts_;
+  const ExcerptsByFile& excerpts_;
   base::ThreadPool& pool_;
 
   WordRules words_;
@@ -64,7 +64,7 @@ class SanitizedCopy {
   std::map<std::string, std::string> hosts_;  // of probes
   Review review_;
   std::mutex mutex_;  // for what follows
-  Tally tally_;
+  RewriteCounts tally_;
   SieveTally sifted_;
   std::map<std::string, AliasMap::File> hashes_;
 };

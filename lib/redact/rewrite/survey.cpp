@@ -13,20 +13,20 @@
 #include "extract/pytorch/pickle_ops.hpp"
 #include "incident/join/gatherer.hpp"
 #include "redact/policy/spelling.hpp"
-#include "scan/census.hpp"
+#include "scan/byte_counts.hpp"
 
 namespace gpuforensics::redact {
 namespace {
 
 bool is_whole_document(std::string_view name, std::string_view head) {
-  static const Regex extension(R"((?i)\.(?:json|xml|csv|tsv|prom|ya?ml)(?:\.\w{2,3})?$)");
+  static const base::Regex extension(R"((?i)\.(?:json|xml|csv|tsv|prom|ya?ml)(?:\.\w{2,3})?$)");
   head = base::trim(head);
   return extension.occurs_in(name) || head.starts_with("<?xml") || head.starts_with("{\n");
 }
 
 class Surveyor {
  public:
-  Surveyor(const Request& request, const Finder& finder, base::ThreadPool& pool)
+  Surveyor(const RedactionRequest& request, const Finder& finder, base::ThreadPool& pool)
       : request_(request),
         finder_(finder),
         pool_(pool),
@@ -90,7 +90,7 @@ class Surveyor {
     } else {
       file.left_out = "it is an alias map";
     }
-    static const Regex kubernetes_secret(R"((?m)^\W*kind"?: "?Secret\b)");
+    static const base::Regex kubernetes_secret(R"((?m)^\W*kind"?: "?Secret\b)");
     if (kubernetes_secret.occurs_in(content.head())) file.left_out = "it holds a Kubernetes Secret";
     if (file.type->handling == FileType::Handling::leave_out) file.left_out = file.type->why;
     file.sha256 = hash.finish();
@@ -103,9 +103,9 @@ class Surveyor {
     file.first_line =
         base::decode_saved_text(content.head().substr(0, line_end(content.head().substr(0, 4096), 0)));
     file.traits.export_separator = export_separator(file.first_line);
-    WindowRunner runner(pool_, {}, [&](const Window& window) -> std::function<void()> {
+    WindowRunner runner(pool_, {}, [&](const TextWindow& window) -> std::function<void()> {
       SurveyedFile::Part part{hash_of(window.text), false};
-      Knowledge learned;
+      LearnedValues learned;
       std::uint64_t binary = 0;
       bool is_cut_off = false;
       for (const Match& match : file.find(finder_, window)) {
@@ -140,7 +140,7 @@ class Surveyor {
     bundle::PrefixedSource source(*bytes);
     analyse(file.artifact, source);
     file.windows.push_back({hash_of(*bytes)});
-    Knowledge learned;
+    LearnedValues learned;
     try {
       extract::job::rewrite_pickle_strings(*bytes, file.artifact.name, [&](std::string_view text) {
         for (const Match& match : finder_.find(text)) learned.learn(match, text, {file.artifact.name});
@@ -174,7 +174,7 @@ class Surveyor {
         file.left_out = reason_to_withhold(finder_.policy(), file.artifact, file.traits);
         file.can_be_included = !file.left_out.empty();
       }
-      Knowledge* learned = base::lookup(pending_, name);
+      LearnedValues* learned = base::lookup(pending_, name);
       if (learned == nullptr) continue;
       if (!file.left_out.empty()) learned->keep_only_secrets();
       survey_.knowledge.merge(std::move(*learned));
@@ -183,19 +183,19 @@ class Surveyor {
     pending_.clear();
   }
 
-  void merge(const SurveyedFile& file, Knowledge learned) {
+  void merge(const SurveyedFile& file, LearnedValues learned) {
     // A table of customers would otherwise fill the memory with names that never go out.
     if (file.traits.text.type == extract::TextType::data && !extract::is_named_as_log(file.artifact.name) &&
         !reason_to_withhold(finder_.policy(), file.artifact, file.traits).empty()) {
       learned.keep_only_secrets();
     }
     const std::lock_guard lock(mutex_);
-    Knowledge& knowledge = surely_goes_in(file) ? survey_.knowledge : pending_[file.artifact.name];
+    LearnedValues& knowledge = surely_goes_in(file) ? survey_.knowledge : pending_[file.artifact.name];
     knowledge.merge(std::move(learned));
     require_few_values(knowledge);
   }
 
-  void require_few_values(const Knowledge& knowledge) const {
+  void require_few_values(const LearnedValues& knowledge) const {
     if (knowledge.size() <= request_.max_values) return;
     throw base::Error(
         "", fmt::format("the input holds more than {} distinct values to replace", request_.max_values),
@@ -244,7 +244,7 @@ class Surveyor {
       learn_hosts(alias);
       learn_hosts(host);
     }
-    for (const incident::Event& event : incident.events) {
+    for (const incident::PlacedEvent& event : incident.events) {
       learn_hosts(event.place.host);
       learn_hosts(event.place.peer);
     }
@@ -257,20 +257,20 @@ class Surveyor {
     }
   }
 
-  const Request& request_;
+  const RedactionRequest& request_;
   const Finder& finder_;
   base::ThreadPool& pool_;
   attribute::Analyser analyser_;
   std::mutex mutex_;
   Survey survey_;
   /// By file, what it taught before it was known whether it goes in.
-  std::map<std::string_view, Knowledge> pending_;
+  std::map<std::string_view, LearnedValues> pending_;
   std::set<std::string> hosts_;  // those that learn_hosts has seen
 };
 
 }  // namespace
 
-Survey survey_input(const Request& request, const Finder& finder, base::ThreadPool& pool) {
+Survey survey_input(const RedactionRequest& request, const Finder& finder, base::ThreadPool& pool) {
   return Surveyor(request, finder, pool).run();
 }
 
@@ -280,6 +280,6 @@ bool goes_out(const Survey& survey, const bundle::Record& record) {
   return record.status != bundle::Record::Status::skipped || !record.command.empty();
 }
 
-std::size_t hash_of(std::string_view bytes) { return std::hash<std::string_view>{}(bytes); }
+std::size_t hash_of(std::string_view bytes) { return base::Hash{}(bytes); }
 
 }  // namespace gpuforensics::redact

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "attribute/analysis.hpp"
-#include "redact/alias/knowledge.hpp"
+#include "redact/alias/learned_values.hpp"
 #include "redact/allow/file_rules.hpp"
 #include "redact/find/finder.hpp"
 #include "redact/find/windows.hpp"
@@ -39,7 +39,7 @@ struct SurveyedFile {
   std::string first_line;  // as far as a table's heading can go
   std::vector<Part> windows;
 
-  std::vector<Match> find(const Finder& finder, const Window& window) const {
+  std::vector<Match> find(const Finder& finder, const TextWindow& window) const {
     return finder.find(window.text, *type,
                        window.offset > 0 ? std::string_view(first_line) : std::string_view());
   }
@@ -48,7 +48,7 @@ struct SurveyedFile {
 /// What the first pass over the input learned.
 struct Survey {
   std::map<std::string, SurveyedFile> files;
-  Knowledge knowledge;
+  LearnedValues knowledge;
   bundle::InputReport report;
   /// The flags, over those that the input's bundles keep.
   bundle::Overrides overrides;
@@ -58,7 +58,7 @@ struct Survey {
 };
 
 /// Reads the input once: to learn its sensitive values, to decide which files can go in, and to attribute it.
-Survey survey_input(const Request& request, const Finder& finder, base::ThreadPool& pool);
+Survey survey_input(const RedactionRequest& request, const Finder& finder, base::ThreadPool& pool);
 
 /// False for the record of a file that is left out, or that collection skipped: its name must not go out
 /// either.

@@ -13,7 +13,7 @@ std::string utc_text(const incident::Moment& moment) {
 
 base::Json timeline_document(const incident::Incident& incident) {
   base::Json clocks = base::Json::array();
-  for (const incident::Clock& clock : incident.clocks) {
+  for (const incident::HostClock& clock : incident.clocks) {
     clocks.push_back({{"host", base::or_null(clock.host)},
                       {"offset_s", base::to_seconds(clock.offset)},
                       {"uncertainty_s", base::to_seconds(clock.uncertainty)},
@@ -25,7 +25,7 @@ base::Json timeline_document(const incident::Incident& incident) {
 }
 
 /// Every member is null for a rank that logged nothing abnormal.
-void add_event_members(const incident::Event* event, base::Json& object) {
+void add_event_members(const incident::PlacedEvent* event, base::Json& object) {
   for (const char* key : {"time", "time_raw", "time_uncertainty_s", "kind", "file", "line", "text"})
     object[key] = nullptr;
   if (event == nullptr) return;
@@ -87,7 +87,7 @@ std::string timeline_csv(const Entries& entries) {
   std::string out = csv_row({"time", "last_time", "time_raw", "hosts", "ranks", "count", "kind", "summary",
                              "file", "line", "text"});
   for (const incident::TimelineEntry& entry : entries) {
-    const incident::Event& first = *entry.first;
+    const incident::PlacedEvent& first = *entry.first;
     out += csv_row({utc_text(first.time), utc_text(entry.last), first.stamp_text,
                     base::format_hostlist(entry.hosts), base::format_ranks(entry.ranks),
                     std::to_string(entry.count), first.kind, entry.summary, first.citation.file,
@@ -106,7 +106,7 @@ std::string first_rows_csv(const FirstRows& rows) {
     for (const std::string& column : place_columns)
       cells.push_back(incident::place_field(row.rank->place, column).value_or(""));
     cells.push_back(row.summary);
-    if (const incident::Event* event = row.event) {
+    if (const incident::PlacedEvent* event = row.event) {
       cells.insert(cells.end(), {utc_text(event->time), event->citation.file,
                                  std::to_string(event->citation.line), event->citation.text});
     }

@@ -13,7 +13,7 @@
 namespace gpuforensics::render {
 
 /// All that is known of an incident.
-struct Dossier {
+struct ReportInput {
   const attribute::Analysis& analysis;
   assess::Matrix matrix;
   assess::Triage triage;
@@ -28,13 +28,13 @@ struct Dossier {
 std::vector<base::Rank> ranks_to_quote(const attribute::Analysis& analysis);
 
 /// The lines that the page shows in their context, the most important first.
-std::vector<extract::Citation> cited_lines(const Dossier& dossier);
+std::vector<extract::Citation> cited_lines(const ReportInput& dossier);
 
 /// One self-contained page, which loads nothing and may run no script but its own.
-std::string report_html(const Dossier& dossier, const incident::Excerpts& excerpts);
+std::string report_html(const ReportInput& dossier, const incident::Excerpts& excerpts);
 
 /// A vendor ticket, in Markdown.
-std::string ticket_markdown(const Dossier& dossier);
+std::string ticket_markdown(const ReportInput& dossier);
 
 // How every page and every ticket starts, as regular expressions.
 constexpr const char* page_signature = R"(<!doctype html>(?s:.*)</head>\n<body>\n<p class="privacy )";

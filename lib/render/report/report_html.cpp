@@ -48,7 +48,7 @@ void fit_to_page(base::Json& value) {
   for (const auto& [key, count] : cut) value[key] = count;
 }
 
-base::Json page_data(const Dossier& dossier, const incident::Excerpts& excerpts) {
+base::Json page_data(const ReportInput& dossier, const incident::Excerpts& excerpts) {
   const attribute::Analysis& analysis = dossier.analysis;
   base::Json data{{"title", report_title(analysis)},
                   {"test", falsifying_test(analysis.verdict)},
@@ -110,7 +110,7 @@ base::Json page_citation(const extract::Citation& citation) {
           {"text", base::printable(base::shorten(citation.text, page_quote_bytes))}};
 }
 
-std::vector<extract::Citation> cited_lines(const Dossier& dossier) {
+std::vector<extract::Citation> cited_lines(const ReportInput& dossier) {
   const attribute::Verdict& verdict = dossier.analysis.verdict;
   std::vector<extract::Citation> lines = verdict.root_cause.evidence;
   for (const auto* findings :
@@ -134,7 +134,7 @@ std::vector<extract::Citation> cited_lines(const Dossier& dossier) {
   return lines;
 }
 
-std::string report_html(const Dossier& dossier, const incident::Excerpts& excerpts) {
+std::string report_html(const ReportInput& dossier, const incident::Excerpts& excerpts) {
   const attribute::Verdict& verdict = dossier.analysis.verdict;
   const std::string script = "'use strict';\n" + page_assets(".js") + "drawPage();\n";
   // With no '<' in it, nothing in the data can end its element.

@@ -10,7 +10,7 @@
 namespace gpuforensics::render {
 
 base::Json timeline_part(const attribute::Analysis& analysis);
-base::Json ranks_part(const Dossier& dossier);
+base::Json ranks_part(const ReportInput& dossier);
 base::Json topology_part(const attribute::Analysis& analysis);
 base::Json plots_part(const attribute::Analysis& analysis);
 

@@ -31,10 +31,10 @@ base::Json plot_point(const base::Json& x, double y) {
 }
 
 /// The time that a step's line states, or else the time since the line before it.
-base::Json step_points(const std::vector<incident::Step>& steps, bool by_clock) {
+base::Json step_points(const std::vector<incident::PlacedProgress>& steps, bool by_clock) {
   base::Json points = base::Json::array();
-  const incident::Step* before = nullptr;
-  for (const incident::Step& step : steps) {
+  const incident::PlacedProgress* before = nullptr;
+  for (const incident::PlacedProgress& step : steps) {
     const base::Json x = by_clock ? page_time(step.time.utc()) : base::Json(step.step);
     if (step.seconds && !x.is_null()) {
       points.push_back(plot_point(x, *step.seconds));
@@ -53,7 +53,8 @@ void add_step_plot(const attribute::Analysis& analysis, base::Json& plots) {
   if (attempt == nullptr) return;
   const bool by_clock = !attempt->steps.empty() && attempt->steps.back().time.utc();
   base::Json series = base::Json::array();
-  const auto add = [&](const std::string& name, const std::vector<incident::Step>& steps, bool is_suspect) {
+  const auto add = [&](const std::string& name, const std::vector<incident::PlacedProgress>& steps,
+                       bool is_suspect) {
     const base::Json points = step_points(steps, by_clock);
     if (points.size() > 1) series.push_back({{"name", name}, {"suspect", is_suspect}, {"points", points}});
   };

@@ -19,7 +19,7 @@ constexpr std::size_t most_quoted_in_group = 8;
 /// Ranks that ended the same way.
 struct RankGroup {
   std::string role;
-  const incident::Event* first = nullptr;
+  const incident::PlacedEvent* first = nullptr;
   std::vector<base::Rank> ranks;
 };
 
@@ -57,7 +57,7 @@ std::string rank_group_summary(const RankGroup& group) {
 }
 
 /// Numbers each distinct text once, since thousands of ranks share a few.
-class TextTable {
+class TextNumbers {
  public:
   std::size_t index_of(const std::string& text) {
     const auto [entry, is_new] = indexes_.try_emplace(text, texts_.size());
@@ -89,13 +89,13 @@ std::vector<base::Rank> ranks_to_quote(const attribute::Analysis& analysis) {
   return ranks;
 }
 
-base::Json ranks_part(const Dossier& dossier) {
+base::Json ranks_part(const ReportInput& dossier) {
   const attribute::Analysis& analysis = dossier.analysis;
   const incident::Attempt* attempt = analysis.attempt();
   if (attempt == nullptr || attempt->ranks.empty()) return {};
   const std::vector<incident::FirstRow> rows = incident::first_abnormal(analysis.incident, *attempt);
-  TextTable group_keys;
-  TextTable names;
+  TextNumbers group_keys;
+  TextNumbers names;
   std::vector<RankGroup> groups;
   base::Json cells = base::Json::array();
   for (const incident::FirstRow& row : rows) {

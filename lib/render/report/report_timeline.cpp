@@ -39,7 +39,7 @@ LineRoles line_roles(const attribute::Verdict& verdict) {
   return roles;
 }
 
-std::string mark_role(const incident::Event& event, const LineRoles& roles,
+std::string mark_role(const incident::PlacedEvent& event, const LineRoles& roles,
                       const attribute::Verdict& verdict) {
   if (const std::string* role = base::lookup(roles, std::pair(event.citation.file, event.citation.line)))
     return *role;
@@ -88,10 +88,10 @@ base::Json lane_json(const std::string& name, const std::vector<incident::Timeli
 /// Every host with an event: the suspect first, and then those whose events are rarest.
 std::vector<std::string> hosts_by_interest(const attribute::Analysis& analysis) {
   std::map<std::string, std::size_t> kind_counts;
-  for (const incident::Event& event : analysis.incident.events) ++kind_counts[event.kind];
+  for (const incident::PlacedEvent& event : analysis.incident.events) ++kind_counts[event.kind];
   std::map<std::string, std::size_t> rarest;
   for (const std::string& host : analysis.verdict.workload.hosts) rarest[host] = SIZE_MAX;
-  for (const incident::Event& event : analysis.incident.events) {
+  for (const incident::PlacedEvent& event : analysis.incident.events) {
     std::size_t& count = rarest.try_emplace(event.place.host, SIZE_MAX).first->second;
     count = std::min(count, kind_counts[event.kind]);
   }
@@ -124,7 +124,7 @@ void mark_findings(const attribute::Analysis& analysis, base::Json& lanes) {
     if (incident::before(link.finding.time, time)) time = link.finding.time;
     const std::optional<std::int64_t> first_slow = link.finding.details.number("first_slow_step");
     if (!first_slow || analysis.attempt() == nullptr) continue;
-    for (const incident::Step& step : analysis.attempt()->steps) {
+    for (const incident::PlacedProgress& step : analysis.attempt()->steps) {
       if (step.step == *first_slow && incident::before(step.time, time)) time = step.time;
     }
   }
@@ -158,7 +158,7 @@ base::Json timeline_part(const attribute::Analysis& analysis) {
   mark_findings(analysis, lanes);
 
   base::Json clocks = base::Json::array();
-  for (const incident::Clock& clock : analysis.incident.clocks) {
+  for (const incident::HostClock& clock : analysis.incident.clocks) {
     if (!clock.host.empty() && !base::has(hosts, clock.host)) continue;
     clocks.push_back({{"host", clock.host},
                       {"zone", clock.zone},

@@ -82,7 +82,7 @@ base::Json drawn_gpu_json(const GpuView& gpu, const NodeView& node, const extrac
                  {"readings", device_readings(gpu.history)},
                  {"suspect", suspect.host == node.host && is_same_gpu(gpu.place, suspect)}};
   if (node.facts == nullptr) return out;
-  for (const extract::Relation& relation : node.facts->relations) {
+  for (const extract::TopologyLink& relation : node.facts->relations) {
     const bool is_own = relation.from == label || relation.from == pci;
     if (relation.path.starts_with("NV") && (is_own || relation.to == label)) out["nvlink"] = relation.path;
     if (!is_own) continue;

@@ -98,7 +98,7 @@ std::vector<incident::TimelineEntry> fold_repeats(const std::vector<incident::Ti
   std::map<std::string, std::size_t> places;
   std::map<std::size_t, std::uint64_t> repeats;
   for (const incident::TimelineEntry& entry : entries) {
-    const incident::Event& event = *entry.first;
+    const incident::PlacedEvent& event = *entry.first;
     const auto [place, is_new] = places.try_emplace(
         fmt::format("{} {} {}", event.kind, event.place.host, event.fields.get("code")), folded.size());
     if (is_new || event.attempt) {
@@ -125,14 +125,14 @@ std::string ticket_timeline(const attribute::Analysis& analysis) {
   const std::size_t first = std::min(before - std::min<std::size_t>(before, 2), total - shown);
   TicketRows rows{{"Time (UTC)", "What happened", "Source"}};
   for (std::size_t i = first; i < first + shown; ++i) {
-    const incident::Event& event = *entries[i].first;
+    const incident::PlacedEvent& event = *entries[i].first;
     rows.push_back({ticket_time(event.time), incident::as_sentence(entries[i].summary),
                     fmt::format("{}:{}", event.citation.file, event.citation.line)});
   }
   return ticket_table(rows) + ticket_more(total - shown, "timeline");
 }
 
-std::string ticket_versions(const Dossier& dossier) {
+std::string ticket_versions(const ReportInput& dossier) {
   std::map<std::pair<std::string, std::string>, std::vector<std::string>> seen;
   for (const auto& [host, facts] : dossier.analysis.incident.nodes) {
     const auto note = [&seen, name = incident::is_named_host(host) ? host : ""](const std::string& what,
@@ -151,7 +151,7 @@ std::string ticket_versions(const Dossier& dossier) {
   return ticket_table(rows);
 }
 
-std::string ticket_attempts(const Dossier& dossier) {
+std::string ticket_attempts(const ReportInput& dossier) {
   const attribute::Verdict& verdict = dossier.analysis.verdict;
   const assess::Recipe& recipe = dossier.matrix.recipe;
   if (verdict.workload.attempt == 0 && recipe.attempts.empty()) return "No run of a job is recorded.\n";
@@ -171,7 +171,7 @@ std::string ticket_attempts(const Dossier& dossier) {
          ticket_more(recipe.attempts.size() - shown, "matrix --recipe");
 }
 
-std::string ticket_gaps(const Dossier& dossier) {
+std::string ticket_gaps(const ReportInput& dossier) {
   const attribute::Verdict& verdict = dossier.analysis.verdict;
   std::vector<std::string> gaps;
   for (const attribute::Gap& gap : verdict.gaps) gaps.push_back(gap.what + ": " + gap.why);
@@ -222,7 +222,7 @@ std::string ticket_time(const incident::Moment& moment) {
   return *uncertainty >= std::chrono::seconds(2) ? time + " ± " + base::format_duration(*uncertainty) : time;
 }
 
-std::string ticket_markdown(const Dossier& dossier) {
+std::string ticket_markdown(const ReportInput& dossier) {
   const attribute::Analysis& analysis = dossier.analysis;
   const attribute::Verdict& verdict = analysis.verdict;
   std::string out;

@@ -15,6 +15,6 @@ std::string ticket_table(const TicketRows& rows);
 std::string ticket_time(const incident::Moment& moment);
 
 /// What a vendor is asked to do, about which part, and on what grounds. Empty unless hardware is implicated.
-std::string ticket_request(const Dossier& dossier);
+std::string ticket_request(const ReportInput& dossier);
 
 }  // namespace gpuforensics::render

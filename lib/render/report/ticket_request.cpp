@@ -126,7 +126,7 @@ std::string counters_table(const BlamedPart& part) {
   return rows.size() > 1 ? '\n' + ticket_table(rows) : "";
 }
 
-bool is_on_blamed_node(const incident::Event& event, const extract::Place& place) {
+bool is_on_blamed_node(const incident::PlacedEvent& event, const extract::Place& place) {
   return event.meaning != nullptr && event.meaning->on_node &&
          (event.place.host == place.host || !incident::is_named_host(event.place.host));
 }
@@ -135,7 +135,7 @@ std::string xid_table(const incident::Incident& incident, const extract::Place& 
   std::map<std::pair<std::string, std::string>, std::size_t> row_of;
   std::vector<std::uint64_t> counts{0};
   TicketRows rows{{"Xid", "GPU", "Meaning", "NVIDIA's action", "Times", "First (UTC)"}};
-  for (const incident::Event& event : incident.events) {
+  for (const incident::PlacedEvent& event : incident.events) {
     if (!is_on_blamed_node(event, place) || !event.meaning->defaults.has("xid")) continue;
     const std::string code(event.fields.get("code"));
     const std::string gpu = !event.place.pci                             ? ""
@@ -169,12 +169,12 @@ std::string request_bullet(std::string_view label, const std::string& text) {
 }
 
 /// What happened before this ticket: earlier failures, diagnostics and repairs.
-std::string request_background(const Dossier& dossier) {
+std::string request_background(const ReportInput& dossier) {
   const incident::Incident& incident = dossier.analysis.incident;
   const attribute::Finding& cause = dossier.analysis.verdict.root_cause;
   std::vector<std::string> failed_tests;
   std::uint64_t restarts = 0;
-  for (const incident::Event& event : incident.events) {
+  for (const incident::PlacedEvent& event : incident.events) {
     if (!is_on_blamed_node(event, cause.place)) continue;
     if (event.kind.starts_with("dcgm.") && event.meaning->role == extract::Role::fault &&
         failed_tests.size() < most_request_rows) {
@@ -197,7 +197,7 @@ std::string request_background(const Dossier& dossier) {
                         restarts > 0 ? "the node was restarted after the fault" : "none in the evidence");
 }
 
-std::string missing_attachments(const Dossier& dossier, const BlamedPart& part) {
+std::string missing_attachments(const ReportInput& dossier, const BlamedPart& part) {
   const incident::Incident& incident = dossier.analysis.incident;
   const extract::Place& place = dossier.analysis.verdict.root_cause.place;
   const bool is_amd = part.readings != nullptr && part.readings->text("vendor") == "amd";
@@ -226,7 +226,7 @@ std::string missing_attachments(const Dossier& dossier, const BlamedPart& part) 
 
 }  // namespace
 
-std::string ticket_request(const Dossier& dossier) {
+std::string ticket_request(const ReportInput& dossier) {
   const attribute::Verdict& verdict = dossier.analysis.verdict;
   if (verdict.hardware_implicated != true) return {};
   const extract::Place& place = verdict.root_cause.place;

@@ -12,7 +12,7 @@
 namespace gpuforensics::render {
 namespace {
 
-using redact::Outcome;
+using redact::RedactionOutcome;
 using RedactionRows = std::vector<std::vector<Terminal::Cell>>;
 
 struct ClassNoun {
@@ -57,12 +57,12 @@ std::string first_few(std::vector<std::string> names) {
   return base::join(names, ", ") + more;
 }
 
-std::string redaction_counts(const Outcome& outcome, const Terminal& terminal) {
+std::string redaction_counts(const RedactionOutcome& outcome, const Terminal& terminal) {
   std::vector<std::string> replaced;
   std::vector<std::string> removed;
   std::uint64_t places = 0;
   for (std::size_t i = 0; i < redact::class_count; ++i) {
-    const Outcome::Count& count = outcome.counts[i];
+    const RedactionOutcome::Count& count = outcome.counts[i];
     if (count.places == 0 || i == index_of(redact::Class::text)) continue;
     const bool is_mask = redact::is_mask(static_cast<redact::Class>(i));
     (is_mask ? removed : replaced)
@@ -87,10 +87,10 @@ std::string redaction_counts(const Outcome& outcome, const Terminal& terminal) {
   return text;
 }
 
-std::string redaction_omissions(const Outcome& outcome, const Terminal& terminal) {
+std::string redaction_omissions(const RedactionOutcome& outcome, const Terminal& terminal) {
   std::map<std::string, std::vector<std::string>> by_reason;
   std::vector<std::string> no_evidence;
-  for (const Outcome::Omission& omission : outcome.left_out)
+  for (const RedactionOutcome::Omission& omission : outcome.left_out)
     (omission.can_be_included ? no_evidence : by_reason[omission.why]).push_back(omission.file);
   std::string text;
   if (!no_evidence.empty()) {
@@ -104,7 +104,7 @@ std::string redaction_omissions(const Outcome& outcome, const Terminal& terminal
   }
   std::vector<std::string> files;
   std::uint64_t lines = 0;
-  for (const Outcome::Cut& cut : outcome.cuts) {
+  for (const RedactionOutcome::Cut& cut : outcome.cuts) {
     files.push_back(cut.file);
     for (const redact::LineRange& range : cut.lines) lines += range.last - range.first + 1;
   }
@@ -118,7 +118,7 @@ std::string redaction_omissions(const Outcome& outcome, const Terminal& terminal
   return text;
 }
 
-std::string redaction_checks(const Outcome& outcome, const Terminal& terminal) {
+std::string redaction_checks(const RedactionOutcome& outcome, const Terminal& terminal) {
   const std::string clean = "None of the values that were found is left in the finished bundle. ";
   if (!outcome.no_verdict.empty()) {
     return redaction_line(terminal, "Checked",
@@ -139,16 +139,16 @@ constexpr std::size_t shown_lines = 4;
 constexpr std::size_t shown_words = 6;
 constexpr std::size_t shown_further_words = 40;
 
-std::string place_of_unlisted(const Outcome::Unlisted& item) {
+std::string place_of_unlisted(const RedactionOutcome::Unlisted& item) {
   return fmt::format("{}:{}", base::shorten(base::base_name(item.file), 28), item.line);
 }
 
-std::string review_of_lines(const std::vector<Outcome::Unlisted>& lines, std::size_t most,
+std::string review_of_lines(const std::vector<RedactionOutcome::Unlisted>& lines, std::size_t most,
                             const Terminal& terminal) {
   constexpr std::size_t margin = 12;
   std::string text;
   for (std::size_t i = 0; i < std::min(lines.size(), most); ++i) {
-    const Outcome::Unlisted& line = lines[i];
+    const RedactionOutcome::Unlisted& line = lines[i];
     text += fmt::format(
         "  {:>6}x  {}\n", line.count,
         terminal.paint(Tone::plain, base::shorten(line.text, std::max(terminal.width, 5 * margin) - margin)));
@@ -160,17 +160,18 @@ std::string review_of_lines(const std::vector<Outcome::Unlisted>& lines, std::si
   return text;
 }
 
-std::string review_of_words(const Outcome& outcome, const Terminal& terminal) {
+std::string review_of_words(const RedactionOutcome& outcome, const Terminal& terminal) {
   // What looks generated may be a key, so it comes first however often it occurs.
-  std::vector<Outcome::Unlisted> words = outcome.suspicious;
+  std::vector<RedactionOutcome::Unlisted> words = outcome.suspicious;
   words.resize(std::min(words.size(), shown_words / 2));
-  for (const Outcome::Unlisted& word : outcome.unlisted_words) {
+  for (const RedactionOutcome::Unlisted& word : outcome.unlisted_words) {
     if (words.size() == shown_words + shown_further_words) break;
-    if (std::ranges::find(words, word.text, &Outcome::Unlisted::text) == words.end()) words.push_back(word);
+    if (std::ranges::find(words, word.text, &RedactionOutcome::Unlisted::text) == words.end())
+      words.push_back(word);
   }
   RedactionRows rows;
   std::vector<std::string> further;
-  for (const Outcome::Unlisted& word : words) {
+  for (const RedactionOutcome::Unlisted& word : words) {
     if (rows.size() == shown_words) {
       further.push_back(base::shorten(word.text, 24));
       continue;
@@ -186,7 +187,7 @@ std::string review_of_words(const Outcome& outcome, const Terminal& terminal) {
          (further.empty() ? "" : terminal.wrap("     Also  ", base::join(further, ", ") + "."));
 }
 
-std::string redaction_review(const Outcome& outcome, const Terminal& terminal) {
+std::string redaction_review(const RedactionOutcome& outcome, const Terminal& terminal) {
   const auto heading = [&](const std::string& text) { return "\n" + terminal.wrap("", text, Tone::strong); };
   std::string text;
   if (!outcome.last_words.empty()) {
@@ -206,7 +207,7 @@ std::string redaction_review(const Outcome& outcome, const Terminal& terminal) {
          review_of_lines(outcome.unlisted_lines, shown_lines, terminal);
 }
 
-std::string serial_advice(const Outcome& outcome, const Terminal& terminal) {
+std::string serial_advice(const RedactionOutcome& outcome, const Terminal& terminal) {
   if (outcome.hidden_serial.empty()) return {};
   return "\n" +
          terminal.wrap(
@@ -219,7 +220,7 @@ std::string serial_advice(const Outcome& outcome, const Terminal& terminal) {
 
 }  // namespace
 
-std::string redaction_text(const Outcome& outcome, const Terminal& terminal) {
+std::string redaction_text(const RedactionOutcome& outcome, const Terminal& terminal) {
   const std::string files = base::counted(outcome.files, "file");
   const std::string summary = redaction_counts(outcome, terminal) + redaction_omissions(outcome, terminal);
   if (outcome.dry_run) {

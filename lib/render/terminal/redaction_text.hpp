@@ -8,6 +8,6 @@
 namespace gpuforensics::render {
 
 /// What was written and what to do with it; or, for a dry run, each replacement and each suspicious string.
-std::string redaction_text(const redact::Outcome& outcome, const Terminal& terminal);
+std::string redaction_text(const redact::RedactionOutcome& outcome, const Terminal& terminal);
 
 }  // namespace gpuforensics::render

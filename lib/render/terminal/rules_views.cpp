@@ -6,23 +6,11 @@
 #include "base/collections.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "base/yaml_values.hpp"
 #include "scan/log_formats.hpp"
 
 namespace gpuforensics::render {
 namespace {
-
-base::Json json_from_yaml(const base::Yaml& yaml) {
-  if (yaml.is_scalar()) return yaml.text();
-  base::Json value = yaml.is_list()  ? base::Json::array()
-                     : yaml.is_map() ? base::Json::object()
-                                     : base::Json();
-  if (yaml.is_list()) {
-    for (const base::Yaml& item : yaml.items()) value.push_back(json_from_yaml(item));
-  } else {
-    for (const base::Yaml& member : yaml.members()) value[member.key()] = json_from_yaml(member);
-  }
-  return value;
-}
 
 void emit_yaml(const base::Json& value, YAML::Emitter& out) {
   if (value.is_string()) {
@@ -109,7 +97,9 @@ base::Json rules_json(const attribute::Ruleset& ruleset) {
 
 base::Json definition_json(const attribute::Ruleset& ruleset, const std::string& id) {
   std::vector<std::string> known;
-  const auto listed = [](const base::Yaml& entry) { return base::Json::array({json_from_yaml(entry)}); };
+  const auto listed = [](const base::Yaml& entry) {
+    return base::Json::array({base::json_from_yaml(entry)});
+  };
   for (const attribute::Rule& rule : ruleset.rules) {
     const char* section = rule.given && rule.given->explains ? "propagation" : "rules";
     if (rule.id == id) return definition_document(id, rule.source.place(), {{section, listed(rule.source)}});

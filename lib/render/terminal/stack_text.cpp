@@ -31,7 +31,7 @@ std::string stack_check_text(const assess::StackCheck& check, const Terminal& te
   for (const assess::ConstraintResult& result : check.constraints) {
     out += health_word(result.status, terminal) + terminal.paint(Tone::strong, result.title) + "\n";
     for (const assess::StackFinding& finding : result.findings) {
-      const assess::Judgement& judgement = finding.judgement;
+      const assess::ConstraintJudgement& judgement = finding.judgement;
       const bool is_fault = judgement.status > assess::Health::unknown;
       out += terminal.wrap(indent, describe(finding),
                            judgement.status == result.status ? Tone::plain : Tone::faint);

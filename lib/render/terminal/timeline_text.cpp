@@ -10,16 +10,16 @@
 namespace gpuforensics::render {
 namespace {
 
-using Row = std::vector<Terminal::Cell>;
+using TimelineRow = std::vector<Terminal::Cell>;
 
 /// "~" marks a line that has no stamp of its own.
-std::string time_cell(const incident::Event& event) {
+std::string time_cell(const incident::PlacedEvent& event) {
   if (const auto time = event.time.utc())
     return base::format_time(*time, event.stamp ? "%Y-%m-%d %H:%M:%S" : "%Y-%m-%d %H:%M:%S~");
   return event.stamp_text.empty() ? "-" : "(" + event.stamp_text + ")";
 }
 
-Tone tone_of(const incident::Event& event) {
+Tone tone_of(const incident::PlacedEvent& event) {
   const extract::Role role = event.meaning != nullptr ? event.meaning->role : extract::Role::notice;
   if (role == extract::Role::fault || event.fields.has("cause")) return Tone::bad;
   return role == extract::Role::fact ? Tone::faint : Tone::plain;
@@ -31,7 +31,7 @@ std::string or_dash(const std::string& text) { return text.empty() ? "-" : text;
 
 std::string endings_table(const std::vector<attribute::EndingGroup>& endings, const Terminal& terminal) {
   if (endings.empty()) return {};
-  std::vector<Row> rows{{{"ENDED", Tone::strong}, {"HOW", Tone::strong}, {"SEEN AT", Tone::strong}}};
+  std::vector<TimelineRow> rows{{{"ENDED", Tone::strong}, {"HOW", Tone::strong}, {"SEEN AT", Tone::strong}}};
   for (const attribute::EndingGroup& group : endings) {
     const auto time = group.time.utc();
     rows.push_back({{time ? base::format_time(*time, "%Y-%m-%d %H:%M:%S") : "-"},
@@ -44,7 +44,7 @@ std::string endings_table(const std::vector<attribute::EndingGroup>& endings, co
 /// Hosts whose clocks were treated alike share a line.
 std::string clock_lines(const incident::Incident& incident, const Terminal& terminal) {
   std::map<std::string, std::vector<std::string>> by_treatment;
-  for (const incident::Clock& clock : incident.clocks) {
+  for (const incident::HostClock& clock : incident.clocks) {
     if (clock.host.empty() && incident.clocks.size() > 1) continue;
     by_treatment[fmt::format("offset {:+.3f} s ±{:.3f} s ({}); zone {} ({})", base::to_seconds(clock.offset),
                              base::to_seconds(clock.uncertainty), clock.offset_basis, clock.zone,
@@ -67,12 +67,12 @@ std::string clock_lines(const incident::Incident& incident, const Terminal& term
 std::string timeline_text(const Entries& entries, const std::vector<attribute::EndingGroup>& endings,
                           const incident::Incident& incident, const Terminal& terminal) {
   if (entries.empty()) return "The evidence shows no event that fits.\n" + clock_lines(incident, terminal);
-  std::vector<Row> rows{{{"TIME", Tone::strong},
-                         {"HOST", Tone::strong},
-                         {"EVENT", Tone::strong},
-                         {"FIRST SEEN AT", Tone::strong}}};
+  std::vector<TimelineRow> rows{{{"TIME", Tone::strong},
+                                 {"HOST", Tone::strong},
+                                 {"EVENT", Tone::strong},
+                                 {"FIRST SEEN AT", Tone::strong}}};
   for (const incident::TimelineEntry& entry : entries) {
-    const incident::Event& first = *entry.first;
+    const incident::PlacedEvent& first = *entry.first;
     std::string repeats;
     if (entry.count > std::max<std::size_t>(entry.ranks.size(), 1))
       repeats = fmt::format(" (x{})", entry.count);
@@ -91,11 +91,11 @@ std::string timeline_text(const Entries& entries, const std::vector<attribute::E
 std::string first_rows_text(const FirstRows& rows, const incident::Incident& incident,
                             const Terminal& terminal) {
   if (rows.empty()) return "The evidence shows no rank that fits.\n";
-  std::vector<Row> table{{}};
+  std::vector<TimelineRow> table{{}};
   for (const char* heading : {"RANK", "HOST", "GPU", "PID", "TIME", "AT", "FIRST ABNORMAL LINE"})
     table[0].push_back({heading, Tone::strong});
   for (const incident::FirstRow& row : rows) {
-    Row& cells = table.emplace_back();
+    TimelineRow& cells = table.emplace_back();
     for (const char* name : {"rank", "host", "gpu", "pid"})
       cells.push_back({or_dash(incident::place_field(row.rank->place, name).value_or(""))});
     if (row.event != nullptr) {

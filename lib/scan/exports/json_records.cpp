@@ -3,7 +3,7 @@
 
 #include "base/cursor.hpp"
 #include "base/json.hpp"
-#include "scan/census.hpp"
+#include "scan/byte_counts.hpp"
 #include "scan/exports/record_syntax.hpp"
 
 namespace gpuforensics::scan {

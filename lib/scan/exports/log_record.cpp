@@ -34,7 +34,7 @@ void set_time(std::string_view value, LogRecord& record) {
       is_date ? std::string(value.data(), rest.data()) : base::format_time(base::Time(stamp->value));
 }
 
-std::string_view word_for(Level level) {
+std::string_view word_for(LogLevel level) {
   constexpr std::array words{"", "DEBUG", "INFO", "WARNING", "ERROR", "FATAL"};
   return words.at(static_cast<std::size_t>(level));
 }
@@ -68,7 +68,7 @@ std::string prefix_of(const LogRecord& record) {
   if (!record.source.empty()) labels += " source=" + record.source;
   if (!record.rank.empty()) labels += " rank=" + record.rank;
   // A service that wraps a program's output calls every line "info", whatever it says.
-  if (record.level >= Level::warning) labels.append(" level=").append(word_for(record.level));
+  if (record.level >= LogLevel::warning) labels.append(" level=").append(word_for(record.level));
   if (labels.empty() && record.time.empty()) return prefix;
   if (labels.empty() && !record.stream.empty())
     return fmt::format("{} {} {} ", prefix, record.stream, record.is_fragment ? 'P' : 'F');

@@ -39,7 +39,7 @@ struct LogRecord {
   std::string host;
   std::string source;
   std::string rank;
-  Level level = Level::none;
+  LogLevel level = LogLevel::none;
   /// "stdout" or "stderr", from a container runtime.
   std::string stream;
   /// The runtime cut a long line, and the next record of this stream goes on with it.

@@ -36,7 +36,7 @@ bool repeats_what_is_known(const FoundPrefix& found, const Line& line) {
 
 bool meets(const KnownPrefix::Condition& condition, const FoundPrefix& found, std::string_view text) {
   const auto holds_for = [&](std::string_view value) {
-    return condition.expression->matches(value) == condition.must_match;
+    return condition.expression->occurs_in(value) == condition.must_match;
   };
   if (condition.field == Field::prefix) return holds_for({found.start, found.match.size});
   if (condition.field == Field::message) return holds_for(base::trim(found.rest_of(text).substr(0, 200)));

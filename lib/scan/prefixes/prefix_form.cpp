@@ -68,7 +68,7 @@ bool take_field(Field field, std::string_view& text, const LevelWords& levels, S
     case Field::path:
       return !base::take_while(text, is_path_character).empty();
     case Field::level:
-      return level_of(levels, base::take_while(text, base::is_alpha)) != Level::none;
+      return level_of(levels, base::take_while(text, base::is_alpha)) != LogLevel::none;
     case Field::letters:
       return !base::take_while(text, is_letter_or_underscore).empty();
     default:
@@ -91,11 +91,11 @@ const std::vector<std::string>& field_names() {
   return names;
 }
 
-Level level_of(const LevelWords& words, std::string_view word) {
+LogLevel level_of(const LevelWords& words, std::string_view word) {
   for (const auto& [spelling, level] : words) {
     if (spelling.size() == word.size() && spelling.front() == word.front() && spelling == word) return level;
   }
-  return Level::none;
+  return LogLevel::none;
 }
 
 std::optional<base::Stamp> StampCache::take(std::string_view& text) {
@@ -109,7 +109,7 @@ std::optional<base::Stamp> StampCache::take(std::string_view& text) {
   return stamp_;
 }
 
-struct Form::Attempt {
+struct PrefixForm::Attempt {
   const char* start;
   const LevelWords& levels;
   StampCache& stamps;
@@ -124,7 +124,7 @@ struct Form::Attempt {
   }
 };
 
-Form::Form(std::string_view notation, const std::string& place) {
+PrefixForm::PrefixForm(std::string_view notation, const std::string& place) {
   compile(notation, 0, place);
   if (!notation.empty()) throw bad_notation(place, "the form has a } or | outside braces");
   if (!program_.empty() && program_.back().action == Action::blanks &&
@@ -141,7 +141,7 @@ Form::Form(std::string_view notation, const std::string& place) {
   add_first_bytes(0, place);
 }
 
-void Form::compile(std::string_view& notation, int depth, const std::string& place) {
+void PrefixForm::compile(std::string_view& notation, int depth, const std::string& place) {
   bool in_literal = false;
   while (!notation.empty() && notation.front() != '}' && notation.front() != '|') {
     if (base::take(notation, "{")) {
@@ -159,7 +159,7 @@ void Form::compile(std::string_view& notation, int depth, const std::string& pla
   }
 }
 
-void Form::compile_braces(std::string_view& notation, int depth, const std::string& place) {
+void PrefixForm::compile_braces(std::string_view& notation, int depth, const std::string& place) {
   if (depth > deepest_braces) throw bad_notation(place, "the form's braces nest too deeply");
   std::string_view after_name = notation;
   const std::string name(base::take_while(after_name, is_letter_or_underscore));
@@ -193,7 +193,7 @@ void Form::compile_braces(std::string_view& notation, int depth, const std::stri
   for (const std::size_t jump : jumps) program_[jump].target = program_.size();
 }
 
-void Form::add_first_bytes(std::size_t at, const std::string& place) {
+void PrefixForm::add_first_bytes(std::size_t at, const std::string& place) {
   if (at == program_.size() || program_[at].action == Action::boundary)
     throw base::Error(place, "the form can match nothing at all", "Give it a part that is not optional.");
   const Instruction& step = program_[at];
@@ -206,15 +206,15 @@ void Form::add_first_bytes(std::size_t at, const std::string& place) {
   }
 }
 
-bool Form::match(std::string_view text, const LevelWords& levels, StampCache& stamps,
-                 FormMatch& found) const {
+bool PrefixForm::match(std::string_view text, const LevelWords& levels, StampCache& stamps,
+                       FormMatch& found) const {
   found.count = 0;
   found.exactness = 0;
   Attempt attempt{text.data(), levels, stamps, found};
   return run(0, text.substr(0, longest_prefix), attempt);
 }
 
-bool Form::run(std::size_t at, std::string_view rest, Attempt& attempt) const {
+bool PrefixForm::run(std::size_t at, std::string_view rest, Attempt& attempt) const {
   FormMatch& found = attempt.found;
   while (at < program_.size()) {
     const Instruction& step = program_[at++];
@@ -254,7 +254,7 @@ bool Form::run(std::size_t at, std::string_view rest, Attempt& attempt) const {
 }
 
 /// Free text is as short as the rest of the form allows.
-bool Form::run_free_text(std::size_t at, std::string_view rest, Attempt& attempt) const {
+bool PrefixForm::run_free_text(std::size_t at, std::string_view rest, Attempt& attempt) const {
   const std::pair saved(attempt.found.count, attempt.found.exactness);
   const bool before_literal = at + 1 < program_.size() && program_[at + 1].action == Action::literal;
   for (std::size_t size = 0;; ++size) {

@@ -51,8 +51,8 @@ const std::vector<std::string>& field_names();
 
 constexpr bool is_path_character(char c) { return is_host_character(c) || c == '/' || c == '@' || c == '~'; }
 
-using LevelWords = std::vector<std::pair<std::string, Level>>;
-Level level_of(const LevelWords& words, std::string_view word);
+using LevelWords = std::vector<std::pair<std::string, LogLevel>>;
+LogLevel level_of(const LevelWords& words, std::string_view word);
 
 /// Remembers the date at one position, since many forms look for it there.
 class StampCache {
@@ -80,10 +80,10 @@ struct FormMatch {
   std::array<Value, most_values> values{};
 };
 
-class Form {
+class PrefixForm {
  public:
   /// Throws at `place` if the notation is wrong.
-  Form(std::string_view notation, const std::string& place);
+  PrefixForm(std::string_view notation, const std::string& place);
 
   /// Whether `text` starts with this form.
   bool match(std::string_view text, const LevelWords& levels, StampCache& stamps, FormMatch& found) const;

@@ -58,7 +58,7 @@ Field field_by_shape(const LogFormats& formats, const ColumnWords& words) {
     return Field::host;
   // One level on every line is the carrier's name for a stream, and says nothing of a message.
   if (words.different.size() > 1 &&
-      words.all([&](std::string_view word) { return formats.level_named(word) != Level::none; }))
+      words.all([&](std::string_view word) { return formats.level_named(word) != LogLevel::none; }))
     return Field::level;
   return Field::text;
 }
@@ -67,7 +67,7 @@ Field field_by_shape(const LogFormats& formats, const ColumnWords& words) {
 std::size_t worth_as_source(const LogFormats& formats, const ColumnWords& words) {
   const bool are_names = words.all([&](std::string_view word) {
     return !base::is_digit(word.front()) && word != "stdout" && word != "stderr" && word != "out" &&
-           word != "err" && formats.level_named(word) == Level::none;
+           word != "err" && formats.level_named(word) == LogLevel::none;
   });
   // Names without a number or a path are as likely a logger's modules, which all speak for one process.
   const bool are_numbered = words.all([](std::string_view word) {

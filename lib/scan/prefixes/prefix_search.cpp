@@ -131,7 +131,7 @@ bool marks_warnings(const LogFormats& formats, const Agreement& agreement) {
   const auto says_warning = [&formats](const Cursor& cursor) {
     std::string_view prefix(cursor.line.data(), cursor.rest.data());
     while (!prefix.empty()) {
-      if (formats.level_named(take_token(prefix).text) == Level::warning) return true;
+      if (formats.level_named(take_token(prefix).text) == LogLevel::warning) return true;
     }
     return false;
   };

@@ -89,7 +89,7 @@ Files with(Files files, const std::string& name, const std::string& text) {
   return files;
 }
 
-const assess::Catalogue& built_in_catalogue() {
+const assess::CheckCatalogue& built_in_catalogue() {
   static const auto catalogue = assess::load_catalogue();
   return *catalogue;
 }

@@ -21,6 +21,6 @@ Files changed(Files files, const std::string& where, const std::string& from, co
 Files without(Files files, const std::string& where);
 Files with(Files files, const std::string& name, const std::string& text);
 
-const assess::Catalogue& built_in_catalogue();
+const assess::CheckCatalogue& built_in_catalogue();
 
 }  // namespace gpuforensics::test

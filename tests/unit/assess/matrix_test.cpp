@@ -11,7 +11,7 @@ namespace gpuforensics::test {
 namespace {
 
 assess::Matrix matrix_of(const Files& files, assess::MatrixOptions options = {},
-                         const assess::Catalogue& catalogue = built_in_catalogue()) {
+                         const assess::CheckCatalogue& catalogue = built_in_catalogue()) {
   static const attribute::Analysis good = attribute::analyse_texts(complete_evidence());
   options.good = &good;
   return assess::evidence_matrix(attribute::analyse_texts(files), catalogue, options);

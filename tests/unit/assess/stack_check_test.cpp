@@ -38,8 +38,8 @@ Files with_steps(Files files) {
 /// The constraint's status, followed by " explains" if it explains the job's error.
 std::string judged(const Files& files, const std::string& constraint) {
   const attribute::Analysis analysis = attribute::analyse_texts(files);
-  const assess::StackCheck check =
-      assess::check_stacks(built_in_catalogue().stack, assess::installed_stacks(assess::survey_of(analysis)));
+  const assess::StackCheck check = assess::check_stacks(
+      built_in_catalogue().stack, assess::installed_stacks(assess::node_evidence(analysis)));
   const assess::ConstraintResult& result = *assess::entry_called(check.constraints, constraint);
   const bool explains = !result.findings.empty() && !result.findings.front().explained_error.file.empty();
   return std::string(assess::name_of(result.status)) + (explains ? " explains" : "");

@@ -12,7 +12,7 @@ namespace gpuforensics::test {
 namespace {
 
 assess::StackPlan plan_for(const assess::StackChoice& choice,
-                           const assess::Catalogue& catalogue = built_in_catalogue()) {
+                           const assess::CheckCatalogue& catalogue = built_in_catalogue()) {
   return assess::plan_stack(catalogue.stack, assess::settle_choice(catalogue.stack, choice));
 }
 
@@ -25,7 +25,8 @@ std::string order_for(const assess::StackChoice& choice) {
 std::string flags_from(const Files& files, const assess::StackChoice& given = {}) {
   const assess::StackData& data = built_in_catalogue().stack;
   const attribute::Analysis analysis = attribute::analyse_texts(files);
-  return assess::settle_choice(data, assess::choose_from_evidence(data, assess::survey_of(analysis), given))
+  return assess::settle_choice(data,
+                               assess::choose_from_evidence(data, assess::node_evidence(analysis), given))
       .flags();
 }
 

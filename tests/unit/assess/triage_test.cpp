@@ -11,7 +11,7 @@ namespace gpuforensics::test {
 namespace {
 
 /// A line for each check that neither passes nor is beside the point: "hardware/ecc fail gpu02".
-std::string open_checks(const Files& files, const assess::Catalogue& catalogue = built_in_catalogue()) {
+std::string open_checks(const Files& files, const assess::CheckCatalogue& catalogue = built_in_catalogue()) {
   std::string text;
   for (const assess::TriageQuestion& question :
        assess::triage(attribute::analyse_texts(files), catalogue).questions) {

@@ -23,8 +23,7 @@ std::vector<Detector> all_detectors() {
 std::vector<std::string> known_fields_of(const extract::Pattern& pattern) {
   std::vector<std::string> fields;
   for (const auto* expressions : {&pattern.expressions, &pattern.followed_by}) {
-    for (const extract::Expression& expression : *expressions)
-      base::append(fields, expression.capture_names());
+    for (const base::Regex& expression : *expressions) base::append(fields, expression.capture_names());
   }
   incident::fill_template(pattern.kind.says,
                           [&](std::string_view name) { return fields.emplace_back(name); });
@@ -79,7 +78,7 @@ std::string problems_of(const Detector& detector) {
 }
 
 /// "kind" or "kind.field", for whatever of an event the detector does not declare.
-void note_undeclared(const Detector& detector, const incident::Event& event,
+void note_undeclared(const Detector& detector, const incident::PlacedEvent& event,
                      std::set<std::string>& undeclared) {
   const auto made = std::find_if(detector.emits.begin(), detector.emits.end(), [&](const auto& entry) {
     return base::has(base::words(entry.kinds), event.kind);
@@ -125,11 +124,11 @@ TEST_CASE("detectors make only what they declare, on every labelled case and exa
     const incident::Incident& incident = analysis->incident;
     detectors::DetectorInput input{incident,
                                    incident.attempts.empty() ? nullptr : &incident.attempts.front()};
-    for (const incident::Event& event : incident.events) {
+    for (const incident::PlacedEvent& event : incident.events) {
       if (event.attempt.value_or(1) == 1) input.events.push_back(&event);
     }
     for (const Detector& detector : all_detectors()) {
-      for (const incident::Event& event : detectors::run_detectors({detector}, input)) {
+      for (const incident::PlacedEvent& event : detectors::run_detectors({detector}, input)) {
         note_undeclared(detector, event, undeclared);
         ++made;
       }

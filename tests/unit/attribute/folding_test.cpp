@@ -30,7 +30,7 @@ TEST_CASE("a communicator's start and end are one fact, which tells how far it g
   const auto stages = [](const std::string& log) {
     std::string found;
     const Analysis analysis = analyse_texts({{"job", log}});
-    for (const incident::Event& event : analysis.incident.events) found += event.fields.get("stage");
+    for (const incident::PlacedEvent& event : analysis.incident.events) found += event.fields.get("stage");
     return found;
   };
   const std::string start = base::replace_all(done, "COMPLETE", "START");

@@ -103,7 +103,7 @@ TEST_CASE("a host whose clock is wrong is corrected by the steps that all ranks 
   const Analysis analysis = analyse_texts(files);
   CHECK(analysis.incident.attempts.size() == 1);
   std::map<std::string, std::string> clocks;
-  for (const incident::Clock& clock : analysis.incident.clocks)
+  for (const incident::HostClock& clock : analysis.incident.clocks)
     clocks[clock.host] = fmt::format("{} {}", clock.zone, base::to_seconds(clock.offset));
   // With three different clocks the middle one is the reference.
   CHECK(clocks["gpu01"] == "UTC 40");

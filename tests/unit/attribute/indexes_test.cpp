@@ -1,4 +1,4 @@
-#include "attribute/graph/item_index.hpp"
+#include "attribute/graph/judged_event_index.hpp"
 #include "attribute/rules/ruleset.hpp"
 #include "extract/dispatch/extractor.hpp"
 #include "extract/surplus.hpp"
@@ -40,22 +40,23 @@ TEST_CASE("an index selects what testing each item would, as items change") {
   const extract::Kind xid{.id = "xid", .role = extract::Role::fault, .on_node = true};
   extract::Kind wait{.id = "wait", .role = extract::Role::symptom};
   wait.defaults.set("class", "wait");
-  std::vector<incident::Event> events(6);
+  std::vector<incident::PlacedEvent> events(6);
   events[1].fields.set("code", "79");
   events[4].fields.set("class", "exit");
   events[5].count = 3;
-  std::vector<Item> items;
+  std::vector<JudgedEvent> items;
   items.reserve(events.size());
-  for (const incident::Event& event : events) {
+  for (const incident::PlacedEvent& event : events) {
     const extract::Kind& kind = items.size() % 2 == 1 ? xid : wait;
     items.push_back({.event = &event, .kind = &kind, .role = kind.role});
   }
   items[2].place.host = "gpu07";
 
-  ItemIndex index(items, [](const Item& item, std::string_view name) { return item.get(name); });
+  JudgedEventIndex index(items,
+                         [](const JudgedEvent& item, std::string_view name) { return item.get(name); });
   const auto selected_by = [&](const char* condition) {
     std::string numbers;
-    for (const Item* item : index.select(Condition::parse(base::Yaml::parse(condition, "test"))))
+    for (const JudgedEvent* item : index.select(Condition::parse(base::Yaml::parse(condition, "test"))))
       numbers += std::to_string(item - items.data());
     return numbers;
   };
@@ -67,7 +68,7 @@ TEST_CASE("an index selects what testing each item would, as items change") {
 
   items[2].role = extract::Role::fault;
   items[3].set("blames", "nobody");
-  items[5].state = Item::State::dismissed;
+  items[5].state = JudgedEvent::State::dismissed;
   for (const int changed : {2, 3}) index.note_change(items[changed]);
   CHECK(selected_by("{role: fault, blames: {present: false}}") == "12");
 }

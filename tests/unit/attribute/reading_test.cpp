@@ -29,7 +29,7 @@ std::string each_line(const std::string& text, const std::function<std::string(s
 std::string kinds_in(const std::vector<extract::Message>& messages) {
   std::string kinds;
   for (const extract::Message& message : messages) {
-    for (const extract::Match& match : message.matches) kinds += match.pattern->kind.id + " ";
+    for (const extract::PatternMatch& match : message.matches) kinds += match.pattern->kind.id + " ";
   }
   return kinds;
 }

@@ -23,7 +23,7 @@ TEST_CASE("a version 1 ledger resumes, however it was saved or cut short") {
     const std::string path = folder.write("ledger", saved);
     const Isolation paused = isolate({.ledger = path});
     REQUIRE(paused.result.next);
-    CHECK(paused.result.next->nodes == Group{"gpu03", "gpu04"});
+    CHECK(paused.result.next->nodes == HostGroup{"gpu03", "gpu04"});
     CHECK(paused.runs.at(1).measured == 182.76);
     isolate({.ledger = path, .failed_by_hand = true});
     CHECK(Ledger(path).runs().size() == 3);

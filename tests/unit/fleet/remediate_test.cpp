@@ -36,7 +36,8 @@ class FakeScheduler : public Scheduler {
 struct Site {
   test::TempDir folder;
   FakeScheduler scheduler;
-  Policy policy = load_policy(folder.write("policy.yaml", base::replace_all(R"(
+  RemediationPolicy policy =
+      load_policy(folder.write("policy.yaml", base::replace_all(R"(
 cluster: alpha
 log: actions.jsonl
 breaker: {max_nodes: 2, max_share: 50%}
@@ -51,7 +52,7 @@ rules:
   - {id: again, when: {is: node, earlier_drains: {at_least: 1}}, repair: manual}
   - {id: reset, when: {is: node}, repair: 'cd DIR; echo repair-{host}-{gpu} >>calls; test ! -e no-repair'}
 )",
-                                                                            "DIR", folder.path())));
+                                                                "DIR", folder.path())));
 
   static attribute::Verdict fault_on(const std::string& host) {
     static const base::Time time = base::now() - std::chrono::minutes(10);

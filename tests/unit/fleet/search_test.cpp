@@ -18,14 +18,16 @@ constexpr unsigned search_seeds = 25;
 constexpr unsigned search_seeds = 150;
 #endif
 
-using Cluster = std::function<bool(const Group&)>;
+using Cluster = std::function<bool(const HostGroup&)>;
 
-Group named(const std::string& hostlist) { return as_group(base::expand_hostlist(hostlist)); }
-Group numbered_nodes(std::size_t count) { return named(fmt::format("n[1-{}]", count)); }
-bool touches(const Group& group, const Group& part) { return without(group, part).size() < group.size(); }
+HostGroup named(const std::string& hostlist) { return as_group(base::expand_hostlist(hostlist)); }
+HostGroup numbered_nodes(std::size_t count) { return named(fmt::format("n[1-{}]", count)); }
+bool touches(const HostGroup& group, const HostGroup& part) {
+  return without(group, part).size() < group.size();
+}
 
-Group pick(const Group& nodes, std::size_t count, std::mt19937& random) {
-  Group picked;
+HostGroup pick(const HostGroup& nodes, std::size_t count, std::mt19937& random) {
+  HostGroup picked;
   while (picked.size() < count) picked = joined(picked, {nodes[random() % nodes.size()]});
   return picked;
 }
@@ -51,9 +53,9 @@ std::string suspects_named(const Searched& searched) {
 }
 
 TEST_CASE("one bad node in 32 takes at most 20 runs, wherever it is, and none is of one node alone") {
-  const Group nodes = numbered_nodes(32);
+  const HostGroup nodes = numbered_nodes(32);
   for (const std::string& bad : nodes) {
-    const Searched found = search_in({nodes}, [&](const Group& group) { return base::has(group, bad); });
+    const Searched found = search_in({nodes}, [&](const HostGroup& group) { return base::has(group, bad); });
     CHECK(found.result.finding == SearchFinding::bad_nodes);
     CHECK(suspects_named(found) == bad);
     CHECK(found.runs.size() <= 20);
@@ -65,7 +67,7 @@ TEST_CASE("one bad node in 32 takes at most 20 runs, wherever it is, and none is
 }
 
 TEST_CASE("a right first suspect shortens the search, and a wrong one does not mislead it") {
-  const Cluster cluster = [](const Group& group) { return base::has(group, "n7"); };
+  const Cluster cluster = [](const HostGroup& group) { return base::has(group, "n7"); };
   const Searched right = search_in({numbered_nodes(32), {"n7"}}, cluster);
   CHECK(suspects_named(right) == "n7");
   CHECK(right.runs.size() == 5);
@@ -76,11 +78,11 @@ TEST_CASE("property: steady bad nodes are named exactly") {
   for (unsigned seed = 0; seed < search_seeds; ++seed) {
     CAPTURE(seed);
     std::mt19937 random(seed);
-    const Group nodes = numbered_nodes(2 + random() % 39);
-    const Group bad = pick(nodes, 1 + random() % std::min<std::size_t>(6, nodes.size()), random);
+    const HostGroup nodes = numbered_nodes(2 + random() % 39);
+    const HostGroup bad = pick(nodes, 1 + random() % std::min<std::size_t>(6, nodes.size()), random);
     const std::size_t least = 1 + seed % 2;  // a bad link does not show in a run of one node
-    const Searched found =
-        search_in({nodes}, [&](const Group& group) { return group.size() >= least && touches(group, bad); });
+    const Searched found = search_in(
+        {nodes}, [&](const HostGroup& group) { return group.size() >= least && touches(group, bad); });
     if (nodes.size() - bad.size() >= 2 || found.result.finding == SearchFinding::bad_nodes) {
       CHECK(suspects_named(found) == base::format_hostlist(bad));
       CHECK(found.result.finding == SearchFinding::bad_nodes);
@@ -95,9 +97,9 @@ TEST_CASE("property: flaky nodes never convict a healthy one, and enough repeats
   for (unsigned seed = 0; seed < search_seeds; ++seed) {
     CAPTURE(seed);
     std::mt19937 random(seed);
-    const Group nodes = numbered_nodes(6 + random() % 27);
-    const Group bad = pick(nodes, 1 + random() % 2, random);
-    const Cluster flaky = [&](const Group& group) { return touches(group, bad) && random() % 2 == 0; };
+    const HostGroup nodes = numbered_nodes(6 + random() % 27);
+    const HostGroup bad = pick(nodes, 1 + random() % 2, random);
+    const Cluster flaky = [&](const HostGroup& group) { return touches(group, bad) && random() % 2 == 0; };
     for (const std::uint64_t repeat : {1, 3}) {
       CHECK(without(search_in({.nodes = nodes, .repeat = repeat}, flaky).result.suspects, bad).empty());
     }
@@ -118,7 +120,7 @@ TEST_CASE("a scale boundary is found exactly, and blames no node") {
     for (std::size_t limit = 2; limit <= count; ++limit) {
       CAPTURE(limit);
       const Searched found =
-          search_in({numbered_nodes(count)}, [&](const Group& group) { return group.size() >= limit; });
+          search_in({numbered_nodes(count)}, [&](const HostGroup& group) { return group.size() >= limit; });
       CHECK(found.result.finding == SearchFinding::scale_boundary);
       CHECK(found.result.left.size() == limit);
       CHECK(suspects_named(found).empty());
@@ -130,12 +132,12 @@ TEST_CASE("property: two groups that cannot reach each other blame no node") {
   for (unsigned seed = 0; seed < search_seeds; ++seed) {
     CAPTURE(seed);
     std::mt19937 random(seed);
-    const Group nodes = numbered_nodes(8 + random() % 25);
+    const HostGroup nodes = numbered_nodes(8 + random() % 25);
     const std::size_t size = 2 + random() % (nodes.size() - 4);
-    const Group left = seed % 3 == 0 ? numbered_nodes(size) : pick(nodes, size, random);
-    const Group right = seed % 3 == 2 ? pick(without(nodes, left), 2, random) : without(nodes, left);
-    const Searched found =
-        search_in({nodes}, [&](const Group& group) { return touches(group, left) && touches(group, right); });
+    const HostGroup left = seed % 3 == 0 ? numbered_nodes(size) : pick(nodes, size, random);
+    const HostGroup right = seed % 3 == 2 ? pick(without(nodes, left), 2, random) : without(nodes, left);
+    const Searched found = search_in(
+        {nodes}, [&](const HostGroup& group) { return touches(group, left) && touches(group, right); });
     CHECK(found.result.finding == SearchFinding::group_pair);
     CHECK(suspects_named(found).empty());
   }
@@ -150,17 +152,19 @@ TEST_CASE("mixed and unusual faults") {
   };
   int runs = 0;
   const std::vector<Row> rows{
-      {"healthy", [](const Group&) { return false; }, SearchFinding::not_reproduced, ""},
-      {"nothing passes", [](const Group&) { return true; }, SearchFinding::inconclusive, ""},
-      {"fails only once", [first = true](const Group&) mutable { return std::exchange(first, false); },
+      {"healthy", [](const HostGroup&) { return false; }, SearchFinding::not_reproduced, ""},
+      {"nothing passes", [](const HostGroup&) { return true; }, SearchFinding::inconclusive, ""},
+      {"fails only once", [first = true](const HostGroup&) mutable { return std::exchange(first, false); },
        SearchFinding::inconclusive, ""},
-      {"the cluster breaks during the search", [&](const Group& g) { return ++runs != 3 && !g.empty(); },
+      {"the cluster breaks during the search", [&](const HostGroup& g) { return ++runs != 3 && !g.empty(); },
        SearchFinding::inconclusive, ""},
       {"a node that fails only in large runs",
-       [](const Group& g) { return g.size() >= 6 && base::has(g, "n11"); }, SearchFinding::bad_nodes, "n11"},
-      {"a bad node and a scale boundary", [](const Group& g) { return g.size() >= 20 || base::has(g, "n3"); },
-       SearchFinding::scale_boundary, "n3"},
-      {"one pair of nodes", [](const Group& g) { return base::has(g, "n3") && base::has(g, "n27"); },
+       [](const HostGroup& g) { return g.size() >= 6 && base::has(g, "n11"); }, SearchFinding::bad_nodes,
+       "n11"},
+      {"a bad node and a scale boundary",
+       [](const HostGroup& g) { return g.size() >= 20 || base::has(g, "n3"); }, SearchFinding::scale_boundary,
+       "n3"},
+      {"one pair of nodes", [](const HostGroup& g) { return base::has(g, "n3") && base::has(g, "n27"); },
        SearchFinding::group_pair, ""}};
   for (const Row& row : rows) {
     INFO(std::string(row.name));
@@ -172,23 +176,24 @@ TEST_CASE("mixed and unusual faults") {
 
 TEST_CASE("a failure of every run, or of every run on two nodes, is settled in a few runs") {
   for (const std::size_t count : {8, 128, 1000}) {
-    CHECK(search_in({numbered_nodes(count)}, [](const Group&) { return true; }).runs.size() <= 16);
+    CHECK(search_in({numbered_nodes(count)}, [](const HostGroup&) { return true; }).runs.size() <= 16);
   }
   const Searched found =
-      search_in({numbered_nodes(128)}, [](const Group& group) { return group.size() > 1; });
+      search_in({numbered_nodes(128)}, [](const HostGroup& group) { return group.size() > 1; });
   CHECK(found.result.finding == SearchFinding::scale_boundary);
   CHECK(found.runs.size() <= 30);
 }
 
 TEST_CASE("nodes from outside the allocation decide between two") {
-  const Cluster bad_link = [](const Group& group) { return group.size() > 1 && base::has(group, "n2"); };
+  const Cluster bad_link = [](const HostGroup& group) { return group.size() > 1 && base::has(group, "n2"); };
   CHECK(suspects_named(search_in({named("n[1-2]")}, bad_link)).empty());
   CHECK(suspects_named(search_in({named("n[1-2]"), {}, named("spare[1-2]")}, bad_link)) == "n2");
 }
 
 TEST_CASE("a search resumes from any point with the run that would have come next") {
   const SearchSpec spec{.nodes = numbered_nodes(12), .repeat = 2};
-  const Searched whole = search_in(spec, [](const Group& group) { return touches(group, named("n[2,9]")); });
+  const Searched whole =
+      search_in(spec, [](const HostGroup& group) { return touches(group, named("n[2,9]")); });
   std::vector<TestRun> recorded;
   const RunTest pause = [](const NextTest&) { return std::nullopt; };
   for (const TestRun& run : whole.runs) {

@@ -86,7 +86,7 @@ TEST_CASE("every spelling of an address has the same alias") {
     return address.text() + "<0> ::ffff:" + address.text() + " ip-" +
            base::replace_all(address.text(), ".", "-") +
            ".ec2.internal 0000:0000:0000:0000:0000:ffff:" + hex.substr(24, 4) + ":" + hex.substr(28) +
-           " GID 3 (" + redact::respell("", redact::Form::nccl_gid, address.text()) + ")";
+           " GID 3 (" + redact::respell("", redact::ValueNotation::nccl_gid, address.text()) + ")";
   };
   const std::string text = spell(*redact::Address::parse("10.150.200.12"));
   CHECK_CONTAINS(text, "ffff:0a96:c80c GID 3 (0/CC8960AFFFF0000)");

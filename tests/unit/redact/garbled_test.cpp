@@ -20,11 +20,11 @@ TEST_CASE("spliced and cut examples keep their lines, and hold no learned value 
       text += example.substr(begin, fakes.below(2) == 0 ? fakes.below(example.size()) : example.size());
       text += std::string("\n\n\n \r\\\"\0=", 9).substr(fakes.below(9), fakes.below(3));
     }
-    redact::Knowledge knowledge;
+    redact::LearnedValues knowledge;
     for (const redact::Match& match : finder.find(text)) knowledge.learn(match, text);
     knowledge.settle_guesses();
     const redact::Rewriter rewriter(finder, knowledge, fixed_map());
-    redact::Tally tally;
+    redact::RewriteCounts tally;
     const std::string result = rewriter.rewrite(text, tally);
     INFO("seed ", seed, ": ", text, "\n-> ", result);
     CHECK(std::count(result.begin(), result.end(), '\n') == std::count(text.begin(), text.end(), '\n'));

@@ -6,17 +6,17 @@
 namespace gpuforensics::test {
 namespace {
 
-redact::Knowledge knowledge_of(std::string_view text) {
-  redact::Knowledge knowledge;
+redact::LearnedValues knowledge_of(std::string_view text) {
+  redact::LearnedValues knowledge;
   for (const redact::Match& match : builtin_finder().find(text)) knowledge.learn(match, text);
   knowledge.settle_guesses();
   return knowledge;
 }
 
 /// What the proof says of a copy that has one file.
-std::string proof_refusal(const redact::Knowledge& knowledge, const std::string& name,
+std::string proof_refusal(const redact::LearnedValues& knowledge, const std::string& name,
                           const std::string& text) {
-  static const redact::Request request{.ruleset = attribute::load_ruleset()};
+  static const redact::RedactionRequest request{.ruleset = attribute::load_ruleset()};
   const redact::Policy& policy = builtin_finder().policy();
   const redact::Aliases aliases(knowledge, policy, fixed_map());
   base::ThreadPool pool(2);
@@ -31,7 +31,8 @@ std::string proof_refusal(const redact::Knowledge& knowledge, const std::string&
 
 TEST_CASE("the proof refuses a copy that still holds a learned value, without showing it") {
   const std::string secret = Fakes(1).text(24);
-  const redact::Knowledge knowledge = knowledge_of("password=" + secret + " host=tern07 at 10.1.2.3 user=li");
+  const redact::LearnedValues knowledge =
+      knowledge_of("password=" + secret + " host=tern07 at 10.1.2.3 user=li");
   CHECK(proof_refusal(knowledge, "HOST_1.log", "TOKEN_1 on HOST_1, tern070, 10.1.2.34 and li\n").empty());
   CHECK_CONTAINS(proof_refusal(knowledge, "a.log", std::string(base::mib - 9, 'x') + secret),
                  "the secret that became TOKEN_1 is still in");
@@ -58,11 +59,11 @@ TEST_CASE("the proof catches a rewriter that misses any one value") {
   };
   std::string bare;
   for (const auto& [context, value] : values) bare += "saw /" + value + "/\n";
-  const redact::Knowledge knowledge = knowledge_of(all_but(values.size()));
+  const redact::LearnedValues knowledge = knowledge_of(all_but(values.size()));
 
   for (std::size_t missed = 0; missed <= values.size(); ++missed) {
     const redact::Rewriter broken(builtin_finder(), knowledge_of(all_but(missed)), fixed_map());
-    redact::Tally tally;
+    redact::RewriteCounts tally;
     const std::string copy = broken.rewrite(bare, tally);
     CAPTURE(copy);
     CHECK(proof_refusal(knowledge, "a.log", copy).empty() == (missed == values.size()));

@@ -14,7 +14,7 @@ using redact::Treatment;
 std::string sifted_under(std::string_view text, const redact::FilePlan& plan) {
   static const auto ruleset = attribute::load_ruleset();
   const redact::Policy& policy = builtin_finder().policy();
-  redact::Knowledge knowledge;
+  redact::LearnedValues knowledge;
   for (const redact::Match& match : builtin_finder().find(text)) knowledge.learn(match, text);
   const redact::WordRules words(policy, knowledge, {});
   redact::SieveTally tally;

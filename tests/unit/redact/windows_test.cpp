@@ -16,9 +16,9 @@ std::string redacted_in_windows(std::string_view text, redact::WindowSizes sizes
     for (std::size_t at = 0; at < text.size(); at += chunk) runner.push(text.substr(at, chunk));
     runner.finish();
   };
-  redact::Knowledge knowledge;
+  redact::LearnedValues knowledge;
   std::mutex mutex;
-  stream([&](const redact::Window& window) {
+  stream([&](const redact::TextWindow& window) {
     for (const redact::Match& match : builtin_finder().find(window.text)) {
       const std::lock_guard lock(mutex);
       if (window.owns(match.begin)) knowledge.learn(match, window.text, {"log", window.offset});
@@ -28,8 +28,8 @@ std::string redacted_in_windows(std::string_view text, redact::WindowSizes sizes
   knowledge.settle_guesses();
   const redact::Rewriter rewriter(builtin_finder(), knowledge, fixed_map());
   std::string out;
-  stream([&](const redact::Window& window) {
-    redact::Tally tally;
+  stream([&](const redact::TextWindow& window) {
+    redact::RewriteCounts tally;
     return
         [&out, part = rewriter.rewrite(window, builtin_finder().find(window.text), tally)] { out += part; };
   });

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "scan/census.hpp"
+#include "scan/byte_counts.hpp"
 #include "scan/controls.hpp"
 #include "scan/required_literals.hpp"
 #include "support/support.hpp"
@@ -45,13 +45,13 @@ TEST_CASE("line feeds are counted at every length") {
 }
 
 TEST_CASE("a NUL or an escape is noticed at every offset") {
-  CHECK_FALSE(take_census(std::string(5000, '\x9b')).has_controls);
+  CHECK_FALSE(count_bytes(std::string(5000, '\x9b')).has_controls);
   for (const char control : {'\0', '\x1b'}) {
     int noticed = 0;
     for (std::size_t at = 0; at < 4200; ++at) {
       std::string text(4200, 'x');
       text[at] = control;
-      noticed += take_census(text).has_controls ? 1 : 0;
+      noticed += count_bytes(text).has_controls ? 1 : 0;
     }
     CHECK(noticed == 4200);
   }

@@ -128,7 +128,7 @@ TEST_CASE("a stamp like dmesg's before a job's lines does not make them the kern
 
 TEST_CASE("a mistake in a form is reported at its place") {
   const auto error_for = [](const char* form) {
-    return test::error_from([&] { Form(form, "site.yaml:3"); });
+    return test::error_from([&] { PrefixForm(form, "site.yaml:3"); });
   };
   CHECK_CONTAINS(error_for("[{hots}]"), "Did you mean {host}?");
   CHECK_CONTAINS(error_for("{a|b"), "site.yaml:3");

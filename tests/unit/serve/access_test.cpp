@@ -8,13 +8,13 @@ namespace gpuforensics::serve {
 // These judge addresses as text. None of them opens a socket.
 TEST_CASE("any address but loopback needs a token") {
   for (const char* address : {"8642", ":8642", "127.0.0.1:0", "127.8.0.1:80", "[::1]:8642", "LocalHost:1"}) {
-    Options options;
+    ServerOptions options;
     set_address(options, address);
     CHECK(test::error_from([&] { require_safe(options); }).empty());
   }
   for (const char* address :
        {"0.0.0.0:8642", "[::]:8642", "192.0.2.1:80", "127.0.0.1.example:80", "0:80", "[]:80"}) {
-    Options options;
+    ServerOptions options;
     set_address(options, address);
     CHECK_CONTAINS(test::error_from([&] { require_safe(options); }), "needs a token");
     options.token = "secret";
@@ -24,7 +24,7 @@ TEST_CASE("any address but loopback needs a token") {
 
 TEST_CASE("an address needs a port") {
   for (const char* address : {"", "localhost", "localhost:", "localhost:65536", "localhost:-1"}) {
-    Options options;
+    ServerOptions options;
     CHECK_CONTAINS(test::error_from([&] { set_address(options, address); }), "127.0.0.1:8642");
   }
 }

@@ -20,7 +20,7 @@ TEST_CASE("a worker's result and its refusal come back whole") {
   const std::string large(base::mib, '"');
   const Deadline later = std::chrono::steady_clock::now() + std::chrono::hours(1);
   CHECK(run_in_worker([&] { return std::string(large); }, later, [] { return false; }) == large);
-  CHECK(worker_error([]() -> std::string { throw Refusal(Status::too_large, "too much", "Send less."); },
+  CHECK(worker_error([]() -> std::string { throw Refusal(HttpStatus::too_large, "too much", "Send less."); },
                      std::chrono::hours(1)) == "too much\nSend less.");
 }
 

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "attribute/detectors/nodes/node_scene.hpp"
+#include "attribute/detectors/nodes/node_input.hpp"
 
 namespace gpuforensics::attribute::detectors {
 namespace {
@@ -139,14 +139,14 @@ void note_xgmi_states(GpuStates& states, const GpuView& gpu) {
 }
 
 /// A state that all of a node's GPUs share is the node's: its power supply, its cooling, its Fabric Manager.
-void report_states(const NodeScene& scene, const NodeView& node, const GpuStates& states) {
+void report_states(const NodeDetectorInput& input, const NodeView& node, const GpuStates& states) {
   for (const auto& [kind, seen] : states) {
     const bool is_shared =
         seen.size() >= 2 && seen.size() >= node.gpus.size() &&
         (base::contains(kind, "fabric") || base::contains(kind, "slowdown") || kind == "smi.power_brake");
     for (const GpuState& state : seen) {
-      incident::Event& event = scene.report(kind, is_shared ? extract::Place{node.host} : state.gpu->place,
-                                            state.proof->source, state.fields);
+      incident::PlacedEvent& event = input.report(
+          kind, is_shared ? extract::Place{node.host} : state.gpu->place, state.proof->source, state.fields);
       if (!is_shared) continue;
       event.fields.set("gpus", std::to_string(seen.size()));
       for (std::size_t i = 1; i < seen.size(); ++i) event.support.push_back(seen[i].proof->source.citation);
@@ -156,18 +156,18 @@ void report_states(const NodeScene& scene, const NodeView& node, const GpuStates
 }
 
 /// That a GPU answers shows that it has come back from a fault that a log records.
-void report_answering_gpus(const NodeScene& scene, const NodeView& node) {
+void report_answering_gpus(const NodeDetectorInput& input, const NodeView& node) {
   for (const GpuView& gpu : node.gpus) {
     const extract::Reading* temperature = gpu.history.latest("temperature");
     if (temperature != nullptr && gpu.place.pci)
-      scene.report("smi.gpu_answers", gpu.place, temperature->source);
+      input.report("smi.gpu_answers", gpu.place, temperature->source);
   }
 }
 
 }  // namespace
 
-void detect_gpu_states(const NodeScene& scene) {
-  for (const NodeView& node : scene.nodes) {
+void detect_gpu_states(const NodeDetectorInput& input) {
+  for (const NodeView& node : input.nodes) {
     GpuStates states;
     for (const GpuView& gpu : node.gpus) {
       note_memory_states(states, gpu);
@@ -176,8 +176,8 @@ void detect_gpu_states(const NodeScene& scene) {
       note_driver_states(states, gpu);
       note_xgmi_states(states, gpu);
     }
-    report_states(scene, node, states);
-    if (scene.scene.attempt == nullptr) report_answering_gpus(scene, node);
+    report_states(input, node, states);
+    if (input.job.attempt == nullptr) report_answering_gpus(input, node);
   }
 }
 

@@ -2,16 +2,16 @@
 #include <set>
 #include <string>
 
-#include "attribute/detectors/nodes/node_scene.hpp"
+#include "attribute/detectors/nodes/node_input.hpp"
 
 namespace gpuforensics::attribute::detectors {
 
 /// nvidia-smi blocks in the driver when a GPU has stopped answering. If it was slow on most nodes, the time
 /// limit was too short, and that says nothing about any of them.
-void detect_hung_probes(const NodeScene& scene) {
+void detect_hung_probes(const NodeDetectorInput& input) {
   std::map<std::string, const bundle::Record*> hung;
   std::set<std::string> probed;
-  for (const bundle::Record& record : scene.scene.incident.input.records) {
+  for (const bundle::Record& record : input.job.incident.input.records) {
     if (!base::contains(record.command, "nvidia-smi")) continue;
     probed.insert(record.host);
     // A probe is also abandoned when its connection ends, and skipped after another has hung.
@@ -22,7 +22,7 @@ void detect_hung_probes(const NodeScene& scene) {
   const bool is_general = hung.size() > 1 && hung.size() * 2 > probed.size();
   for (const auto& [host, record] : hung) {
     const std::string waited = record->duration ? base::format_duration(*record->duration) : "";
-    scene.report(is_general ? "probe.slow" : "probe.gpu_hung", {host},
+    input.report(is_general ? "probe.slow" : "probe.gpu_hung", {host},
                  extract::Source{{record->name, 1, record->command + ": " + record->reason}},
                  {{"waited", waited}});
   }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "attribute/detectors/nodes/node_scene.hpp"
+#include "attribute/detectors/nodes/node_input.hpp"
 
 namespace gpuforensics::attribute::detectors {
 namespace {
@@ -33,15 +33,14 @@ Addresses gpus_on_bus(const NodeView& node) {
 }
 
 /// A scheduler or a container can show a job only its share of the GPUs, but seldom all but one.
-void report_missing(const NodeScene& scene, const NodeView& node, int expected, const Addresses& usual,
-                    const std::string& basis) {
+void report_missing(const NodeDetectorInput& input, const NodeView& node, int expected,
+                    const Addresses& usual, const std::string& basis) {
   const extract::GpuCount& seen = *node.gpu_count();
   int ranks = 0;
-  if (scene.scene.attempt != nullptr) {
-    for (const auto& entry : scene.scene.attempt->ranks)
-      ranks += entry.second.place.host == node.host ? 1 : 0;
+  if (input.job.attempt != nullptr) {
+    for (const auto& entry : input.job.attempt->ranks) ranks += entry.second.place.host == node.host ? 1 : 0;
   }
-  const auto& records = scene.scene.incident.input.records;
+  const auto& records = input.job.incident.input.records;
   const bool is_restricted = std::any_of(records.begin(), records.end(), [&](const bundle::Record& record) {
     return record.name == seen.source.citation.file && record.status == bundle::Record::Status::unreadable;
   });
@@ -50,19 +49,19 @@ void report_missing(const NodeScene& scene, const NodeView& node, int expected, 
   for (const base::PciAddress& address : answering_gpus(node)) missing.erase(address);
   extract::Place place{node.host};
   if (missing.size() == 1) place.pci = *missing.begin();
-  scene.report(
+  input.report(
       is_lost ? "smi.gpu_missing" : "smi.fewer_gpus", place, seen.source,
       {{"seen", std::to_string(seen.count)}, {"expected", std::to_string(expected)}, {"basis", basis}});
 }
 
-bool report_dead_devices(const NodeScene& scene, const NodeView& node) {
+bool report_dead_devices(const NodeDetectorInput& input, const NodeView& node) {
   bool any = false;
   for (const extract::PciDevice& device : node.facts->pci_devices) {
     const extract::Reading* lost = device.readings.find("lost");
     if (lost == nullptr) continue;
     extract::Place place{node.host};
     if (device.kind == "gpu") place.pci = device.address;
-    scene.report("pci." + device.kind + "_lost", place, lost->source, {{"address", device.address.text()}});
+    input.report("pci." + device.kind + "_lost", place, lost->source, {{"address", device.address.text()}});
     any |= device.kind == "gpu";
   }
   return any;
@@ -72,25 +71,25 @@ std::string model_of(const NodeView& node) { return node.gpus.empty() ? "" : nod
 
 }  // namespace
 
-void detect_missing_gpus(const NodeScene& scene) {
+void detect_missing_gpus(const NodeDetectorInput& input) {
   // By model, the node with the most GPUs, and how many nodes have each count.
   std::map<std::string, const NodeView*> fullest;
   std::map<std::string, std::map<int, int>> counts;
-  for (const NodeView& node : scene.nodes) {
+  for (const NodeView& node : input.nodes) {
     if (node.host.empty() || node.gpu_count() == nullptr) continue;
     const NodeView*& best = fullest[model_of(node)];
     if (best == nullptr || node.gpu_count()->count > best->gpu_count()->count) best = &node;
     ++counts[model_of(node)][node.gpu_count()->count];
   }
-  for (const NodeView& node : scene.nodes) {
-    if (report_dead_devices(scene, node) || node.gpu_count() == nullptr) continue;
+  for (const NodeView& node : input.nodes) {
+    if (report_dead_devices(input, node) || node.gpu_count() == nullptr) continue;
     const int count = node.gpu_count()->count;
     const NodeView* peer = node.host.empty() ? &node : fullest.at(model_of(node));
     const int usual = peer->gpu_count()->count;
     if (const Addresses on_bus = gpus_on_bus(node); static_cast<int>(on_bus.size()) > count) {
-      report_missing(scene, node, static_cast<int>(on_bus.size()), on_bus, "its PCI bus has");
+      report_missing(input, node, static_cast<int>(on_bus.size()), on_bus, "its PCI bus has");
     } else if (usual > count && counts[model_of(node)][usual] >= counts[model_of(node)][count]) {
-      report_missing(scene, node, usual, answering_gpus(*peer), "its peers have");
+      report_missing(input, node, usual, answering_gpus(*peer), "its peers have");
     }
   }
 }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "attribute/detectors/nodes/node_scene.hpp"
+#include "attribute/detectors/nodes/node_input.hpp"
 
 namespace gpuforensics::attribute::detectors {
 namespace {
@@ -67,9 +67,9 @@ std::optional<double> expected_lanes(const PcieLink& link, const std::vector<dou
 /// Many boards wire a slot with fewer lanes than its card has, so a link is judged by the same slot of other
 /// nodes, or else by the node's other devices of its model. Its speed falls whenever it idles, and is not
 /// judged.
-void detect_narrow_links(const NodeScene& scene) {
+void detect_narrow_links(const NodeDetectorInput& input) {
   std::vector<PcieLink> links;
-  for (const NodeView& node : scene.nodes) add_pcie_links(node, links);
+  for (const NodeView& node : input.nodes) add_pcie_links(node, links);
   // A virtual function, or a device in a virtual machine, reports no lanes.
   std::erase_if(links, [](const PcieLink& link) { return link.lanes() == 0; });
   std::map<std::string, std::vector<double>> by_slot;
@@ -81,7 +81,7 @@ void detect_narrow_links(const NodeScene& scene) {
   for (const PcieLink& link : links) {
     const auto expected = expected_lanes(link, by_slot[link.slot()], by_node[link.model + link.place.host]);
     if (!expected || link.lanes() >= *expected || (!link.is_gpu && link.lanes() == link.most_lanes)) continue;
-    scene.report(link.is_gpu ? "pci.narrow_link" : "pci.narrow_adapter", link.place, link.width->source,
+    input.report(link.is_gpu ? "pci.narrow_link" : "pci.narrow_adapter", link.place, link.width->source,
                  {{"width", link.width->value}, {"expected", plain_number(*expected)}});
   }
 }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "attribute/detectors/nodes/node_scene.hpp"
+#include "attribute/detectors/nodes/node_input.hpp"
 
 namespace gpuforensics::attribute::detectors {
 namespace {
@@ -21,7 +21,7 @@ bool has_all_nvlinks_wired(const std::string& model) {
          base::contains(model, "B200");
 }
 
-void report_inactive_nvlinks(const NodeScene& scene, const NodeView& node) {
+void report_inactive_nvlinks(const NodeDetectorInput& input, const NodeView& node) {
   std::vector<const GpuView*> gpus;
   double most_up = 0;
   for (const GpuView& gpu : node.gpus) {
@@ -41,14 +41,14 @@ void report_inactive_nvlinks(const NodeScene& scene, const NodeView& node) {
       const bool is_on_board = std::any_of(
           gpus.begin(), gpus.end(), [](const GpuView* other) { return other->place.gpu.value_or(0) >= 2; });
       if (is_wired && gpus.size() == 1 && is_on_board) {
-        scene.report("smi.no_nvlink_up", gpu->place, source);
+        input.report("smi.no_nvlink_up", gpu->place, source);
       } else if (is_wired && (is_on_board || gpus.size() >= 4)) {
-        scene.report("smi.nvlinks_all_inactive", {node.host}, source);
+        input.report("smi.nvlinks_all_inactive", {node.host}, source);
       }
       return;
     }
     if (is_wired ? up < most_up || down > 0 : up > 0 && up < most_up) {
-      scene.report("smi.nvlink_inactive", gpu->place, source,
+      input.report("smi.nvlink_inactive", gpu->place, source,
                    {{"up", plain_number(up)},
                     {"expected", plain_number(std::max(most_up, is_wired ? up + down : 0))}});
     }
@@ -70,7 +70,7 @@ std::optional<int> number_after(std::string_view prefix, std::string_view name) 
 
 std::map<int, NvlinkPaths> nvlink_paths_of(const NodeView& node) {
   std::map<int, NvlinkPaths> gpus;
-  for (const extract::Relation& relation : node.facts->relations) {
+  for (const extract::TopologyLink& relation : node.facts->relations) {
     const auto from = number_after("GPU", relation.from);
     const auto to = number_after("GPU", relation.to);
     if (!from || !to) continue;
@@ -89,7 +89,7 @@ std::map<int, NvlinkPaths> nvlink_paths_of(const NodeView& node) {
 
 /// Behind NVSwitches every GPU reaches every other over all of its links. Bridges and direct wiring join at
 /// most four GPUs each to each, and a display card beside those has no link by design.
-void report_unswitched_gpus(const NodeScene& scene, const NodeView& node) {
+void report_unswitched_gpus(const NodeDetectorInput& input, const NodeView& node) {
   constexpr std::size_t most_joined_without_switch = 4;
   const std::map<int, NvlinkPaths> gpus = nvlink_paths_of(node);
   int most = 0;
@@ -108,31 +108,31 @@ void report_unswitched_gpus(const NodeScene& scene, const NodeView& node) {
     const bool is_known = view != node.gpus.end();
     const bool is_explained = is_known && (view->history.is_set("mig") || view->history.number("nvlinks_up"));
     if (paths.links == most || is_explained) continue;
-    scene.report(
+    input.report(
         "smi.nvlink_inactive", is_known ? view->place : extract::Place{.host = node.host, .gpu = index},
         *paths.source,
         {{"up", std::to_string(paths.links)}, {"expected", std::to_string(most)}, {"confidence", "medium"}});
   }
 }
 
-void report_nvlink_errors(const NodeScene& scene, const GpuView& gpu) {
+void report_nvlink_errors(const NodeDetectorInput& input, const GpuView& gpu) {
   const extract::Fields fields{{"link", gpu.history.text("worst_nvlink")},
                                {"errors", gpu.history.text("nvlink_errors")}};
   if (const auto growth = gpu.history.growth("nvlink_errors");
       growth && growth->amount >= least_nvlink_errors) {
-    scene.report("smi.nvlink_errors_growing", gpu.place, *growth, fields);
+    input.report("smi.nvlink_errors_growing", gpu.place, *growth, fields);
   } else if (gpu.history.number("nvlink_errors").value_or(0) >= least_nvlink_errors) {
-    scene.report("smi.nvlink_errors", gpu.place, gpu.history.latest("nvlink_errors")->source, fields);
+    input.report("smi.nvlink_errors", gpu.place, gpu.history.latest("nvlink_errors")->source, fields);
   }
 }
 
 }  // namespace
 
-void detect_nvlink_faults(const NodeScene& scene) {
-  for (const NodeView& node : scene.nodes) {
-    report_inactive_nvlinks(scene, node);
-    report_unswitched_gpus(scene, node);
-    for (const GpuView& gpu : node.gpus) report_nvlink_errors(scene, gpu);
+void detect_nvlink_faults(const NodeDetectorInput& input) {
+  for (const NodeView& node : input.nodes) {
+    report_inactive_nvlinks(input, node);
+    report_unswitched_gpus(input, node);
+    for (const GpuView& gpu : node.gpus) report_nvlink_errors(input, gpu);
   }
 }
 

@@ -1,7 +1,7 @@
 #include <array>
 #include <string>
 
-#include "attribute/detectors/nodes/node_scene.hpp"
+#include "attribute/detectors/nodes/node_input.hpp"
 #include "incident/nodes/port_use.hpp"
 
 namespace gpuforensics::attribute::detectors {
@@ -28,33 +28,33 @@ extract::Place place_of_port(const PortView& port) {
 }
 
 /// Reports a port that is not up, and says whether it did.
-bool report_down_port(const NodeScene& scene, const PortUse& use, const NodeView& node,
+bool report_down_port(const NodeDetectorInput& input, const PortUse& use, const NodeView& node,
                       const PortView& port) {
   const extract::Reading* state = port.history.latest("state");
   if (state == nullptr || state->value == "active") return false;
   // A port that is cabled and trained, and only waits for a subnet manager, is not a spare.
-  const bool is_cabled = state->value != "down" && scene.scene.attempt == nullptr;
+  const bool is_cabled = state->value != "down" && input.job.attempt == nullptr;
   const bool matters = use.is_used(port) || (!use.is_spare(port) && (use.should_be_up(port) || is_cabled));
   const char* kind = state->value == "down" ? "port.down" : "port.not_activated";
-  scene.report(matters ? kind : "port.unused_down", place_of_port(port), state->source,
+  input.report(matters ? kind : "port.unused_down", place_of_port(port), state->source,
                {{"physical_state", port.history.text("physical_state")},
                 {"alone", !use.is_spare(port) && use.is_alone_down(node, port) ? "true" : ""}});
   return true;
 }
 
 /// Counters are cumulative since the adapter started, so only a rise between two samples is evidence.
-void report_port_counters(const NodeScene& scene, const PortView& port, bool matters) {
+void report_port_counters(const NodeDetectorInput& input, const PortView& port, bool matters) {
   const extract::Place place = place_of_port(port);
   const auto downs = port.history.growth("link_downed");
   if (downs && downs->amount > 0) {
-    scene.report(matters ? "port.flapped" : "port.unused_errors", place, *downs,
+    input.report(matters ? "port.flapped" : "port.unused_errors", place, *downs,
                  {{"counter", "losses of link"}});
     return;
   }
   for (const ErrorCounter& counter : error_counters) {
     const auto growth = port.history.growth(counter.reading);
     if (!growth || growth->amount < counter.least_rise) continue;
-    scene.report(matters ? "port.errors_growing" : "port.unused_errors", place, *growth,
+    input.report(matters ? "port.errors_growing" : "port.unused_errors", place, *growth,
                  {{"counter", std::string(counter.counts)}});
     return;
   }
@@ -63,24 +63,24 @@ void report_port_counters(const NodeScene& scene, const PortView& port, bool mat
     if (port.history.growth(counter.reading) ||
         port.history.number(counter.reading).value_or(0) < counter.least_rise)
       continue;
-    scene.report("port.old_errors", place, port.history.latest(counter.reading)->source,
+    input.report("port.old_errors", place, port.history.latest(counter.reading)->source,
                  {{"counter", std::string(counter.counts)}, {"total", port.history.text(counter.reading)}});
     return;
   }
 }
 
-void report_port_quality(const NodeScene& scene, const PortUse& use, const NodeView& node,
+void report_port_quality(const NodeDetectorInput& input, const PortUse& use, const NodeView& node,
                          const PortView& port) {
   const History& history = port.history;
   const auto rate = history.number("rate");
   if (const auto expected = rate ? use.expected_rate(node, port) : std::nullopt;
       expected && *rate < *expected) {
-    scene.report("port.slow", place_of_port(port), history.latest("rate")->source,
+    input.report("port.slow", place_of_port(port), history.latest("rate")->source,
                  {{"rate", plain_number(*rate)}, {"expected", plain_number(*expected)}});
   }
   const bool has_errors = history.number("bit_error_rate").value_or(0) >= worst_bit_error_rate;
   if (has_errors || base::contains(base::lower(history.text("advice")), "signal integrity")) {
-    scene.report("port.bad_signal", place_of_port(port),
+    input.report("port.bad_signal", place_of_port(port),
                  history.latest(has_errors ? "bit_error_rate" : "advice")->source,
                  {{"error_rate", has_errors ? history.text("bit_error_rate") : ""}});
   }
@@ -88,13 +88,13 @@ void report_port_quality(const NodeScene& scene, const PortUse& use, const NodeV
 
 }  // namespace
 
-void detect_port_faults(const NodeScene& scene) {
-  const PortUse use(scene.scene.incident, scene.scene.attempt, scene.nodes);
-  for (const NodeView& node : scene.nodes) {
+void detect_port_faults(const NodeDetectorInput& input) {
+  const PortUse use(input.job.incident, input.job.attempt, input.nodes);
+  for (const NodeView& node : input.nodes) {
     for (const PortView& port : node.ports) {
-      if (report_down_port(scene, use, node, port)) continue;
-      report_port_counters(scene, port, !use.is_spare(port));
-      if (!use.is_spare(port)) report_port_quality(scene, use, node, port);
+      if (report_down_port(input, use, node, port)) continue;
+      report_port_counters(input, port, !use.is_spare(port));
+      if (!use.is_spare(port)) report_port_quality(input, use, node, port);
     }
   }
 }

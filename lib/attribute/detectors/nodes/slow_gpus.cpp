@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "attribute/detectors/nodes/node_scene.hpp"
+#include "attribute/detectors/nodes/node_input.hpp"
 
 namespace gpuforensics::attribute::detectors {
 namespace {
@@ -60,7 +60,7 @@ PeerReadings peer_readings(const std::vector<BusyGpu>& gpus) {
   return {middle(clocks), middle(temperatures), middle(limits)};
 }
 
-void judge_busy_gpu(const NodeScene& scene, const BusyGpu& busy, const PeerReadings& peers) {
+void judge_busy_gpu(const NodeDetectorInput& input, const BusyGpu& busy, const PeerReadings& peers) {
   const History& history = busy.gpu->history;
   const auto limit = history.number("power_limit");
   const bool is_limited = limit && peers.power_limit && *limit < 0.9 * *peers.power_limit;
@@ -85,7 +85,7 @@ void judge_busy_gpu(const NodeScene& scene, const BusyGpu& busy, const PeerReadi
   const char* kind = is_hot       ? (keeps_up ? "smi.warm_gpu" : "smi.hot_gpu")
                      : is_limited ? "smi.low_power_limit"
                                   : "smi.slow_gpu";
-  scene.report(kind, busy.gpu->place, (is_hot ? busy.temperature : busy.clock)->source, std::move(fields));
+  input.report(kind, busy.gpu->place, (is_hot ? busy.temperature : busy.clock)->source, std::move(fields));
 }
 
 bool states_its_reason(const GpuView& gpu) {
@@ -96,10 +96,10 @@ bool states_its_reason(const GpuView& gpu) {
 
 }  // namespace
 
-void detect_slow_gpus(const NodeScene& scene) {
+void detect_slow_gpus(const NodeDetectorInput& input) {
   std::map<std::string, std::vector<BusyGpu>> by_model;
-  for (const NodeView& node : scene.nodes) {
-    if (!scene.is_in_job(node.host)) continue;
+  for (const NodeView& node : input.nodes) {
+    if (!input.is_in_job(node.host)) continue;
     for (const GpuView& gpu : node.gpus) {
       const BusyGpu busy{&gpu, typical_when_busy(gpu, "sm_clock"), typical_when_busy(gpu, "temperature")};
       if (busy.clock != nullptr || busy.temperature != nullptr) by_model[gpu.model].push_back(busy);
@@ -108,7 +108,7 @@ void detect_slow_gpus(const NodeScene& scene) {
   for (const auto& [model, gpus] : by_model) {
     const PeerReadings peers = peer_readings(gpus);
     for (const BusyGpu& busy : gpus) {
-      if (!states_its_reason(*busy.gpu)) judge_busy_gpu(scene, busy, peers);
+      if (!states_its_reason(*busy.gpu)) judge_busy_gpu(input, busy, peers);
     }
   }
 }

@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "attribute/detectors/nodes/node_scene.hpp"
+#include "attribute/detectors/nodes/node_input.hpp"
 #include "base/hostlist.hpp"
 
 namespace gpuforensics::attribute::detectors {
@@ -13,36 +13,36 @@ constexpr double least_switch_errors = 10;
 
 /// The fabric is shared with other jobs, so a link is blamed only if it ends at one of this job's hosts, or
 /// if there is no job.
-bool link_matters(const NodeScene& scene, const std::string& end_host) {
-  const incident::Attempt* attempt = scene.scene.attempt;
+bool link_matters(const NodeDetectorInput& input, const std::string& end_host) {
+  const incident::Attempt* attempt = input.job.attempt;
   return attempt == nullptr || base::has(attempt->hosts, end_host);
 }
 
-void promote_link_event(const NodeScene& scene, const incident::Event& seen, std::string kind) {
-  incident::Event& event = scene.found.emplace_back(seen);
+void promote_link_event(const NodeDetectorInput& input, const incident::PlacedEvent& seen, std::string kind) {
+  incident::PlacedEvent& event = input.found.emplace_back(seen);
   event.kind = std::move(kind);
   event.meaning = nullptr;
   event.place = {std::string(seen.fields.get("end_host"))};
   event.place.nic = seen.fields.get("end_nic");
 }
 
-void report_logged_links(const NodeScene& scene) {
-  std::map<std::string, std::vector<const incident::Event*>> by_link;
-  for (const incident::Event* event : scene.scene.events) {
+void report_logged_links(const NodeDetectorInput& input) {
+  std::map<std::string, std::vector<const incident::PlacedEvent*>> by_link;
+  for (const incident::PlacedEvent* event : input.job.events) {
     if (!event->kind.starts_with("switch.") ||
-        !link_matters(scene, std::string(event->fields.get("end_host"))))
+        !link_matters(input, std::string(event->fields.get("end_host"))))
       continue;
     if (event->kind == "switch.link_errors" || event->kind == "switch.link_slow") {
-      promote_link_event(scene, *event, "fabric.link_degraded");
+      promote_link_event(input, *event, "fabric.link_degraded");
     } else if (event->kind == "switch.link_down" || event->kind == "switch.link_up") {
       by_link[std::string(event->fields.get("link")).append(event->fields.get("end_host"))].push_back(event);
     }
   }
   for (const auto& [link, changes] : by_link) {
-    for (const incident::Event* change : changes) {
+    for (const incident::PlacedEvent* change : changes) {
       const bool returned = changes.back()->kind == "switch.link_up";
       if (change->kind == "switch.link_down")
-        promote_link_event(scene, *change, returned ? "fabric.link_flapped" : "fabric.link_down");
+        promote_link_event(input, *change, returned ? "fabric.link_flapped" : "fabric.link_down");
     }
   }
 }
@@ -56,7 +56,7 @@ extract::Place adapter_in(const std::string& description) {
   return place;
 }
 
-void report_fabric_port(const NodeScene& scene, const PortView& port) {
+void report_fabric_port(const NodeDetectorInput& input, const PortView& port) {
   extract::Place place = adapter_in(port.device);
   if (place.host.empty()) place = adapter_in(port.history.text("far_end"));
   const std::string name = "port " + std::to_string(port.number) + " of " + port.device;
@@ -65,7 +65,7 @@ void report_fabric_port(const NodeScene& scene, const PortView& port) {
     const auto growth = port.history.growth(counter);
     if (!growth || growth->amount < (is_flap ? 1 : least_switch_errors)) continue;
     const char* kind = is_flap ? "fabric.link_flapped" : "fabric.link_degraded";
-    scene.report(link_matters(scene, place.host) ? kind : "fabric.other_link", place, *growth,
+    input.report(link_matters(input, place.host) ? kind : "fabric.other_link", place, *growth,
                  {{"message", name + " counted " + plain_number(growth->amount) + " more " +
                                   (is_flap ? "losses of link" : base::replace_all(counter, "_", " "))}});
     return;
@@ -74,10 +74,10 @@ void report_fabric_port(const NodeScene& scene, const PortView& port) {
 
 }  // namespace
 
-void detect_switch_faults(const NodeScene& scene) {
-  report_logged_links(scene);
-  for (const NodeView& node : scene.nodes) {
-    for (const PortView& port : node.fabric_ports) report_fabric_port(scene, port);
+void detect_switch_faults(const NodeDetectorInput& input) {
+  report_logged_links(input);
+  for (const NodeView& node : input.nodes) {
+    for (const PortView& port : node.fabric_ports) report_fabric_port(input, port);
   }
 }
 

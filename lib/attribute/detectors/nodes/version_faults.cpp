@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "attribute/detectors/nodes/node_scene.hpp"
+#include "attribute/detectors/nodes/node_input.hpp"
 #include "base/hostlist.hpp"
 #include "incident/nodes/versions.hpp"
 
@@ -56,7 +56,8 @@ std::string hosts_in_words(const std::vector<std::string>& hosts) {
 }
 
 /// The largest group is taken as right. An even split names no host.
-void report_drift(const NodeScene& scene, const Component& component, std::vector<VersionGroup> groups) {
+void report_drift(const NodeDetectorInput& input, const Component& component,
+                  std::vector<VersionGroup> groups) {
   if (groups.size() < 2) return;
   std::stable_sort(groups.begin(), groups.end(),
                    [](const auto& a, const auto& b) { return a.hosts.size() > b.hosts.size(); });
@@ -64,19 +65,19 @@ void report_drift(const NodeScene& scene, const Component& component, std::vecto
   for (auto odd = groups.begin() + 1; odd != groups.end(); ++odd) {
     const bool is_outnumbered = odd->hosts.size() < usual.hosts.size();
     for (const std::string& host : is_outnumbered ? odd->hosts : std::vector<std::string>{""}) {
-      incident::Event& event = scene.report(std::string(component.kind), {host}, odd->version().source,
-                                            {{"component", std::string(component.name)},
-                                             {"version", odd->version().version},
-                                             {"odd_hosts", hosts_in_words(odd->hosts)},
-                                             {"usual", usual.version().version},
-                                             {"usual_hosts", hosts_in_words(usual.hosts)}});
+      incident::PlacedEvent& event = input.report(std::string(component.kind), {host}, odd->version().source,
+                                                  {{"component", std::string(component.name)},
+                                                   {"version", odd->version().version},
+                                                   {"odd_hosts", hosts_in_words(odd->hosts)},
+                                                   {"usual", usual.version().version},
+                                                   {"usual_hosts", hosts_in_words(usual.hosts)}});
       event.support.push_back(usual.version().source.citation);
     }
   }
 }
 
 /// Fabric Manager and NVML must be of exactly the loaded driver's version.
-void report_driver_mismatches(const NodeScene& scene, const NodeView& node,
+void report_driver_mismatches(const NodeDetectorInput& input, const NodeView& node,
                               const std::map<std::string, Versions>& versions) {
   const Versions* drivers = base::lookup(versions, "driver");
   if (drivers == nullptr) return;
@@ -88,7 +89,7 @@ void report_driver_mismatches(const NodeScene& scene, const NodeView& node,
     if (others == nullptr || share_a_version(*drivers, *others) ||
         (fabric_is_up && component == "fabric_manager"))
       continue;
-    scene
+    input
         .report("version." + component + "_mismatch", {node.host}, others->back()->source,
                 {{"version", others->back()->version}, {"driver", drivers->back()->version}})
         .support.push_back(drivers->back()->source.citation);
@@ -97,18 +98,18 @@ void report_driver_mismatches(const NodeScene& scene, const NodeView& node,
 
 }  // namespace
 
-void detect_version_faults(const NodeScene& scene) {
+void detect_version_faults(const NodeDetectorInput& input) {
   std::map<std::string_view, std::vector<VersionGroup>> groups;
-  for (const NodeView& node : scene.nodes) {
-    if (!scene.is_in_job(node.host)) continue;
-    const auto versions = versions_of(scene.scene.incident, scene.scene.attempt, node);
-    report_driver_mismatches(scene, node, versions);
+  for (const NodeView& node : input.nodes) {
+    if (!input.is_in_job(node.host)) continue;
+    const auto versions = versions_of(input.job.incident, input.job.attempt, node);
+    report_driver_mismatches(input, node, versions);
     for (const Component& component : compared_components) {
       const Versions* seen = base::lookup(versions, std::string(component.id));
       if (seen != nullptr && !node.host.empty()) join_group(groups[component.id], node.host, *seen);
     }
   }
-  for (const Component& component : compared_components) report_drift(scene, component, groups[component.id]);
+  for (const Component& component : compared_components) report_drift(input, component, groups[component.id]);
 }
 
 }  // namespace gpuforensics::attribute::detectors

@@ -11,7 +11,7 @@ namespace {
 /// Whether something besides dumps and RAS reports shows that the attempt went wrong.
 bool shows_failure(const DetectorInput& input) {
   return input.attempt->state == incident::TerminalState::failed ||
-         std::any_of(input.events.begin(), input.events.end(), [](const incident::Event* event) {
+         std::any_of(input.events.begin(), input.events.end(), [](const incident::PlacedEvent* event) {
            return !event->meaning->on_node && event->meaning->role >= extract::Role::symptom;
          });
 }
@@ -19,7 +19,7 @@ bool shows_failure(const DetectorInput& input) {
 }  // namespace
 
 void detect_waits(const DetectorInput& input, Events& found) {
-  const std::optional<incident::Event> hang = find_hang(input);
+  const std::optional<incident::PlacedEvent> hang = find_hang(input);
   if (hang) found.push_back(*hang);
   const bool failed = hang || shows_failure(input);
 
@@ -34,7 +34,7 @@ void detect_waits(const DetectorInput& input, Events& found) {
   if (hang || graph.first_timeout != nullptr) add_traces(graph);
   if (hang) add_samples(graph);
   const bool samples_tell = std::any_of(graph.processes.begin(), graph.processes.end(),
-                                        [](const Process& process) { return !process.doing.empty(); });
+                                        [](const JobProcess& process) { return !process.doing.empty(); });
   if (hang && graph.waits.empty() && !samples_tell) add_steps(graph);
 
   if (report_disagreement(graph, found) || report_absent_processes(graph, found) ||

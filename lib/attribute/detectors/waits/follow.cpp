@@ -55,7 +55,7 @@ void prefer_firm_absences(Absences& absences, Test is_doubtful) {
 Absences ends_of_waits(const WaitGraph& graph) {
   Absences ends = awaited_processes(graph);
   std::erase_if(ends, [&](const auto& end) {
-    const Process& process = graph.processes[end.first];
+    const JobProcess& process = graph.processes[end.first];
     const auto* info =
         process.place.rank ? base::lookup(graph.input.attempt->ranks, *process.place.rank) : nullptr;
     // A log that was cut short may have lost the line that shows it waiting.
@@ -73,7 +73,7 @@ Absences ends_of_waits(const WaitGraph& graph) {
   return ends;
 }
 
-std::string reason_for_absence(const Process& process) {
+std::string reason_for_absence(const JobProcess& process) {
   if (process.never_began) return "it was queued, but its GPU never began it";
   if (process.is_overtaken) return "it had stopped in an earlier one, which the others finished";
   return process.doing;
@@ -124,7 +124,7 @@ std::vector<ProcessId> waiting_processes(const WaitGraph& graph, const std::vect
   const std::set<ProcessId> excepted(culprits.begin(), culprits.end());
   std::vector<ProcessId> ids;
   for (ProcessId id = 0; id < graph.processes.size(); ++id) {
-    const Process& process = graph.processes[id];
+    const JobProcess& process = graph.processes[id];
     if ((process.waits() || process.seems_to_wait) && !excepted.contains(id)) ids.push_back(id);
   }
   return ids;
@@ -155,7 +155,8 @@ bool report_disagreement(const WaitGraph& graph, Events& found) {
   const Disagreement* best = by_demerit.begin()->second;
   const Call& usual = best->camps[0].front().call;
   const Call& odd = best->camps[1].front().call;
-  incident::Event& event = found.emplace_back(event_at(graph, "waits.odd_collective", odd, best->group));
+  incident::PlacedEvent& event =
+      found.emplace_back(event_at(graph, "waits.odd_collective", odd, best->group));
   event.support = {cite(usual.proof)};
   event.fields.set("differs_in", odd.operation != usual.operation                 ? "operation"
                                  : odd.elements == usual.elements && odd.elements ? "type"
@@ -188,7 +189,7 @@ bool report_absent_processes(const WaitGraph& graph, Events& found) {
   std::vector<ProcessId> waiters;
   for (const Wait* wait : waits) base::append(waiters, processes_of(wait->waiters));
   base::sort_unique(waiters);
-  incident::Event event = event_at(graph, "waits.rank_absent", first.call(), first.group);
+  incident::PlacedEvent event = event_at(graph, "waits.rank_absent", first.call(), first.group);
   set_subjects(graph, culprits, event);
   event.fields.set("missed",
                    waits.size() == 1 ? name_call(first.call(), first.group) : "their next operations");
@@ -205,7 +206,7 @@ bool report_absent_processes(const WaitGraph& graph, Events& found) {
     event.place = {};
     event.ranks.clear();
   }
-  const Process& process = graph.processes[culprits.front()];
+  const JobProcess& process = graph.processes[culprits.front()];
   if (culprits.size() == 1) event.fields.set("basis", reason_for_absence(process));
   const bool all_finished = std::none_of(culprits.begin(), culprits.end(), [&](ProcessId id) {
     return graph.processes[id].is_blocked || graph.processes[id].never_began;
@@ -248,7 +249,7 @@ bool report_deadlock(const WaitGraph& graph, Events& found) {
   const std::vector<ProcessId> usual_ids = held_up_by(usual, blocking);
   const Call& usual_call = usual_ids.empty() ? usual.call() : call_in(usual, usual_ids.front());
 
-  incident::Event event = event_at(graph, "waits.deadlock", call_in(own, odd), own.group);
+  incident::PlacedEvent event = event_at(graph, "waits.deadlock", call_in(own, odd), own.group);
   event.support = {cite(usual_call.proof)};
   event.fields.set("odd_ranks", name_processes(graph, held_up_by(own, blocking), own.unnamed_waiters));
   event.fields.set("odd_call", name_call(call_in(own, odd), own.group));
@@ -269,7 +270,7 @@ bool report_idle_processes(const WaitGraph& graph, Events& found) {
   if (idle.empty()) return false;
   const std::vector<ProcessId> waiters = waiting_processes(graph, idle);
   if (waiters.size() < idle.size()) return false;
-  incident::Event& event = found.emplace_back(derived_from(*graph.stall, "waits.rank_idle"));
+  incident::PlacedEvent& event = found.emplace_back(derived_from(*graph.stall, "waits.rank_idle"));
   set_subjects(graph, idle, event);
   event.fields.set("waiters", name_processes(graph, waiters));
   for (const char* field : {"step", "silence"}) event.fields.set(field, graph.stall->fields.get(field));
@@ -296,7 +297,8 @@ bool report_stuck_operations(const WaitGraph& graph, Events& found) {
   const std::vector<const Wait*> blocking = blocking_waits(graph);
   std::vector<ProcessId> stuck;
   std::vector<std::string> parts;
-  incident::Event event = event_at(graph, "waits.stuck_inside", waits.front()->call(), waits.front()->group);
+  incident::PlacedEvent event =
+      event_at(graph, "waits.stuck_inside", waits.front()->call(), waits.front()->group);
   for (const Wait* wait : waits) {
     const std::vector<ProcessId> ids = held_up_by(*wait, blocking);
     base::append(stuck, ids);

@@ -124,10 +124,10 @@ class DumpComparison {
   GroupPositions group_of(const std::vector<GroupRecord>& records) {
     GroupPositions group{.name = name_dumped_group(*records.front().group)};
     for (const GroupRecord& record : records) {
-      Member& member =
-          group.members.emplace_back(Member{.process = record.writer->process,
-                                            .entered = record.group->reached,
-                                            .proof = {.dump = record.writer->dump, .group = record.group}});
+      GroupMember& member = group.members.emplace_back(
+          GroupMember{.process = record.writer->process,
+                      .entered = record.group->reached,
+                      .proof = {.dump = record.writer->dump, .group = record.group}});
       for (const DumpedOperation& entry : record.group->collectives) {
         member.calls.push_back(dumped_call(record, entry));
         // Gloo retires an operation that timed out just as it does one that worked.

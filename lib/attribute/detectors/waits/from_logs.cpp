@@ -14,30 +14,30 @@ namespace {
 
 using base::Rank;
 using extract::Mechanism;
-using incident::Event;
+using incident::PlacedEvent;
 
 /// A rank that is blocked on a peer notices at once when that peer exits, and a process takes a few seconds
 /// to exit. One that notices only this long after everything else was doing something other than waiting.
 constexpr auto longest_cascade_gap = std::chrono::seconds(20);
 
-bool is_lost_peer(const Event& event) {
+bool is_lost_peer(const PlacedEvent& event) {
   return mechanism_of(event) == Mechanism::lost_peer || mechanism_of(event) == Mechanism::transfer_error;
 }
 
-void keep_earlier(const Event*& earliest, const Event& event) {
+void keep_earlier(const PlacedEvent*& earliest, const PlacedEvent& event) {
   if (earliest == nullptr || incident::before(event.time, earliest->time)) earliest = &event;
 }
 
 /// A rank that began to wait only after another had given up is not among the waiters: it came too late.
-bool came_late(const Event& timeout, const Event& first_timeout) {
+bool came_late(const PlacedEvent& timeout, const PlacedEvent& first_timeout) {
   const bool says_how_long = timeout.fields.has("waited_ms") || timeout.fields.has("waited_s");
   return says_how_long && incident::before(first_timeout.time, incident::onset_of(timeout));
 }
 
 /// The end of the chain of aborts, exits and lost connections that the first timeout set off.
 incident::Moment end_of_cascade(const WaitGraph& graph) {
-  std::vector<const Event*> signs;
-  for (const Event* event : graph.input.events) {
+  std::vector<const PlacedEvent*> signs;
+  for (const PlacedEvent* event : graph.input.events) {
     const Mechanism mechanism = mechanism_of(*event);
     const bool is_sign = mechanism == Mechanism::wait || mechanism == Mechanism::exit ||
                          is_lost_peer(*event) ||
@@ -45,13 +45,14 @@ incident::Moment end_of_cascade(const WaitGraph& graph) {
     if (is_sign && event->time.nominal && event->time.frame == graph.first_timeout->time.frame)
       signs.push_back(event);
   }
-  std::stable_sort(signs.begin(), signs.end(),
-                   [](const Event* a, const Event* b) { return a->time.nominal < b->time.nominal; });
+  std::stable_sort(signs.begin(), signs.end(), [](const PlacedEvent* a, const PlacedEvent* b) {
+    return a->time.nominal < b->time.nominal;
+  });
   incident::Moment end = graph.first_timeout->time;
-  for (const Event* sign : signs) {
+  for (const PlacedEvent* sign : signs) {
     // A waiter that gives up or exits goes on with the chain however long it took, as PyTorch's watchdog
     // lingers for a minute to write its dump.
-    const Process* process = sign->place.rank ? graph.find(*sign->place.rank) : nullptr;
+    const JobProcess* process = sign->place.rank ? graph.find(*sign->place.rank) : nullptr;
     const bool is_waiters = process != nullptr && process->timed_out;
     if (sign->time.nominal > end.nominal &&
         (is_waiters || !incident::before(end, sign->time, longest_cascade_gap)))
@@ -61,14 +62,14 @@ incident::Moment end_of_cascade(const WaitGraph& graph) {
 }
 
 void note_logged_signs(WaitGraph& graph) {
-  for (const Event* event : graph.input.events) {
+  for (const PlacedEvent* event : graph.input.events) {
     if (mechanism_of(*event) == Mechanism::wait) keep_earlier(graph.first_timeout, *event);
     if (is_lost_peer(*event)) keep_earlier(graph.first_lost_peer, *event);
   }
   // The ranks of a job that has finished leave one by one, and the last find their peers gone.
   if (shows_completion(graph.input)) graph.first_lost_peer = nullptr;
   bool shows_an_exit = false;
-  for (const Event* event : graph.input.events) {
+  for (const PlacedEvent* event : graph.input.events) {
     shows_an_exit |= mechanism_of(*event) == Mechanism::exit;
     if (mechanism_of(*event) == Mechanism::wait && event->place.rank &&
         !came_late(*event, *graph.first_timeout))
@@ -77,12 +78,12 @@ void note_logged_signs(WaitGraph& graph) {
   // Without an exit to measure from, nothing says when the waiters' connections closed.
   const incident::Moment cascade =
       graph.first_timeout != nullptr && shows_an_exit ? end_of_cascade(graph) : incident::Moment{};
-  for (const Event* event : graph.input.events) {
+  for (const PlacedEvent* event : graph.input.events) {
     const Mechanism mechanism = mechanism_of(*event);
     const bool is_own_line = mechanism == Mechanism::wait || mechanism == Mechanism::abort ||
                              is_lost_peer(*event) || event->fields.has("enqueued");
     if (!is_own_line || !event->place.rank) continue;
-    Process& process = graph.processes[graph.process_of(*event->place.rank)];
+    JobProcess& process = graph.processes[graph.process_of(*event->place.rank)];
     process.was_heard = true;
     // A thread of every process polls the store, whatever its main thread is doing.
     const bool is_sign =
@@ -95,7 +96,7 @@ bool is_logged_transfer(std::string_view operation) {
   return base::has(std::array{"SEND", "RECV", "RECVANYSOURCE", "COALESCED"}, operation);
 }
 
-Call logged_call(const Event& event) {
+Call logged_call(const PlacedEvent& event) {
   const std::string_view operation = event.fields.get("operation");
   Call call{.operation = operation,
             .sequence = event.fields.number("sequence").value_or(0),
@@ -107,14 +108,14 @@ Call logged_call(const Event& event) {
   return call;
 }
 
-bool has_global_number(const Event& event) {
+bool has_global_number(const PlacedEvent& event) {
   return event.fields.number("group_rank").value_or(base::number(*event.place.rank)) ==
          base::number(*event.place.rank);
 }
 
 /// The same on every member, or empty. Without a GUID the number is each process's own, and names one group
 /// only where the ranks in it are the global ones.
-std::string logged_group_key(const Event& status) {
+std::string logged_group_key(const PlacedEvent& status) {
   if (status.fields.has("guid")) return std::string(status.fields.get("guid"));
   return has_global_number(status) ? "number " + std::string(status.fields.get("group")) : "";
 }
@@ -122,7 +123,7 @@ std::string logged_group_key(const Event& status) {
 /// The watchdog's lines about one group.
 struct LoggedGroup {
   std::string name;
-  std::map<Rank, Member> members;
+  std::map<Rank, GroupMember> members;
   base::HashMap<std::int64_t, Rank> holders;  // of each place in the group
   /// Groups that are split from one parent can share a GUID, and then cannot be told apart.
   bool is_several = false;
@@ -133,12 +134,12 @@ class WatchdogLines {
   explicit WatchdogLines(WaitGraph& graph) : graph_(graph) {}
 
   void add_to_graph() {
-    for (const Event* event : graph_.input.events) {
+    for (const PlacedEvent* event : graph_.input.events) {
       if (!event->place.rank) continue;
       if (event->fields.has("sequence")) all_numbers_global_ &= has_global_number(*event);
       if (event->fields.has("enqueued")) read_status(*event);
     }
-    for (const Event* event : graph_.input.events) {
+    for (const PlacedEvent* event : graph_.input.events) {
       if (!event->place.rank) continue;
       const bool is_timeout =
           mechanism_of(*event) == Mechanism::wait && !came_late(*event, *graph_.first_timeout);
@@ -150,12 +151,12 @@ class WatchdogLines {
   }
 
  private:
-  Member& member_of(LoggedGroup& group, Rank rank) {
-    return group.members.try_emplace(rank, Member{.process = graph_.process_of(rank)}).first->second;
+  GroupMember& member_of(LoggedGroup& group, Rank rank) {
+    return group.members.try_emplace(rank, GroupMember{.process = graph_.process_of(rank)}).first->second;
   }
 
   /// A rank's first status in a group shows where it stood when the trouble began.
-  void read_status(const Event& status) {
+  void read_status(const PlacedEvent& status) {
     const Rank rank = *status.place.rank;
     const std::string key = logged_group_key(status);
     if (key.empty()) return;
@@ -164,14 +165,14 @@ class WatchdogLines {
     const std::int64_t place = status.fields.number("group_rank").value_or(base::number(rank));
     group.is_several |= group.holders.try_emplace(place, rank).first->second != rank;
     if (const auto sequence = status.fields.number("sequence")) group_of_call_[{rank, *sequence}] = &group;
-    Member& member = member_of(group, rank);
+    GroupMember& member = member_of(group, rank);
     if (member.entered) return;
     member.entered = std::max<std::int64_t>(0, status.fields.number("enqueued").value_or(0));
     member.proof = {.event = &status};
   }
 
   /// A timeout's line names no group, but the same rank's status line for the same work does.
-  void read_call(const Event& event) {
+  void read_call(const PlacedEvent& event) {
     const Rank rank = *event.place.rank;
     const Call call = logged_call(event);
     LoggedGroup* const* named = base::lookup(group_of_call_, std::pair(rank, call.sequence));
@@ -189,8 +190,9 @@ class WatchdogLines {
   /// within a group that it does not name, so it is of use only if that is the world.
   void add_desync_report() {
     const auto& events = graph_.input.events;
-    const auto report = std::find_if(events.begin(), events.end(),
-                                     [](const Event* event) { return event->kind == "torch.desync_report"; });
+    const auto report = std::find_if(events.begin(), events.end(), [](const PlacedEvent* event) {
+      return event->kind == "torch.desync_report";
+    });
     if (report == events.end() || !all_numbers_global_ || graph_.first_timeout == nullptr) return;
     const auto lagging = base::parse_ranks(base::replace_all((*report)->fields.get("lagging"), " ", ""),
                                            graph_.input.attempt->ranks.size());

@@ -74,13 +74,13 @@ const RasReport* report_before(const std::vector<const RasReport*>& reports) {
   return earlier != reports.rend() ? *earlier : reports.size() > 1 ? reports.front() : nullptr;
 }
 
-incident::Event ras_event(WaitGraph& graph, RasProcesses& ids, const RasReport& report, std::string kind,
-                          const std::vector<RasProcess>& processes) {
+incident::PlacedEvent ras_event(WaitGraph& graph, RasProcesses& ids, const RasReport& report,
+                                std::string kind, const std::vector<RasProcess>& processes) {
   std::vector<ProcessId> subjects;
   subjects.reserve(processes.size());
   for (const RasProcess& process : processes) subjects.push_back(ids.id_of(process));
   base::sort_unique(subjects);
-  incident::Event event;
+  incident::PlacedEvent event;
   event.kind = std::move(kind);
   event.citation = processes.front().citation;
   set_subjects(graph, subjects, event);

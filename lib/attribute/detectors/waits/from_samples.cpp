@@ -16,7 +16,7 @@ bool note_gpu_loads(WaitGraph& graph) {
   bool any_idle = false;
   for (const GpuLoad& load : gpu_loads_after(graph.input, graph.stall->time)) {
     for (const base::Rank rank : load.ranks) {
-      Process& process = graph.processes[graph.process_of(rank)];
+      JobProcess& process = graph.processes[graph.process_of(rank)];
       process.seems_to_wait = load.is_busy || (process.seems_to_wait && !load.is_idle);
       if (!load.is_idle) continue;
       process.doing = "its GPU was idle";
@@ -38,16 +38,16 @@ bool is_waiting_frame(std::string_view frame) {
 /// NCCL's calls return at once, so waiters block wherever their code next needs the GPU's result. That is
 /// the same line on many ranks, while the rank that they wait for is on a line of its own.
 void note_stacks(WaitGraph& graph, bool gpus_tell) {
-  std::vector<const incident::Event*> stacks;
+  std::vector<const incident::PlacedEvent*> stacks;
   std::map<std::string_view, std::size_t> still_at;
-  for (const incident::Event* event : graph.input.events) {
+  for (const incident::PlacedEvent* event : graph.input.events) {
     if (!event->kind.starts_with("probe.stack_") || !event->place.rank) continue;
     stacks.push_back(event);
     if (event->kind == "probe.stack_still") ++still_at[event->fields.get("frame")];
   }
-  for (const incident::Event* stack : stacks) {
+  for (const incident::PlacedEvent* stack : stacks) {
     const std::string_view frame = stack->fields.get("frame");
-    Process& process = graph.processes[graph.process_of(*stack->place.rank)];
+    JobProcess& process = graph.processes[graph.process_of(*stack->place.rank)];
     const bool is_still = stack->kind == "probe.stack_still";
     const bool is_common = is_still && still_at[frame] > 1 && 4 * still_at[frame] > stacks.size();
     if (!process.place.pid) process.place.pid = stack->place.pid;

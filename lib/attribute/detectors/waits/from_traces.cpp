@@ -37,7 +37,7 @@ base::HashSet<std::string_view> trace_files_cut_short(const WaitGraph& graph) {
     const std::string_view file = trace.last.file;
     if (first_ranks.try_emplace(file, *trace.place.rank).first->second != trace.place.rank)
       shared.insert(file);
-    const Process* process = graph.find(*trace.place.rank);
+    const JobProcess* process = graph.find(*trace.place.rank);
     if (process != nullptr && (process->timed_out || process->seems_to_wait)) heard.insert(file);
   }
   for (const std::string_view file : heard) shared.erase(file);
@@ -57,12 +57,12 @@ std::int64_t most_lead_in(const incident::Attempt& attempt, std::int64_t collect
 /// A trace shows only what a rank began. Those that began more than the others wait for them. One that is
 /// further behind than the others could have run ahead has merely lost the end of its log.
 void add_counted_group(WaitGraph& graph, GroupPositions group) {
-  const auto fewer = [](const Member& a, const Member& b) { return a.entered < b.entered; };
+  const auto fewer = [](const GroupMember& a, const GroupMember& b) { return a.entered < b.entered; };
   const std::int64_t most = *std::max_element(group.members.begin(), group.members.end(), fewer)->entered;
   const std::int64_t lead = most_lead_in(*graph.input.attempt, most);
-  std::erase_if(group.members, [&](const Member& member) { return member.entered < most - lead; });
+  std::erase_if(group.members, [&](const GroupMember& member) { return member.entered < most - lead; });
   const std::int64_t least = *std::min_element(group.members.begin(), group.members.end(), fewer)->entered;
-  for (Member& member : group.members) {
+  for (GroupMember& member : group.members) {
     if (member.entered == least) continue;
     const bool is_at_it = member.entered == least + 1;
     member.calls.push_back({.operation = is_at_it ? traced_operation(member.proof.line->text) : "",
@@ -116,7 +116,7 @@ void add_steps(WaitGraph& graph) {
   // Ranks log a step at different points in it, so only a clear minority is behind in earnest.
   if (higher - lower != 1 || ahead.size() < 3 * behind.size()) return;
   const auto last_line_of = [&](base::Rank rank) {
-    return Proof{.line = &graph.input.attempt->ranks.at(rank).last_line};
+    return ProofLine{.line = &graph.input.attempt->ranks.at(rank).last_line};
   };
   Wait wait;
   for (const base::Rank rank : ahead)

@@ -23,7 +23,7 @@ std::string name_process_group(std::string_view name, std::string_view descripti
   return fmt::format("process group {} ({})", name, description);
 }
 
-std::string describe_entry(const Proof& proof) {
+std::string describe_entry(const ProofLine& proof) {
   static constexpr std::array states{"scheduled", "started", "retired", "completed"};
   const extract::DumpedOperation& entry = *proof.entry;
   const auto peer = entry.peer ? proof.group->members.at(*entry.peer) : std::nullopt;
@@ -49,7 +49,7 @@ std::string name_dumped_group(const extract::DumpedGroup& group) {
   return name_process_group(group.name, group.description);
 }
 
-std::string name_logged_group(const incident::Event& status) {
+std::string name_logged_group(const incident::PlacedEvent& status) {
   const extract::Fields& fields = status.fields;
   const std::string_view name = fields.get(fields.has("guid") ? "guid" : "group");
   return name_process_group(name, name == "0" ? "default_pg" : fields.get("group_name"));
@@ -88,7 +88,7 @@ std::string name_call(const Call& call, const std::string& group) {
   return group.empty() ? name : name + " in " + group;
 }
 
-extract::Citation cite(const Proof& proof) {
+extract::Citation cite(const ProofLine& proof) {
   if (proof.event != nullptr) return proof.event->citation;
   if (proof.line != nullptr) return *proof.line;
   if (proof.entry != nullptr) return {proof.dump->file, proof.entry->line, describe_entry(proof)};
@@ -99,13 +99,13 @@ extract::Citation cite(const Proof& proof) {
                       name_dumped_group(*proof.group), *proof.group->reached)};
 }
 
-incident::Event event_at(const WaitGraph& graph, std::string kind, const Call& call,
-                         const std::string& group) {
-  const Proof& proof = call.proof;
-  const incident::Event* basis = proof.event != nullptr           ? proof.event
-                                 : graph.first_timeout != nullptr ? graph.first_timeout
-                                                                  : graph.stall;
-  incident::Event event = basis != nullptr ? derived_from(*basis, kind) : incident::Event{};
+incident::PlacedEvent event_at(const WaitGraph& graph, std::string kind, const Call& call,
+                               const std::string& group) {
+  const ProofLine& proof = call.proof;
+  const incident::PlacedEvent* basis = proof.event != nullptr           ? proof.event
+                                       : graph.first_timeout != nullptr ? graph.first_timeout
+                                                                        : graph.stall;
+  incident::PlacedEvent event = basis != nullptr ? derived_from(*basis, kind) : incident::PlacedEvent{};
   event.kind = std::move(kind);
   event.citation = cite(proof);
   event.last_line = event.citation.line;
@@ -114,7 +114,7 @@ incident::Event event_at(const WaitGraph& graph, std::string kind, const Call& c
                   {"site", proof.entry != nullptr ? proof.entry->site : ""},
                   {"group", group}};
   if (proof.entry != nullptr && proof.entry->created > base::Time()) {
-    const Process* writer = proof.dump->rank ? graph.find(*proof.dump->rank) : nullptr;
+    const JobProcess* writer = proof.dump->rank ? graph.find(*proof.dump->rank) : nullptr;
     event.stamp = base::Stamp::at(proof.entry->created);
     event.stamp_text = base::format_time(proof.entry->created);
     event.time = event.last_time =
@@ -132,7 +132,7 @@ std::string whole_host_of(const WaitGraph& graph, const std::vector<ProcessId>& 
   return on_host <= std::ssize(ids) ? hosts.front() : "";
 }
 
-void set_subjects(const WaitGraph& graph, const std::vector<ProcessId>& ids, incident::Event& event) {
+void set_subjects(const WaitGraph& graph, const std::vector<ProcessId>& ids, incident::PlacedEvent& event) {
   const std::vector<std::string> hosts = hosts_of(graph, ids);
   event.ranks = ranks_of(graph, ids);
   event.place = {.host = hosts.size() == 1 ? hosts.front() : ""};

@@ -15,12 +15,12 @@ namespace gpuforensics::attribute::detectors {
 namespace {
 
 using base::Rank;
-using incident::Event;
+using incident::PlacedEvent;
 
 /// Watchdogs poll, and their stamps are in whole seconds.
 constexpr auto watchdog_slack = std::chrono::seconds(3);
 
-bool shows_a_wait(const Process* process) {
+bool shows_a_wait(const JobProcess* process) {
   return process != nullptr && (process->waits() || process->seems_to_wait);
 }
 
@@ -42,7 +42,7 @@ class LogCoverage {
   }
 
   bool shows_the_end_of(Rank rank) const {
-    if (const Process* process = graph_.find(rank); process != nullptr && process->was_heard) return true;
+    if (const JobProcess* process = graph_.find(rank); process != nullptr && process->was_heard) return true;
     const incident::RankInfo* info = base::lookup(attempt_.ranks, rank);
     if (info == nullptr || info->file.empty())
       return shares_a_log(Rank{base::number(rank) - 1}) || shares_a_log(Rank{base::number(rank) + 1});
@@ -68,7 +68,7 @@ class LogCoverage {
 /// How many different processes the launchers stopped.
 std::size_t count_stopped_processes(const DetectorInput& input) {
   base::HashSet<std::pair<std::string_view, std::optional<std::int64_t>>> stopped;
-  for (const Event* event : input.events) {
+  for (const PlacedEvent* event : input.events) {
     if (event->kind == "torchrun.stopping") stopped.emplace(event->place.host, event->place.pid);
   }
   return stopped.size();
@@ -80,7 +80,7 @@ std::vector<Rank> all_ranks_of(const WaitGraph& graph) {
   if (attempt.ranks.empty()) return {};
   const auto size = static_cast<std::size_t>(base::number(attempt.ranks.rbegin()->first)) + 1;
   const auto timeouts = std::count_if(graph.processes.begin(), graph.processes.end(),
-                                      [](const Process& process) { return process.timed_out; });
+                                      [](const JobProcess& process) { return process.timed_out; });
   // An excerpt can show two ranks' timeouts out of hundreds, and the ranks before them are then not silent.
   const bool shows_every_rank = attempt.ranks.size() == size && count_stopped_processes(graph.input) <= size;
   if (size > 4 * attempt.ranks.size() || !(attempt.world_size || shows_every_rank || timeouts >= 3))
@@ -115,7 +115,7 @@ bool every_waiter_had_time(const WaitGraph& graph) {
   std::optional<base::Time> first;
   std::optional<base::Time> last;
   std::optional<base::Time> stop;
-  for (const Event* event : graph.input.events) {
+  for (const PlacedEvent* event : graph.input.events) {
     const extract::Mechanism mechanism = mechanism_of(*event);
     const bool is_stop = mechanism == extract::Mechanism::teardown || mechanism == extract::Mechanism::exit;
     if (!is_stop && mechanism != extract::Mechanism::wait) continue;
@@ -134,7 +134,7 @@ bool every_waiter_had_time(const WaitGraph& graph) {
 /// Ranks that a launcher found alive and stopped cannot be the peer whose connections closed.
 void drop_stopped_ranks(const DetectorInput& input, std::vector<Rank>& ranks) {
   std::set<Rank> stopped;
-  for (const Event* event : input.events) {
+  for (const PlacedEvent* event : input.events) {
     if (event->kind == "torchrun.stopping" && event->place.rank) stopped.insert(*event->place.rank);
   }
   std::erase_if(ranks, [&](Rank rank) { return stopped.contains(rank); });
@@ -171,7 +171,7 @@ std::string kind_of_silence(const WaitGraph& graph, const Suspects& suspects,
 
 bool report_silent_ranks(WaitGraph& graph, Events& found) {
   const std::vector<const Wait*> waits = innermost_waits(graph);
-  const Event* basis = graph.first_timeout != nullptr ? graph.first_timeout : graph.first_lost_peer;
+  const PlacedEvent* basis = graph.first_timeout != nullptr ? graph.first_timeout : graph.first_lost_peer;
   if (waits.empty() && basis == nullptr) return false;
   const std::optional<std::vector<Rank>> members = unheard_members_of(graph, waits);
   std::vector<Rank> ranks = members ? *members : all_ranks_of(graph);
@@ -187,7 +187,7 @@ bool report_silent_ranks(WaitGraph& graph, Events& found) {
   const std::string kind = kind_of_silence(graph, suspects, quiet, waiters.size());
   if (kind.empty()) return false;
   // The operation is named only if it is the one that they all waited in.
-  Event event =
+  PlacedEvent event =
       basis != nullptr ? derived_from(*basis, kind) : event_at(graph, kind, waits.front()->call(), "");
   event.fields = {{"waiters", name_processes(graph, waiters)}};
   if (waits.size() == 1 && processes_of(waits.front()->waiters).size() == waiters.size())

@@ -22,7 +22,7 @@ std::vector<std::vector<Waiter>> camps_in(const GroupPositions& group) {
   using Signature = std::tuple<std::string_view, std::optional<std::int64_t>, std::string_view>;
   std::map<std::int64_t, std::set<Signature>> signatures;
   std::set<std::int64_t> unfinished;
-  for (const Member& member : group.members) {
+  for (const GroupMember& member : group.members) {
     for (const Call& call : member.calls) {
       if (!call.must_agree) continue;
       signatures[call.sequence].emplace(call.operation, call.elements, call.type);
@@ -33,7 +33,7 @@ std::vector<std::vector<Waiter>> camps_in(const GroupPositions& group) {
                                      [&](std::int64_t sequence) { return signatures[sequence].size() > 1; });
   if (disputed == unfinished.end()) return {};
   std::map<Signature, std::vector<Waiter>> callers;
-  for (const Member& member : group.members) {
+  for (const GroupMember& member : group.members) {
     const auto call = std::find_if(member.calls.begin(), member.calls.end(), [&](const Call& one) {
       return one.must_agree && one.sequence == *disputed;
     });
@@ -53,7 +53,7 @@ std::vector<std::vector<Waiter>> camps_in(const GroupPositions& group) {
 std::vector<Awaited> rearmost_members(const GroupPositions& group) {
   std::map<std::int64_t, std::vector<Awaited>> by_count;
   std::vector<Awaited> unplaced;
-  for (const Member& member : group.members) {
+  for (const GroupMember& member : group.members) {
     const Awaited awaited{member.process, member.entered, member.proof};
     if (!member.entered && member.calls.empty()) unplaced.push_back(awaited);
     if (member.entered >= group.settled) by_count[*member.entered].push_back(awaited);
@@ -62,18 +62,18 @@ std::vector<Awaited> rearmost_members(const GroupPositions& group) {
                                                                          : by_count.begin()->second;
 }
 
-const Call* blocking_call(const Member& member) {
+const Call* blocking_call(const GroupMember& member) {
   const auto open = std::find_if(member.calls.begin(), member.calls.end(), std::mem_fn(&Call::is_open));
   if (open != member.calls.end()) return &*open;
   return member.may_have_timed_out ? &member.calls.back() : nullptr;
 }
 
 /// Among those who have entered a collective, finds the ones whose GPU has not reached it.
-void find_late_gpus(Wait& wait, std::vector<Process>& processes) {
+void find_late_gpus(Wait& wait, std::vector<JobProcess>& processes) {
   const auto has_started = [](const Waiter& waiter) { return waiter.call.state == CallState::started; };
   const bool some_started = std::any_of(wait.waiters.begin(), wait.waiters.end(), has_started);
   for (const Waiter& waiter : wait.waiters) {
-    Process& process = processes[waiter.process];
+    JobProcess& process = processes[waiter.process];
     if (has_started(waiter) || !waiter.call.is_open()) continue;
     if (!waiter.call.is_oldest && process.oldest_call_is_collective) wait.queued.push_back(waiter.process);
     if (waiter.call.is_oldest && some_started) {
@@ -110,7 +110,7 @@ ProcessId WaitGraph::process_named(const std::string& label, const extract::Plac
   return known->second;
 }
 
-const Process* WaitGraph::find(base::Rank rank) const {
+const JobProcess* WaitGraph::find(base::Rank rank) const {
   const ProcessId* id = base::lookup(by_rank_, rank);
   return id != nullptr ? &processes[*id] : nullptr;
 }
@@ -119,7 +119,7 @@ void WaitGraph::add(const GroupPositions& group) {
   if (auto camps = camps_in(group); !camps.empty()) disagreements.push_back({group.name, std::move(camps)});
 
   std::map<std::int64_t, std::vector<Waiter>> by_sequence;
-  for (const Member& member : group.members) {
+  for (const GroupMember& member : group.members) {
     const Call* call = blocking_call(member);
     if (call == nullptr) continue;
     by_sequence[call->sequence].push_back({member.process, *call});

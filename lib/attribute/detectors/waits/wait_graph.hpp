@@ -20,9 +20,9 @@ using CallState = extract::DumpedOperation::Progress;
 
 /// Where the evidence shows something. A large job has millions of these, so a citation is made only for
 /// the few that a finding quotes.
-struct Proof {
+struct ProofLine {
   /// One of: an event, a plain line, or a dump with the group and perhaps the entry.
-  const incident::Event* event = nullptr;
+  const incident::PlacedEvent* event = nullptr;
   const extract::Citation* line = nullptr;
   const extract::FlightDump* dump = nullptr;
   const extract::DumpedGroup* group = nullptr;
@@ -42,17 +42,17 @@ struct Call {
   bool must_agree = false;
   std::optional<std::int64_t> elements;
   std::string_view type;
-  Proof proof;
+  ProofLine proof;
 
   bool is_open() const { return state < CallState::retired; }
 };
 
 /// Where one process stands in one group.
-struct Member {
+struct GroupMember {
   ProcessId process = 0;
   /// The number of the last collective that it entered.
   std::optional<std::int64_t> entered;
-  Proof proof;
+  ProofLine proof;
   /// Its unfinished calls and the last few before them, in order.
   std::vector<Call> calls;
   /// Its last call ended, and the source cannot tell a success from a timeout.
@@ -63,7 +63,7 @@ struct Member {
 struct GroupPositions {
   /// A phrase, such as "the default process group". Empty if the source does not say.
   std::string name;
-  std::vector<Member> members;
+  std::vector<GroupMember> members;
   /// Members of which the source shows nothing. Empty if the source does not list the members.
   std::optional<std::vector<ProcessId>> unheard;
   /// The last collective that some member finished.
@@ -81,7 +81,7 @@ struct Waiter {
 struct Awaited {
   ProcessId process = 0;
   std::optional<std::int64_t> entered;
-  Proof proof;
+  ProofLine proof;
 };
 
 /// The processes in one operation, and those that keep it from finishing.
@@ -112,7 +112,7 @@ struct Disagreement {
 };
 
 /// What all the sources together say of one process.
-struct Process {
+struct JobProcess {
   extract::Place place;
   /// What to call it if its rank is unknown.
   std::string label;
@@ -148,21 +148,21 @@ class WaitGraph {
   /// For a process whose rank is unknown. The same `label` and host give the same process.
   ProcessId process_named(const std::string& label, const extract::Place& place);
   /// Null if no source has mentioned the rank.
-  const Process* find(base::Rank rank) const;
+  const JobProcess* find(base::Rank rank) const;
 
   /// Compares the members, and adds the waits and the disagreement that they show.
   void add(const GroupPositions& group);
   void add(Wait wait);
 
   const DetectorInput& input;
-  std::vector<Process> processes;
+  std::vector<JobProcess> processes;
   std::vector<Wait> waits;
   std::vector<Disagreement> disagreements;
   /// The earliest line on which a process gave up waiting, and on which one lost a peer.
-  const incident::Event* first_timeout = nullptr;
-  const incident::Event* first_lost_peer = nullptr;
+  const incident::PlacedEvent* first_timeout = nullptr;
+  const incident::PlacedEvent* first_lost_peer = nullptr;
   /// Set if the job has stopped making progress.
-  const incident::Event* stall = nullptr;
+  const incident::PlacedEvent* stall = nullptr;
 
  private:
   base::HashMap<base::Rank, ProcessId> by_rank_;

@@ -36,7 +36,7 @@ std::string journal_line(std::string_view time, std::string_view rest) {
 std::string witnesses_of(std::string_view kind, const Texts& files) {
   const attribute::Analysis analysis = attribute::analyse_texts(files);
   std::vector<std::string> types;
-  for (const incident::Event& event : analysis.incident.events) {
+  for (const incident::PlacedEvent& event : analysis.incident.events) {
     if (event.kind == kind) types.emplace_back(name_of(event.text_type));
   }
   return base::join(types, " ");

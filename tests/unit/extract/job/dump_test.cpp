@@ -42,7 +42,7 @@ std::string detect_in(const Files& files, TerminalState state = TerminalState::u
   attribute::detectors::Events found;
   attribute::detectors::detect_waits({incident, &attempt, {}}, found);
   std::vector<std::string> parts;
-  for (const incident::Event& event : found) {
+  for (const incident::PlacedEvent& event : found) {
     std::string part = event.kind.substr(event.kind.find('.') + 1) + ":";
     part += !event.ranks.empty() ? base::format_ranks(event.ranks)
             : event.place.rank   ? base::format_ranks({*event.place.rank})
