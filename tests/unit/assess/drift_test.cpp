@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/system/file.hpp"
-#include "evidence.hpp"
 #include "support/support.hpp"
+#include "unit/assess/evidence.hpp"
 
 namespace gpuforensics::test {
 namespace {

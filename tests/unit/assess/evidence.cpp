@@ -1,4 +1,4 @@
-#include "evidence.hpp"
+#include "unit/assess/evidence.hpp"
 
 #include <fmt/core.h>
 

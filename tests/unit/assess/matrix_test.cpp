@@ -4,8 +4,8 @@
 
 #include "assess/recipe_file.hpp"
 #include "base/system/file.hpp"
-#include "evidence.hpp"
 #include "support/support.hpp"
+#include "unit/assess/evidence.hpp"
 
 namespace gpuforensics::test {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include "evidence.hpp"
 #include "support/support.hpp"
+#include "unit/assess/evidence.hpp"
 
 namespace gpuforensics::test {
 namespace {

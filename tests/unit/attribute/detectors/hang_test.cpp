@@ -1,0 +1,108 @@
+#include "unit/attribute/texts.hpp"
+
+namespace gpuforensics::attribute {
+namespace {
+
+constexpr std::int64_t ten_o_clock = 1772618400;  // 2026-03-04 10:00:00 UTC
+
+/// Four ranks on gpu01, whose step 20 comes at 10:00:00. `pause_s` lies between steps 10 and 11.
+Files job_at_pace(int step_s, int pause_s = 0) {
+  std::string log;
+  for (int rank = 0; rank < 4; ++rank) log += init_line(rank, 4);
+  for (int step = 1; step <= 20; ++step) {
+    const std::int64_t at = ten_o_clock - (20 - step) * step_s - (step <= 10 ? pause_s : 0);
+    log += fmt::format("{} step {}/99 loss=2.1\n", base::format_time(base::Time(std::chrono::seconds(at))),
+                       step);
+  }
+  return {{"job.log", log}};
+}
+
+/// Adds what `collect` takes from the node after some silence: its clock, and each GPU's utilisation twice.
+Files sampled(Files files, int silence_s, const std::vector<int>& percents) {
+  std::string sample = "# gpuforensics utilisation 1\n";
+  for (std::size_t gpu = 0; gpu < percents.size(); ++gpu)
+    sample += fmt::format("{}, 00000000:{}A:00.0, {}, 120.5\n", gpu, gpu + 1, percents[gpu]);
+  files["hosts/gpu01/utilisation.txt"] = sample + sample;
+  files["hosts/gpu01/clock.txt"] = fmt::format(
+      "# gpuforensics clock 1\nzone: Etc/UTC\nutc_offset: +0000\ntime: {}\n", ten_o_clock + silence_s);
+  return files;
+}
+
+Files with_stacks(Files files, const std::vector<std::string>& frames) {
+  std::string sample = "# gpuforensics stacks 1\n";
+  for (std::size_t rank = 0; rank < frames.size(); ++rank) {
+    sample += fmt::format("process: {0} {1}\nThread {0} (idle): \"MainThread\"\n    {2}\n", 100 + rank, rank,
+                          frames[rank]);
+  }
+  files["hosts/gpu01/stacks.txt"] = sample + sample;
+  return files;
+}
+
+bool is_hung(const Files& files) {
+  return analyse_texts(files).verdict.terminal_state == TerminalState::hung;
+}
+
+}  // namespace
+
+TEST_CASE("a short silence and one idle GPU is a hang of a fast job, with its rank") {
+  const std::vector<int> one_idle{100, 100, 0, 100};
+  const Files files = sampled(job_at_pace(1), 75, one_idle);
+  CHECK(is_hung(files));
+  CHECK(summary_in(files) ==
+        "Rank 2 on gpu01 kept ranks 0-1,3 waiting for the 1 min 15 s after step 20: its GPU was idle.");
+  CHECK_FALSE(is_hung(sampled(job_at_pace(1), 30, one_idle)));
+  CHECK_FALSE(is_hung(sampled(job_at_pace(40), 75, one_idle)));
+  CHECK(is_hung(sampled(job_at_pace(40), 240, one_idle)));
+}
+
+TEST_CASE("without stamps, the silence counts from when the log was last written") {
+  const auto state_after = [](int silence_s) {
+    std::string log;
+    for (int rank = 0; rank < 4; ++rank) log += init_line(rank, 4);
+    for (int step = 1; step <= 20; ++step)
+      log += fmt::format(" 20%|##        | {}/99 [00:20<01:19,  1.00s/it]\n", step);
+    base::ThreadPool pool(1);
+    Analyser analyser(load_ruleset(), {}, pool);
+    for (const auto& [name, text] : sampled({{"job.log", log}}, silence_s, {100, 100, 0, 100})) {
+      bundle::PrefixedSource source(text);
+      analyser.consumer()({.name = name, .mtime = base::Time(std::chrono::seconds(ten_o_clock))}, source);
+    }
+    return analyser.finish({}, {}).verdict.terminal_state;
+  };
+  CHECK(state_after(30) == TerminalState::running);
+  CHECK(state_after(75) == TerminalState::hung);
+}
+
+TEST_CASE("a pause that the job has already come out of is no hang") {
+  const std::vector<int> one_idle{0, 100, 100, 100};
+  CHECK_FALSE(is_hung(sampled(job_at_pace(1, 200), 300, one_idle)));
+  CHECK(blame_in(sampled(job_at_pace(1, 200), 500, one_idle)) == "rank_stalled gpu01 0");
+}
+
+TEST_CASE("the less that the GPUs show, the longer a silence must be, and nobody is blamed for it") {
+  CHECK_FALSE(is_hung(sampled(job_at_pace(1), 75, {100, 100, 100, 100})));
+  CHECK_FALSE(is_hung(sampled(job_at_pace(1), 200, {60, 70, 100, 40})));
+  for (const auto& percents : {std::vector{100, 100, 100, 100}, std::vector{0, 0, 0, 0}}) {
+    CHECK(is_hung(sampled(job_at_pace(1), 150, percents)));
+    CHECK(blame_in(sampled(job_at_pace(1), 150, percents)) == "ambiguous - -");
+  }
+  CHECK(is_hung(sampled(job_at_pace(1), 400, {60, 70, 100, 40})));
+}
+
+TEST_CASE("an idle GPU that the job does not use shows nothing") {
+  const std::vector<int> half_used{100, 100, 100, 100, 0, 0, 0, 0};
+  CHECK_FALSE(is_hung(sampled(job_at_pace(1), 75, half_used)));
+  CHECK(blame_in(sampled(job_at_pace(1), 150, half_used)) == "ambiguous - -");
+}
+
+TEST_CASE("the rank whose stack stands on a line of its own is named") {
+  const Files busy = sampled(job_at_pace(1), 75, {100, 100, 100, 100});
+  const std::string common = "main (train.py:120)";
+  CHECK_CONTAINS(
+      summary_in(with_stacks(busy, {common, "read (data.py:7)", common, common})),
+      "Rank 1 on gpu01 kept ranks 0,2-3 waiting for the 1 min 15 s after step 20: it stayed at read");
+  const std::string barrier = "barrier (torch/distributed/distributed_c10d.py:4200)";
+  CHECK(blame_in(with_stacks(busy, {common, barrier, common, common})) == "ambiguous - -");
+}
+
+}  // namespace gpuforensics::attribute

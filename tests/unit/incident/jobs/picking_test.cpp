@@ -1,0 +1,108 @@
+#include "attribute/verdict/verdict_json.hpp"
+#include "base/json.hpp"
+#include "unit/incident/logs.hpp"
+
+namespace gpuforensics::attribute {
+namespace {
+
+std::string lost_gpu_on(std::string_view host) {
+  return fmt::format(
+      "2026-03-04T10:03:30+00:00 {} kernel: NVRM: Xid (PCI:0000:3b:00): 79, pid=1234, GPU has fallen off the "
+      "bus.\n",
+      host);
+}
+
+std::string failure_on(std::string_view host, std::string_view job) {
+  return steps_at(4, 10) +
+         "2026-03-04 10:03:31,000 ERROR RuntimeError: CUDA error: unspecified launch failure\n" +
+         fmt::format("srun: error: {}: task 0: Exited with exit code 1\nsrun: Terminating StepId={}.0\n",
+                     host, job);
+}
+
+std::string whole_verdict(const Files& files, const bundle::Overrides& overrides = {}) {
+  return base::dump_json(to_json(analyse_texts(files, overrides).verdict, true));
+}
+
+}  // namespace
+
+TEST_CASE("a picked job has the verdict that its files and its nodes' give alone") {
+  const Files first{{"fit-501.out", failure_on("gpu01", "501")},
+                    {"nodes/gpu01/kern.log", lost_gpu_on("gpu01")}};
+  const Files second{{"fit-502.out", failure_on("gpu02", "502")}, {"fit-502.err", "nothing that is known\n"}};
+  Files both = first;
+  both.insert(second.begin(), second.end());
+  CHECK(whole_verdict(both, {.job = "501"}) == whole_verdict(first));
+  CHECK(whole_verdict(both, {.job = "502"}) == whole_verdict(second));
+  CHECK(blame_in(both, {.job = "501"}).starts_with("gpu_off_bus gpu01"));
+  CHECK_LACKS(whole_verdict(both, {.job = "502"}), "gpu01");
+  CHECK_CONTAINS(test::error_from([&] { blame_in(both); }), "holds 2 jobs: 501, 502");
+  CHECK_CONTAINS(test::error_from([&] { blame_in(both, {.job = "9"}); }),
+                 "nothing on job 9, only on 501, 502");
+}
+
+TEST_CASE("a node's evidence goes to every job that ran on it, and a cluster's is cut by host") {
+  Files files{{"fit-501.out", failure_on("gpu01", "501")},
+              {"fit-502.out", failure_on("gpu01", "502")},
+              {"fit-503.out", failure_on("gpu99", "503")}};
+  for (int host = 1; host < 40; ++host) files["syslog"] += lost_gpu_on(fmt::format("gpu{:02}", host));
+  const auto jobs = jobs_in(files);
+  REQUIRE(jobs.size() == 3);
+  for (const JobSummary& job : jobs) {
+    CAPTURE(job.name);
+    CHECK((job.runs.front().sub_domain == "gpu_off_bus") == (job.name != "503"));
+  }
+  CHECK_LACKS(whole_verdict(files, {.job = "501"}), "gpu02");
+}
+
+TEST_CASE("node evidence in a run's folder is that run's") {
+  const Files files{{"a/slurm-1.out", failure_on("gpu01", "1")},
+                    {"a/kern.log", lost_gpu_on("gpu01")},
+                    {"b/slurm-2.out", failure_on("gpu01", "2")}};
+  CHECK(partition_of(files) == "1: a/kern.log a/slurm-1.out; 2: b/slurm-2.out");
+}
+
+TEST_CASE("--job takes an id, an array, a folder or a log") {
+  const Files files{{"runs/sft/train.log", steps_at(2, 10) + out_of_memory},
+                    {"runs/dpo/train.log", steps_at(1, 12, 20)},
+                    {"slurm-8811_3.out", cancelled_line("8814")},
+                    {"slurm-8811_4.out", cancelled_line("8811")}};
+  for (const char* name : {"runs/sft", "sft", "logs/runs/sft/", "runs/sft/train.log", "sft/train"}) {
+    CAPTURE(name);
+    const Verdict verdict = analyse_texts(files, {.job = name}).verdict;
+    CHECK(verdict.sub_domain == "cuda_oom");
+    CHECK(verdict.workload.id == "");
+  }
+  for (const char* id : {"8811_3", "8814", "8814.0"})
+    CHECK(analyse_texts(files, {.job = id}).verdict.workload.id == "8811_3");
+  CHECK(analyse_texts(files, {.job = "8811"}).incident.files.size() == 2);
+  CHECK_CONTAINS(test::error_from([&] { blame_in(files, {.job = "train.log"}); }),
+                 "nothing on job train.log");
+}
+
+TEST_CASE("asking for a job shows that a short number is an id, and names a log that has none") {
+  CHECK(analyse_texts({{"fit-12.out", out_of_memory}, {"fit-13.out", out_of_memory}}, {.job = "13"})
+            .incident.files.size() == 1);
+  CHECK(analyse_texts({{"train.log", out_of_memory}}, {.job = "13"}).verdict.workload.id == "13");
+  CHECK(analyse_texts({{"run_8811.log", out_of_memory}}).verdict.workload.id == "");
+}
+
+TEST_CASE("like errors are counted together") {
+  const auto raising = [](std::string_view error) {
+    return fmt::format("Traceback (most recent call last):\n  File \"fit.py\", line 9, in <module>\n{}\n",
+                       error);
+  };
+  const auto jobs = jobs_in({{"slurm-1.out", raising("KeyError: 'text'")},
+                             {"slurm-2.out", raising("KeyError: 'label'")},
+                             {"slurm-3.out", raising("ValueError: expected 3 columns")},
+                             {"slurm-4.out", out_of_memory},
+                             {"slurm-5.out", ""}});
+  const std::vector<CauseCount> causes = count_causes(jobs);
+  REQUIRE(causes.size() == 2);
+  CHECK(causes[0].runs == 3);
+  REQUIRE(causes[0].errors.size() == 2);
+  CHECK(causes[0].errors[0].jobs == std::vector<std::string>{"1", "2"});
+  CHECK(causes[1].sub_domain == "cuda_oom");
+  CHECK(jobs.back().runs.front().domain == "");
+}
+
+}  // namespace gpuforensics::attribute
