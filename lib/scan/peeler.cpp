@@ -6,6 +6,7 @@
 #include "base/cursor.hpp"
 #include "base/encoding.hpp"
 #include "base/hostlist.hpp"
+#include "scan/byte_counts.hpp"
 #include "scan/controls.hpp"
 
 namespace gpuforensics::scan {
@@ -58,6 +59,13 @@ void inherit_outer_prefixes(const Line& first, Line& line) {
     if (!line.other_stamp) line.other_stamp = first.other_stamp;
   }
   line.from_kernel |= first.from_kernel;
+}
+
+/// Takes the text up to the next carriage return, and that too.
+std::string_view take_redraw(std::string_view& line) {
+  const std::string_view piece = line.substr(0, line.find('\r'));
+  line.remove_prefix(std::min(piece.size() + 1, line.size()));
+  return piece;
 }
 
 bool lies_in(std::string_view part, std::string_view whole) {
@@ -153,24 +161,48 @@ std::size_t Peeler::start_of_next_message(const Line& line) const {
   return next;
 }
 
+void Peeler::add_messages(std::string_view piece, std::vector<Line>& messages) const {
+  while (!base::trim(piece).empty()) {
+    // Some carriers repeat their prefix after a carriage return.
+    const bool starts_line = messages.empty() || (!messages.front().carrier.empty() &&
+                                                  piece.starts_with(messages.front().carrier));
+    Line message = unwrap(piece, starts_line ? Position::line_start : Position::later);
+    const std::size_t next = std::min(start_of_next_message(message), message.message.size());
+    piece = message.message.substr(next);
+    message.message = message.message.substr(0, next);
+    message.text.remove_suffix(piece.size());
+    if (!messages.empty()) inherit_outer_prefixes(messages.front(), message);
+    messages.push_back(message);
+  }
+}
+
 void Peeler::split_messages(std::string_view line, std::vector<Line>& messages) const {
   messages.clear();
-  while (!line.empty()) {
-    std::string_view piece = line.substr(0, line.find('\r'));
-    line.remove_prefix(std::min(piece.size() + 1, line.size()));
-    while (!base::trim(piece).empty()) {
-      // Some carriers repeat their prefix after a carriage return.
-      const bool starts_line = messages.empty() || (!messages.front().carrier.empty() &&
-                                                    piece.starts_with(messages.front().carrier));
-      Line message = unwrap(piece, starts_line ? Position::line_start : Position::later);
-      const std::size_t next = std::min(start_of_next_message(message), message.message.size());
-      piece = message.message.substr(next);
-      message.message = message.message.substr(0, next);
-      message.text.remove_suffix(piece.size());
-      if (!messages.empty()) inherit_outer_prefixes(messages.front(), message);
-      messages.push_back(message);
-    }
+  while (!line.empty()) add_messages(take_redraw(line), messages);
+}
+
+void Peeler::split_messages_near(std::string_view line, std::span<const char* const> points,
+                                 std::vector<Line>& messages) const {
+  constexpr std::size_t first_messages = 4;
+  constexpr int last_redraws = 12;
+  /// A few redraws, which show whether the work went on.
+  constexpr std::ptrdiff_t near_bytes = 512;
+  messages.clear();
+  while (!line.empty() && messages.size() < first_messages) add_messages(take_redraw(line), messages);
+
+  std::string_view middle = line;
+  for (int count = 0; count < last_redraws && !middle.empty();) {
+    const std::size_t start = start_after_last(middle, '\r');
+    count += base::trim(middle.substr(start)).empty() ? 0 : 1;
+    middle = middle.substr(0, std::max<std::size_t>(start, 1) - 1);
   }
+  line.remove_prefix(middle.size());
+  while (!middle.empty() && !points.empty()) {
+    const std::string_view piece = take_redraw(middle);
+    while (!points.empty() && piece.data() - points.front() > near_bytes) points = points.subspan(1);
+    if (!points.empty() && points.front() - (piece.data() + piece.size()) <= near_bytes) add_messages(piece, messages);
+  }
+  while (!line.empty()) add_messages(take_redraw(line), messages);
 }
 
 std::string Peeler::without_carriers(std::string_view text) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +26,10 @@ class Peeler {
   /// As the functions of these names in scan/line.hpp.
   Line unwrap(std::string_view text) const;
   void split_messages(std::string_view line, std::vector<Line>& messages) const;
+  /// The same, but a progress bar can redraw a million times on one line. Of such a line this gives only the
+  /// first and last messages, and those near any of `points`, which lie within it in ascending order.
+  void split_messages_near(std::string_view line, std::span<const char* const> points,
+                           std::vector<Line>& messages) const;
 
   /// As `unwrap`, and adds the known prefixes that it met to `used`.
   Line trace(std::string_view text, std::vector<const KnownPrefix*>& used) const;
@@ -40,6 +45,8 @@ class Peeler {
 
   Line unwrap(std::string_view text, Position position,
               std::vector<const KnownPrefix*>* used = nullptr) const;
+  /// `piece` holds no carriage return.
+  void add_messages(std::string_view piece, std::vector<Line>& messages) const;
   std::size_t start_of_next_message(const Line& line) const;
   bool carrier_names_another_host(const std::vector<std::string_view>& lines) const;
 

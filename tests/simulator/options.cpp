@@ -23,6 +23,7 @@ const std::map<std::string_view, bool Scenario::*> switch_options = {
     {"traces", &Scenario::traces},
     {"dumps", &Scenario::dumps},
     {"noise", &Scenario::noise},
+    {"clutter", &Scenario::clutter},
     {"node_evidence", &Scenario::node_evidence},
     {"scheduler_records", &Scenario::scheduler_records}};
 const std::map<std::string_view, Layout> layout_names = {{"merged", Layout::merged},

@@ -35,6 +35,7 @@ struct Scenario {
   bool node_evidence = true;
   bool scheduler_records = true;
   bool noise = false;  // alarming lines that mean nothing
+  bool clutter = false;  // progress bars, colours, model output and repeated complaints on every step
 
   int skew_ms = 0;       // each node's clock is wrong by up to this
   int zone_minutes = 0;  // east of UTC

@@ -36,6 +36,7 @@ void form_job(Run& run);
 /// Logs `count` steps from `run.now` on, and moves it past them.
 void train(Run& run, std::int64_t count, Duration each);
 void trace_collective(Run& run, int rank);
+void print_clutter(Run& run);
 void complete(Run& run);
 
 // failure.cpp

@@ -116,6 +116,7 @@ void train(Run& run, std::int64_t count, Duration each) {
   for (std::int64_t i = 0; i < count; ++i) {
     for (int rank = 0; run.scenario.traces && rank < run.scenario.ranks; ++rank) trace_collective(run, rank);
     if (run.scenario.noise && run.step < 24 && run.step + 2 < run.scenario.steps) add_log_noise(run);
+    if (run.scenario.clutter) print_clutter(run);
     ++run.step;
     run.now += each;
     log_step(run, each + milliseconds(run.pick("jitter", run.step, 40) - 20));

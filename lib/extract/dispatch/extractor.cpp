@@ -15,7 +15,7 @@
 #include "extract/log/collective_trace.hpp"
 #include "extract/log/line_picker.hpp"
 #include "extract/log/log_reader.hpp"
-#include "extract/log/sections.hpp"
+#include "extract/dispatch/sections.hpp"
 #include "extract/surplus.hpp"
 #include "io/text_source.hpp"
 #include "scan/controls.hpp"
@@ -80,7 +80,9 @@ void Extractor::read_log(scan::LogText& text, const base::Limits& limits, base::
     bool is_last = false;
     std::atomic<bool> done = false;
   };
+  // Once the file's end has been seen, `peeler` may know more than the earlier blocks are matched with.
   scan::Peeler peeler = text.peeler();
+  const scan::Peeler* blocks_peeler = &text.peeler();
   LogReader reader(matcher_, limits, findings, peeler);
   SectionCutter cutter(findings.text);
   LinePicker picker(matcher_, findings.text, reader);
@@ -100,9 +102,10 @@ void Extractor::read_log(scan::LogText& text, const base::Limits& limits, base::
       } else {
         cutter.add(scanned->block.text(), line);
       }
-      picker.add(scanned, line, in_flight.front().is_last);
-      sections.add(scanned, line);
-      traces.add(*scanned, line);
+      scanned->first_line = line;
+      sections.add(scanned);
+      traces.add(*scanned);
+      picker.add(scanned, in_flight.front().is_last);
       line += scanned->line_feeds;
       ends_mid_line = !scanned->block.text().ends_with('\n');
     }
@@ -117,14 +120,18 @@ void Extractor::read_log(scan::LogText& text, const base::Limits& limits, base::
       // A job's end matters most, and a prefix that the head does not show may have begun by then.
       if (scan::Peeler wider = peeler; wider.learn_from_end(block->text(), matcher_.rule_finder())) {
         tasks.wait();
+        join_finished();
         peeler = std::move(wider);
+        blocks_peeler = &peeler;
       }
     }
     InFlight& slot = in_flight.emplace_back();
     slot.scanned->block = std::move(*block);
     slot.is_last = blocks.at_end();
-    const auto scan_block = [this, &slot, &peeler] {
-      *slot.scanned = matcher_.scan(std::move(slot.scanned->block), peeler);
+    const auto scan_block = [this, &slot, blocks_peeler, matches_ahead = picker.matches_most_hits()] {
+      ScannedBlock& scanned = *slot.scanned;
+      scanned = matcher_.scan(std::move(scanned.block), *blocks_peeler);
+      for (std::size_t i = 0; matches_ahead && i < scanned.hits.size(); ++i) matcher_.match(scanned, scanned.hits[i]);
       slot.done = true;
     };
     if (slot.is_last) {

@@ -148,12 +148,12 @@ TraceTotals::Total* TraceTotals::total_for(const ScannedBlock::Tracer& tracer) {
   return &total;
 }
 
-[[gnu::flatten]] void TraceTotals::add(const ScannedBlock& block, std::uint64_t first_line) {
+[[gnu::flatten]] void TraceTotals::add(const ScannedBlock& block) {
   ++blocks_;
   // Going backwards meets each tracer's last line first, and numbering those touches only the block's end.
   const char* end = block.block.text().data() + block.block.text().size();
   const char* counted_from = end;
-  std::uint64_t line = first_line + block.line_feeds;
+  std::uint64_t line = block.first_line + block.line_feeds;
   for (auto trace = block.traces.rbegin(); trace != block.traces.rend(); ++trace) {
     Total* total = total_for(trace->tracer);
     if (total == nullptr) continue;

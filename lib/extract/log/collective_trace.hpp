@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/hash_map.hpp"
-#include "extract/log/matcher.hpp"
+#include "extract/log/scanned_block.hpp"
 #include "extract/log_summary.hpp"
 
 // NCCL_DEBUG_SUBSYS=COLL writes a line for every collective, which can be most of a log. They are counted
@@ -46,7 +46,7 @@ class TraceCounter {
 /// Adds up the blocks of one file.
 class TraceTotals {
  public:
-  void add(const ScannedBlock& block, std::uint64_t first_line);
+  void add(const ScannedBlock& block);
   std::vector<CollectiveTrace> finish(const std::string& file);
 
  private:

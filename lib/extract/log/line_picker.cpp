@@ -13,47 +13,114 @@ namespace {
 constexpr std::size_t read_whole_below = 32 * base::kib;
 constexpr std::uint64_t sample_every = 128 * base::kib;
 constexpr int sample_lines = 4;
+/// How far back a traceback can have begun, where several writers print theirs at once.
+constexpr std::uint64_t longest_message_lines = 400;
+/// How many lines a launcher's announcement of a traceback can stand before its header.
+constexpr std::uint64_t lines_of_introduction = 3;
 constexpr std::uint64_t least_kept = 256 * base::kib;
 constexpr std::uint64_t most_kept = 128 * base::mib;
 
 /// The last `count` lines of `text`.
 std::string_view last_lines(std::string_view text, std::uint64_t count) {
   std::size_t start = text.size();
-  for (; count > 0 && start > 0; --count) start = start == 1 ? 0 : text.rfind('\n', start - 2) + 1;
+  for (; count > 0 && start > 0; --count) start = scan::start_of_line(text, start - 1);
   return text.substr(start);
+}
+
+void count_if_repeat(HitLine& hit, std::uint64_t line) {
+  if (hit.next_repeat != nullptr)
+    hit.next_repeat->unread = {hit.unread.count + 1, hit.unread.count > 0 ? hit.unread.first_line : line};
 }
 
 }  // namespace
 
-void LinePicker::add(const std::shared_ptr<ScannedBlock>& block, std::uint64_t first_line, bool is_last) {
+HitLine* LinePicker::Span::first_hit() const {
+  const bool is_hit = !hits.empty() && block->text_of(hits.front()).data() == text.data();
+  return is_hit ? &hits.front() : nullptr;
+}
+
+void LinePicker::add(const std::shared_ptr<ScannedBlock>& block, bool is_last) {
+  if (block->first_line == 1 && is_last && block->block.text().size() < read_whole_below) read_until_ = UINT64_MAX;
+  repeats_.add(block);
+  pick_from_ready_blocks();
+}
+
+void LinePicker::finish() {
+  repeats_.finish();
+  pick_from_ready_blocks();
+  catch_up(depth_reaching_progress());
+}
+
+void LinePicker::pick_from_ready_blocks() {
+  while (const std::shared_ptr<ScannedBlock> block = repeats_.take()) pick_from(block);
+}
+
+void LinePicker::pick_from(const std::shared_ptr<ScannedBlock>& block) {
   const std::string_view text = block->block.text();
-  if (first_line == 1 && is_last && text.size() < read_whole_below) read_until_ = UINT64_MAX;
+  const std::uint64_t first_line = block->first_line;
   allowance_ =
       std::min<std::int64_t>(allowance_ + static_cast<std::int64_t>(block->line_feeds / 100), 100'000);
   std::size_t offset = 0;
   std::uint64_t index = 0;
-  for (ScannedBlock::HitLine& hit : block->hits) {
-    pass_over({block, text.substr(offset, hit.begin - offset), first_line + index, hit.index - index});
-    if (!passed_.empty()) catch_up(deserves_context(hit) ? depth_reaching_progress() : 0);
-    read_hit(hit.messages, first_line + hit.index);
-    offset = std::min(hit.end + 1, text.size());
-    index = std::min(hit.index + 1, block->line_feeds);
+  std::size_t matched = 0;
+  HitLine* first_passed = block->hits.data();
+  for (HitLine& hit : block->hits) {
+    const std::uint64_t line = first_line + hit.index;
+    matched += hit.can_match && hit.next_repeat == nullptr ? 1 : 0;
+    if (!must_read(*block, hit, line)) continue;
+    pass_over({block, text.substr(offset, hit.begin - offset), first_line + index, hit.index - index,
+               {first_passed, &hit}});
+    const std::uint64_t opening = std::exchange(unread_opening_, 0);
+    if (!passed_.empty()) {
+      const std::uint64_t depth = deserves_context(hit) ? depth_reaching_progress() : 0;
+      opening > 0 ? catch_up(std::max(depth, line - opening), opening) : catch_up(depth);
+    }
+    has_met_repeated_message_ = false;
+    read_hit(*block, hit, line);
+    offset = std::min<std::size_t>(hit.end + 1, text.size());
+    index = std::min<std::uint64_t>(hit.index + 1, block->line_feeds);
+    first_passed = &hit + 1;
   }
-  base::release(block->hits);
-  pass_over({block, text.substr(offset), first_line + index, block->line_feeds - index});
+  matches_most_hits_ = 2 * matched > block->hits.size();
+  pass_over({block, text.substr(offset), first_line + index, block->line_feeds - index,
+             {first_passed, block->hits.data() + block->hits.size()}});
 }
 
-void LinePicker::finish() { catch_up(depth_reaching_progress()); }
+bool LinePicker::must_read(ScannedBlock& block, HitLine& hit, std::uint64_t line) {
+  if (line > unread_opening_ + longest_message_lines) unread_opening_ = 0;
+  if (hit.next_repeat != nullptr) {
+    // A traceback belongs to the line that introduces it.
+    if (hit.opens_message && (unread_opening_ == 0 || line > unread_opening_ + lines_of_introduction))
+      unread_opening_ = line;
+    return false;
+  }
+  // A line that is new can end a traceback whose first lines are not.
+  const bool is_of_traceback = hit.is_traceback_header || (hit.is_near_frame && unread_opening_ > 0);
+  if (!hit.can_match && !is_of_traceback) return false;
+  matcher_.match(block, hit);
+  return is_of_traceback || std::any_of(hit.messages.begin(), hit.messages.end(),
+                                        [](const Message& message) { return !message.matches.empty(); });
+}
 
-void LinePicker::read_hit(std::vector<Message>& messages, std::uint64_t line) {
+void LinePicker::read_messages(std::vector<Message>& messages, std::uint64_t line, const UnreadRepeats& unread) {
   keep_testimony(admitted_type(file_, line), messages);
-  reader_.read(messages, line);
+  reader_.read(messages, line, unread);
+}
+
+void LinePicker::read_hit(ScannedBlock& block, HitLine& hit, std::uint64_t line) {
+  matcher_.match(block, hit);
+  read_messages(hit.messages, line, hit.unread);
+  base::release(hit.messages);
 }
 
 void LinePicker::pass_over(Span span) {
-  const auto is_wanted = [this](std::uint64_t line) { return line <= read_until_ || reader_.needs(line); };
-  if (is_wanted(span.first_line)) catch_up(0);
-  while (!span.text.empty() && is_wanted(span.first_line)) read_first_line(span);
+  const auto wants_first_line = [this, &span] {
+    const HitLine* hit = span.first_hit();
+    has_met_repeated_message_ |= hit != nullptr && hit->next_repeat != nullptr && hit->opens_message;
+    return !has_met_repeated_message_ && (span.first_line <= read_until_ || reader_.needs(span.first_line));
+  };
+  if (wants_first_line()) catch_up(0);
+  while (!span.text.empty() && wants_first_line()) read_first_line(span, true);
   if (span.text.empty()) return;
   passed_lines_ += span.line_feeds;
   passed_bytes_ += span.text.size();
@@ -64,20 +131,24 @@ void LinePicker::pass_over(Span span) {
     const bool is_enough = (lines >= context_depth() && bytes >= least_kept) || bytes >= most_kept ||
                            bytes >= least_kept + context_depth() * 4 * base::kib;
     if (!is_enough) break;
-    sample(std::move(passed_.front()));
+    drop(std::move(passed_.front()));
     passed_.pop_front();
     passed_lines_ = lines;
     passed_bytes_ = bytes;
   }
 }
 
-void LinePicker::read_first_line(Span& span) {
+void LinePicker::read_first_line(Span& span, bool even_if_repeat) {
   const std::size_t end = span.text.find('\n');
-  if (const TextType type = admitted_type(file_, span.first_line); may_show_job(type)) {
+  if (HitLine* hit = span.first_hit()) {
+    span.hits = span.hits.subspan(1);
+    hit->next_repeat == nullptr || even_if_repeat ? read_hit(*span.block, *hit, span.first_line)
+                                                  : count_if_repeat(*hit, span.first_line);
+  } else if (const TextType type = admitted_type(file_, span.first_line); may_show_job(type)) {
     reader_.read(span.text.substr(0, end), span.first_line);
   } else if (may_show_events(type)) {
     std::vector<Message> messages = unmatched_messages(span.text.substr(0, end), reader_.peeler());
-    read_hit(messages, span.first_line);
+    read_messages(messages, span.first_line, {});
   }
   if (end == std::string_view::npos) {
     span.text = {};
@@ -88,14 +159,16 @@ void LinePicker::read_first_line(Span& span) {
   --span.line_feeds;
 }
 
-void LinePicker::sample(Span span) {
+void LinePicker::drop(Span span) {
   bytes_since_sample_ += span.text.size();
-  if (bytes_since_sample_ < sample_every) return;
-  bytes_since_sample_ = 0;
-  for (int i = 0; i < sample_lines && span.line_feeds > 0; ++i) read_first_line(span);
+  if (bytes_since_sample_ >= sample_every) {
+    bytes_since_sample_ = 0;
+    for (int i = 0; i < sample_lines && span.line_feeds > 0; ++i) read_first_line(span, false);
+  }
+  for (HitLine& hit : span.hits) count_if_repeat(hit, span.block->first_line + hit.index);
 }
 
-bool LinePicker::deserves_context(const ScannedBlock::HitLine& hit) {
+bool LinePicker::deserves_context(const HitLine& hit) {
   bool deserves = false;
   for (const Message& message : hit.messages) {
     deserves |= allowance_ > 0 && base::contains(message.line.message, traceback_header);
@@ -124,7 +197,7 @@ std::uint64_t LinePicker::depth_reaching_progress() const {
   return depth < passed_lines_ ? context_depth() : depth;
 }
 
-void LinePicker::catch_up(std::uint64_t depth) {
+void LinePicker::catch_up(std::uint64_t depth, std::uint64_t repeats_from) {
   for (; !passed_.empty(); passed_.pop_front()) {
     Span& span = passed_.front();
     passed_lines_ -= span.line_feeds;
@@ -132,11 +205,15 @@ void LinePicker::catch_up(std::uint64_t depth) {
     if (wanted < span.line_feeds || wanted == 0) {
       const std::string_view tail = last_lines(span.text, wanted);
       const std::uint64_t skipped = span.line_feeds - scan::count_line_feeds(tail);
-      sample({span.block, span.text.substr(0, span.text.size() - tail.size()), span.first_line, skipped});
-      span = {span.block, tail, span.first_line + skipped, span.line_feeds - skipped};
+      const auto tail_hits = std::partition_point(span.hits.begin(), span.hits.end(), [&](const HitLine& hit) {
+        return span.block->text_of(hit).data() < tail.data();
+      });
+      drop({span.block, span.text.substr(0, span.text.size() - tail.size()), span.first_line, skipped,
+            {span.hits.begin(), tail_hits}});
+      span = {span.block, tail, span.first_line + skipped, span.line_feeds - skipped, {tail_hits, span.hits.end()}};
     }
     allowance_ -= static_cast<std::int64_t>(span.line_feeds);
-    while (!span.text.empty()) read_first_line(span);
+    while (!span.text.empty()) read_first_line(span, span.first_line >= repeats_from);
   }
   passed_bytes_ = 0;
 }

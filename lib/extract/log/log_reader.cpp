@@ -1,6 +1,9 @@
 #include "extract/log/log_reader.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <array>
 #include <tuple>
 
 #include "base/collections.hpp"
@@ -61,23 +64,50 @@ void remember(Citation& citation, std::uint64_t line, std::string_view text) {
   citation.text.assign(text.substr(0, longest_last_line));
 }
 
+bool names_writer(const Capture& capture) {
+  constexpr std::array<std::string_view, 5> about_progress{"step", "total", "seconds", "ms", "per_second"};
+  return !base::has(about_progress, capture.name);
+}
+
+bool marks_progress(const PatternMatch& match) { return match.pattern->mark == Pattern::Mark::progress; }
+
+bool marks_end_of_run(const PatternMatch& match) {
+  return match.pattern->mark == Pattern::Mark::end || match.pattern->mark == Pattern::Mark::restart;
+}
+
 bool is_abnormal(const PatternMatch& match) { return match.pattern->kind.role != Role::fact; }
+
+/// `Numbered` is a Place or a scan::Line.
+template <typename Numbered>
+std::uint64_t hash_of_writer(std::string_view host, std::string_view source, const Numbered& writer) {
+  const auto number = [](const auto& value) { return value ? static_cast<std::int64_t>(*value) : -1; };
+  const std::array numbers{number(writer.rank), number(writer.local_rank), number(writer.task), number(writer.pid),
+                           number(writer.cuda_device)};
+  return base::Hash{}(std::tuple(host, source, std::string_view(reinterpret_cast<const char*>(numbers.data()), sizeof numbers)));
+}
 
 }  // namespace
 
 std::size_t LogReader::PlaceHash::operator()(const Place& place) const {
-  return base::Hash{}(std::tuple(std::string_view(place.host), std::string_view(place.source), place.rank,
-                                 place.local_rank, place.task, place.pid, place.cuda_device));
+  return hash_of_writer(place.host, place.source, place);
 }
 
-void LogReader::read(std::vector<Message>& messages, std::uint64_t line) {
-  for (Message& message : messages) read_message(message, line);
+void LogReader::read(std::vector<Message>& messages, std::uint64_t line, const UnreadRepeats& unread) {
+  // Repeats from before a restart belong to an earlier run.
+  const std::vector<std::uint64_t>& restarts = findings_.log.restarts;
+  unread_repeats_ = restarts.empty() || restarts.back() <= unread.first_line ? unread.count : 0;
+  for (Message& message : messages) {
+    if (unread.count > 0 && std::any_of(message.matches.begin(), message.matches.end(), marks_end_of_run)) {
+      first_unread_end_ = std::min(first_unread_end_, unread.first_line);
+      last_unread_end_ = line;
+    }
+    read_message(message, line);
+  }
+  unread_repeats_ = 0;
 }
 
 void LogReader::read(std::string_view text, std::uint64_t line) {
-  peeler_.split_messages(text, pieces_);
-  // A progress bar can redraw a million times on one line, and only its ends say anything.
-  if (pieces_.size() > 16) pieces_.erase(pieces_.begin() + 4, pieces_.end() - 12);
+  peeler_.split_messages_near(text, {}, pieces_);
   for (const scan::Line& piece : pieces_) {
     Message message{piece, {}};
     read_message(message, line);
@@ -92,17 +122,18 @@ void LogReader::read_message(Message& message, std::uint64_t line) {
       !source.from_kernel && std::none_of(message.matches.begin(), message.matches.end(), is_abnormal);
   if (is_plain) matcher_.match_routine(message);
 
-  Place place = admit(place_of(source));
+  WriterState& writer = writer_of(source, line);
   // A copy of dmesg in a job's output can be days old, so it does not date the lines that follow it.
   if (last_was_kernels_ && !source.from_kernel && may_show_job(findings_.text.type)) last_stamp_ = {};
   last_was_kernels_ = source.from_kernel;
-  if (source.stamp) note_stamp(source.stamp, source.other_stamp, place.host, line);
+  if (source.stamp) note_stamp(source.stamp, source.other_stamp, findings_.log.writers[writer.index].place.host, line);
   const bool may_be_work =
       !source.from_kernel && std::none_of(message.matches.begin(), message.matches.end(), is_trouble);
   const LineShape shape = may_be_work ? shape_of(source.message) : LineShape{};
-  const bool is_progress = may_be_work && note_progress(message, shape, place, line);
+  const bool is_progress = may_be_work && note_progress(message, shape, writer, line);
 
-  WriterState& state = state_of(place, line);
+  // Progress can begin a new run, whose writers are new too.
+  WriterState& state = is_progress ? writer_of(source, line) : writer;
   WriterSummary& summary = findings_.log.writers[state.index];
   remember(summary.last, line, source.text);
   const base::Stamp earlier_stamp = summary.last_stamp;
@@ -117,9 +148,6 @@ void LogReader::read_message(Message& message, std::uint64_t line) {
     if (part != Traceback::Part::message || owner.traceback->is_open()) need(line, 10);
     if (part == Traceback::Part::quoted) return;
     last_traceback_ = &owner;
-    const Place subject = owner.traceback->subject().value_or(findings_.log.writers[owner.index].place);
-    if (subject.rank && place.rank && subject.rank != place.rank) place = {};
-    complete_place(place, subject);
   }
   if (part == Traceback::Part::outside && may_be_work && !is_progress)
     run_.note_other(source, shape, line, summary.activity);
@@ -132,9 +160,17 @@ void LogReader::read_message(Message& message, std::uint64_t line) {
     }
   }
 
+  if (std::all_of(message.matches.begin(), message.matches.end(), marks_progress)) return;
+
+  Place place = summary.place;
+  if (part != Traceback::Part::outside) {
+    const Place subject = owner.traceback->subject().value_or(findings_.log.writers[owner.index].place);
+    if (subject.rank && place.rank && subject.rank != place.rank) place = {};
+    complete_place(place, subject);
+  }
   for (const PatternMatch& match : message.matches) {
     const Pattern& pattern = *match.pattern;
-    if (pattern.mark == Pattern::Mark::progress || (pattern.whole_line && part != Traceback::Part::outside))
+    if (marks_progress(match) || (pattern.whole_line && part != Traceback::Part::outside))
       continue;
     Event event = make_event(match, source, place, line);
     if (pattern.mark == Pattern::Mark::closing) {
@@ -156,6 +192,15 @@ void LogReader::read_message(Message& message, std::uint64_t line) {
     }
     begin_event(pattern, std::move(event), message, state);
   }
+}
+
+LogReader::WriterState& LogReader::writer_of(const scan::Line& source, std::uint64_t line) {
+  const std::uint64_t key = hash_of_writer(source.host.empty() ? source.label : source.host, source.source, source);
+  if (WriterState* const* known = base::lookup(states_by_prefix_, key)) return **known;
+  WriterState& state = state_of(admit(place_of(source)), line);
+  // Many prefixes share a state once there are too many writers.
+  if (states_by_prefix_.size() <= 2 * states_.size()) states_by_prefix_[key] = &state;
+  return state;
 }
 
 Place LogReader::admit(Place place) {
@@ -221,24 +266,28 @@ void LogReader::note_stamp(const base::Stamp& stamp, const base::Stamp& other, c
   anchors_.add(findings_.log.anchors, Anchor{line, stamp, other, host}, most_anchors);
 }
 
-bool LogReader::note_progress(const Message& message, const LineShape& shape, const Place& place,
+bool LogReader::note_progress(const Message& message, const LineShape& shape, WriterState& printer,
                               std::uint64_t line) {
-  const auto declared =
-      std::find_if(message.matches.begin(), message.matches.end(),
-                   [](const PatternMatch& match) { return match.pattern->mark == Pattern::Mark::progress; });
+  const auto declared = std::find_if(message.matches.begin(), message.matches.end(), marks_progress);
   const bool is_declared = declared != message.matches.end();
-  Place writer = place;
-  for (std::size_t i = 0; is_declared && i < declared->captured.captures.size(); ++i)
-    set_place_field(writer, declared->captured.captures[i].name, declared->captured.captures[i].value);
-  Advance advance = run_.find_progress(shape, state_of(writer, line).index, line, is_declared);
+  // The line's own words can name a rank that its prefix does not.
+  WriterState* writer = &printer;
+  if (is_declared && std::ranges::any_of(declared->captured.captures, names_writer)) {
+    Place place = findings_.log.writers[printer.index].place;
+    for (const auto& [name, value] : declared->captured.captures) set_place_field(place, name, value);
+    writer = &state_of(place, line);
+  }
+  Advance advance = run_.find_progress(shape, writer->index, line, is_declared);
   if (!advance.is_progress) return false;
   const RestartDetector::Restart restart = restarts_.begins_with(advance, message.line.stamp);
   if (restart != RestartDetector::Restart::no && findings_.log.restarts.size() < most_restarts) {
+    const Place place = findings_.log.writers[writer->index].place;
     restart_at(line);
     run_is_tentative_ = restart == RestartDetector::Restart::perhaps;
-    advance = run_.find_progress(shape, state_of(writer, line).index, line, true);
+    writer = &state_of(place, line);
+    advance = run_.find_progress(shape, writer->index, line, true);
   }
-  WriterState& state = state_of(writer, line);
+  WriterState& state = *writer;
   WriterSummary& summary = findings_.log.writers[state.index];
   if (advance.moved) run_.note_progress(message.line, line, summary.activity);
   remember(summary.last, line, message.line.text);
@@ -272,6 +321,7 @@ Event LogReader::make_event(const PatternMatch& match, const scan::Line& source,
               .stamp = source.stamp,
               .stamp_text = std::string(source.stamp_text),
               .stamp_before = last_stamp_};
+  event.count += unread_repeats_;
   if (pattern.speaker == Pattern::Speaker::process) event.place = place;
   if (pattern.speaker == Pattern::Speaker::launcher) event.place = {.host = place.host, .task = place.task};
   apply_captures(match.captured, event);
@@ -332,6 +382,7 @@ void LogReader::finish_writers() {
   std::sort(waiting.begin(), waiting.end());
   for (const auto& [line, index, state] : waiting) end_event(*state);
   states_.clear();
+  states_by_prefix_ = {};
   pids_in_.clear();
   last_traceback_ = nullptr;
 }
@@ -376,6 +427,11 @@ void LogReader::need(std::uint64_t line, std::uint64_t own_lines) {
 void LogReader::finish() {
   end_run();
   base::append(findings_.events, events_.finish());
+  if (last_unread_end_ > 0) {
+    findings_.problems.push_back(
+        fmt::format("lines {} to {} repeat a run's end word for word, and the runs among them are not told apart",
+                    first_unread_end_, last_unread_end_));
+  }
   std::erase_if(findings_.log.writers, [](const WriterSummary& summary) { return summary.last.line == 0; });
   // With a file for each rank, spare capacity adds up.
   findings_.log.writers.shrink_to_fit();

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/hash_map.hpp"
 #include "extract/findings.hpp"
 #include "extract/log/even_sampler.hpp"
 #include "extract/log/matcher.hpp"
@@ -24,7 +25,7 @@ class LogReader {
       : matcher_(matcher), limits_(limits), findings_(findings), peeler_(peeler) {}
 
   /// A line that the prefilter picked.
-  void read(std::vector<Message>& messages, std::uint64_t line);
+  void read(std::vector<Message>& messages, std::uint64_t line, const UnreadRepeats& unread);
   /// Any other line.
   void read(std::string_view text, std::uint64_t line);
 
@@ -57,6 +58,7 @@ class LogReader {
   };
 
   void read_message(Message& message, std::uint64_t line);
+  WriterState& writer_of(const scan::Line& source, std::uint64_t line);
   /// Drops what would make the number of writers grow with the log.
   Place admit(Place place);
   WriterState& state_of(const Place& place, std::uint64_t line);
@@ -64,7 +66,7 @@ class LogReader {
   void note_stamp(const base::Stamp& stamp, const base::Stamp& other, const std::string& host,
                   std::uint64_t line);
   /// True if the message is a progress line.
-  bool note_progress(const Message& message, const LineShape& shape, const Place& place, std::uint64_t line);
+  bool note_progress(const Message& message, const LineShape& shape, WriterState& state, std::uint64_t line);
   /// Keeps the run's closing words and its summary.
   void end_run();
   Event make_event(const PatternMatch& match, const scan::Line& source, const Place& place,
@@ -87,6 +89,8 @@ class LogReader {
   RunRecorder run_;
   bool run_is_tentative_ = false;
   std::unordered_map<Place, WriterState, PlaceHash> states_;
+  /// The same states by a hash of what the prefixes say, which is quicker to come by than a Place.
+  base::HashMap<std::uint64_t, WriterState*> states_by_prefix_;
   std::unordered_map<Place, std::uint64_t, PlaceHash> pids_in_;
   WriterState* last_traceback_ = nullptr;
   EvenSampler anchors_;
@@ -94,6 +98,11 @@ class LogReader {
   bool last_was_kernels_ = false;
   std::optional<base::Duration> last_uptime_;
   std::uint64_t needed_until_ = 0;
+  /// The repeats that the line at hand stands for, besides itself.
+  std::uint64_t unread_repeats_ = 0;
+  /// The lines between which such repeats told of the end of a run.
+  std::uint64_t first_unread_end_ = UINT64_MAX;
+  std::uint64_t last_unread_end_ = 0;
   std::uint64_t messages_ = 0;
   std::uint64_t kernel_messages_ = 0;
   std::vector<scan::Line> pieces_;

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "base/collections.hpp"
+#include "base/cursor.hpp"
 #include "base/error.hpp"
 #include "extract/log/collective_trace.hpp"
 #include "extract/log/quotation.hpp"
@@ -12,6 +13,7 @@
 #include "extract/vocabulary.hpp"
 #include "scan/byte_counts.hpp"
 #include "scan/controls.hpp"
+#include "scan/digitless.hpp"
 #include "scan/records.hpp"
 #include "scan/required_literals.hpp"
 
@@ -31,14 +33,81 @@ bool is_quoted(const Pattern& pattern, const scan::Line& line, std::string_view 
   return tells_what_happened && quotes(line, words, pattern.artifact == "kernel_log");
 }
 
-void note_anchor(std::vector<ScannedBlock::SectionAnchor>& anchors, std::size_t reader, std::size_t offset) {
-  const auto known =
-      std::find_if(anchors.begin(), anchors.end(), [&](const auto& a) { return a.reader == reader; });
-  if (known == anchors.end()) {
-    anchors.push_back({reader, offset, offset});
-  } else {
-    known->last = offset;
+/// What every frame of a Python traceback holds.
+constexpr std::string_view frame_marker = "\", line ";
+
+std::uint32_t offset_in_block(std::size_t offset) { return static_cast<std::uint32_t>(offset); }
+
+/// Collects the lines of a block on which literals were found.
+class HitCollector {
+ public:
+  explicit HitCollector(ScannedBlock& block) : block_(block), text_(block.block.text()) {}
+
+  /// The line that holds the byte before `end`, which grows from call to call.
+  HitLine& line_at(std::size_t end) {
+    if (block_.hits.empty() || end > block_.hits.back().end) {
+      const std::size_t begin = scan::start_of_line(text_, end - 1);
+      add_lines_after_frame(begin);
+      add_line(begin);
+    }
+    return block_.hits.back();
   }
+
+  /// The latest line is a frame. Its source line, a line of carets and the exception may follow.
+  void note_frame() {
+    block_.hits.back().is_near_frame = true;
+    lines_near_frame_ = 3;
+  }
+
+  void finish() { add_lines_after_frame(text_.size()); }
+
+ private:
+  void add_line(std::size_t begin) {
+    if (begin > counted_to_) index_ += scan::count_line_feeds(text_.substr(counted_to_, begin - counted_to_));
+    const std::size_t end = std::min(text_.find('\n', begin), text_.size());
+    HitLine& hit = block_.hits.emplace_back();
+    hit.begin = offset_in_block(begin);
+    hit.end = offset_in_block(end);
+    hit.index = offset_in_block(index_++);
+    hit.first_literal = offset_in_block(block_.literals.size());
+    hit.digitless_hash = scan::hash_without_digits(text_.substr(begin, end - begin));
+    hit.is_near_frame = lines_near_frame_ > 0;
+    lines_near_frame_ -= hit.is_near_frame ? 1 : 0;
+    counted_to_ = end + 1;
+  }
+
+  void add_lines_after_frame(std::size_t before) {
+    while (lines_near_frame_ > 0 && counted_to_ < before) add_line(counted_to_);
+  }
+
+  ScannedBlock& block_;
+  std::string_view text_;
+  /// The start of the line after the latest hit, and that line's index.
+  std::size_t counted_to_ = 0;
+  std::size_t index_ = 0;
+  int lines_near_frame_ = 0;
+};
+
+void note_anchor(ScannedBlock& block, std::size_t reader, std::size_t offset) {
+  // Enough to tell a tool's heading from a sentence with the same word, and too little to reach a varying part.
+  constexpr std::size_t bytes_around = 32;
+  const std::string_view text = block.block.text();
+  const std::size_t from = offset - std::min(offset, bytes_around);
+  std::string_view around = text.substr(from, offset - from + bytes_around);
+  around = around.substr(0, around.find('\n', offset - from));
+  around.remove_prefix(scan::start_of_line(around, std::min(offset - from, around.size())));
+  block.anchors.push_back({offset_in_block(reader), offset_in_block(offset), scan::hash_without_digits(around)});
+}
+
+void add_candidates(std::vector<std::uint32_t>& candidates, const std::vector<std::uint32_t>& more) {
+  candidates.insert(candidates.end(), more.begin(), more.end());
+}
+
+std::vector<Message> messages_of(const std::vector<scan::Line>& pieces) {
+  std::vector<Message> messages;
+  messages.reserve(pieces.size());
+  for (const scan::Line& piece : pieces) messages.push_back({piece, {}});
+  return messages;
 }
 
 }  // namespace
@@ -66,9 +135,8 @@ Matcher::Matcher(const Catalogue& catalogue, const std::vector<SectionReader>& s
       for (const scan::Literal& literal : literals) {
         Trigger& trigger = (pattern->routine ? routine : rare)[literal];
         trigger.candidates.push_back(static_cast<std::uint32_t>(candidates_.size()));
-        trigger.wants_line = true;
       }
-      candidates_.push_back({pattern, &expression});
+      candidates_.push_back({pattern, &expression, scan::tells_digits_apart(expression.text())});
     }
   }
   for (std::size_t reader = 0; reader < sections.size(); ++reader) {
@@ -78,7 +146,8 @@ Matcher::Matcher(const Catalogue& catalogue, const std::vector<SectionReader>& s
   for (const std::string_view marker : scan::record_markers)
     rare[{std::string(marker)}].is_record_marker = true;
   rare[{std::string(trace_marker)}].is_trace = true;
-  rare[{std::string(traceback_header)}].wants_line = true;
+  rare[{std::string(traceback_header)}].is_traceback_header = true;
+  rare[{std::string(frame_marker)}].is_frame = true;
 
   const auto compile = [](std::map<scan::Literal, Trigger>& triggers, Prefilter& prefilter,
                           std::string_view prepared) {
@@ -88,78 +157,96 @@ Matcher::Matcher(const Catalogue& catalogue, const std::vector<SectionReader>& s
     }
     prefilter.scanner = std::make_unique<scan::Scanner>(prefilter.literals, prepared);
   };
-  compile(rare, rare_, prepared_scanner);
-  compile(routine, routine_, {});
+  const auto rare_size = static_cast<std::size_t>(base::take_number(prepared_scanner).value_or(0));
+  base::take(prepared_scanner, " ");
+  compile(rare, rare_, prepared_scanner.substr(0, rare_size));
+  compile(routine, routine_, prepared_scanner.substr(std::min(rare_size, prepared_scanner.size())));
+}
+
+std::string Matcher::prepare_scanner() const {
+  const std::string rare = scan::Scanner::prepare(rare_.literals);
+  return std::to_string(rare.size()) + " " + rare + scan::Scanner::prepare(routine_.literals);
 }
 
 ScannedBlock Matcher::scan(scan::Block block, const scan::Peeler& peeler) const {
   const scan::ByteCounts counts = block.counts();
   if (counts.has_controls) block.truncate(scan::strip_controls(block.data(), block.text().size()));
   ScannedBlock scanned{.block = std::move(block), .line_feeds = counts.line_feeds};
-  if (!scan_into(scanned, peeler, false)) {
+  if (!scan_into(scanned, false)) {
     scanned = {.block = scan::Block(scan::decode_records(scanned.block.text()))};
     scanned.line_feeds = scanned.block.counts().line_feeds;
-    scan_into(scanned, peeler, true);
+    scan_into(scanned, true);
   }
+  scanned.peeler = &peeler;
   return scanned;
 }
 
-bool Matcher::scan_into(ScannedBlock& scanned, const scan::Peeler& peeler, bool records_decoded) const {
+bool Matcher::scan_into(ScannedBlock& scanned, bool records_decoded) const {
   const std::string_view text = scanned.block.text();
   TraceCounter traces(text);
-  std::vector<std::uint32_t> candidates;
-  std::size_t counted_to = 0;
-  std::uint64_t index = 0;
-  const auto finish_line = [&] {
-    if (scanned.hits.empty()) return;
-    ScannedBlock::HitLine& hit = scanned.hits.back();
-    hit.messages = match_line(text.substr(hit.begin, hit.end - hit.begin), peeler, candidates);
-    candidates.clear();
-  };
+  HitCollector hits(scanned);
   const bool finished = rare_.scanner->scan(text, [&](std::size_t literal, std::size_t end) {
     const Trigger& trigger = rare_.triggers[literal];
     if (trigger.is_record_marker && !records_decoded) return false;
     if (trigger.is_trace) traces.count(end);
-    for (const std::size_t reader : trigger.sections) note_anchor(scanned.anchors, reader, end - 1);
-    if (!trigger.wants_line) return true;
-    if (scanned.hits.empty() || end > scanned.hits.back().end) {
-      finish_line();
-      const std::size_t begin = text.rfind('\n', end - 1) + 1;
-      index += scan::count_line_feeds(text.substr(counted_to, begin - counted_to));
-      counted_to = begin;
-      scanned.hits.push_back({begin, std::min(text.find('\n', end), text.size()), index, {}});
-    }
-    for (const std::uint32_t candidate : trigger.candidates) {
-      if (!base::has(candidates, candidate)) candidates.push_back(candidate);
-    }
+    for (const std::size_t reader : trigger.sections) note_anchor(scanned, reader, end - 1);
+    if (trigger.candidates.empty() && !trigger.is_traceback_header && !trigger.is_frame) return true;
+    HitLine& hit = hits.line_at(end);
+    hit.is_traceback_header |= trigger.is_traceback_header;
+    if (trigger.is_frame) hits.note_frame();
+    scanned.literals.push_back({offset_in_block(literal), offset_in_block(end)});
+    ++hit.literal_count;
     return true;
   });
   if (!finished) return false;
-  finish_line();
+  hits.finish();
   scanned.traces = traces.take();
   return true;
 }
 
-std::vector<Message> Matcher::match_line(std::string_view line, const scan::Peeler& peeler,
-                                         std::vector<std::uint32_t>& candidates) const {
-  std::sort(candidates.begin(), candidates.end());
+void Matcher::match(const ScannedBlock& block, HitLine& hit) const {
+  if (std::exchange(hit.is_matched, true)) return;
+  const auto found = std::span(block.literals).subspan(hit.first_literal, hit.literal_count);
+  const char* const start = block.block.text().data();
+  std::vector<const char*> ends;
+  for (const ScannedBlock::FoundLiteral& one : found) ends.push_back(start + one.end);
   std::vector<scan::Line> pieces;
-  peeler.split_messages(line, pieces);
+  block.peeler->split_messages_near(block.text_of(hit), ends, pieces);
   join_quoted_messages(pieces);
-  std::vector<Message> messages;
-  messages.reserve(pieces.size());
-  for (const scan::Line& piece : pieces) {
-    messages.push_back({piece, {}});
-    match(messages.back(), candidates);
+  hit.messages = messages_of(pieces);
+
+  std::vector<std::uint32_t> candidates;
+  auto next = found.begin();
+  for (Message& message : hit.messages) {
+    candidates.clear();
+    const std::string_view text = message.line.text;
+    for (; next != found.end() && start + next->end <= text.data() + text.size(); ++next)
+      add_candidates(candidates, rare_.triggers[next->literal].candidates);
+    base::sort_unique(candidates);
+    match(message, candidates);
   }
-  return messages;
+}
+
+std::vector<const Pattern*> Matcher::candidates_if_digits_decide(const ScannedBlock& block,
+                                                                 const HitLine& hit) const {
+  std::vector<const Pattern*> patterns;
+  bool digits_decide = false;
+  for (const auto& found : std::span(block.literals).subspan(hit.first_literal, hit.literal_count)) {
+    for (const std::uint32_t index : rare_.triggers[found.literal].candidates) {
+      patterns.push_back(candidates_[index].pattern);
+      digits_decide |= candidates_[index].tells_digits_apart;
+    }
+  }
+  if (!digits_decide) patterns.clear();
+  return patterns;
 }
 
 void Matcher::match(Message& message, const std::vector<std::uint32_t>& candidates) const {
   bool explained = false;
   bool is_told = false;
   for (const std::uint32_t index : candidates) {
-    const auto [pattern, expression] = candidates_[index];
+    const Pattern* pattern = candidates_[index].pattern;
+    const base::Regex* expression = candidates_[index].expression;
     const bool exclusive = pattern->kind.role != Role::fact || pattern->fallback > 0;
     const bool is_catch_all = pattern->kind.role == Role::notice && pattern->fallback > 0;
     if ((exclusive && explained) || (is_catch_all && is_told) ||
@@ -174,16 +261,19 @@ void Matcher::match(Message& message, const std::vector<std::uint32_t>& candidat
   }
 }
 
-void Matcher::match_routine(Message& message) const {
+void Matcher::match(Message& message, const Prefilter& prefilter) const {
   std::vector<std::uint32_t> candidates;
-  routine_.scanner->scan(message.line.text, [&](std::size_t literal, std::size_t) {
-    const auto& more = routine_.triggers[literal].candidates;
-    candidates.insert(candidates.end(), more.begin(), more.end());
+  prefilter.scanner->scan(message.line.text, [&](std::size_t literal, std::size_t) {
+    add_candidates(candidates, prefilter.triggers[literal].candidates);
     return true;
   });
   base::sort_unique(candidates);
   match(message, candidates);
 }
+
+void Matcher::match_rare(Message& message) const { match(message, rare_); }
+
+void Matcher::match_routine(Message& message) const { match(message, routine_); }
 
 bool Matcher::may_hold_routine(std::string_view text) const {
   return !routine_.scanner->scan(text, [](std::size_t, std::size_t) { return false; });
@@ -195,7 +285,8 @@ scan::RuleFinder Matcher::rule_finder() const {
     for (const Prefilter* prefilter : {&rare_, &routine_}) {
       prefilter->scanner->scan(message, [&](std::size_t literal, std::size_t) {
         for (const std::uint32_t index : prefilter->triggers[literal].candidates) {
-          const auto [pattern, expression] = candidates_[index];
+          const Pattern* pattern = candidates_[index].pattern;
+          const base::Regex* expression = candidates_[index].expression;
           const auto captured = pattern->whole_line ? std::nullopt : expression->capture(message);
           if (!captured) continue;
           // What stands before a quotation is its frame, and must not be learned as a prefix.
@@ -214,7 +305,12 @@ std::vector<Message> Matcher::match_slowly(std::string_view line) const {
   for (std::uint32_t index = 0; index < candidates_.size(); ++index) {
     if (!candidates_[index].pattern->routine) all.push_back(index);
   }
-  return match_line(line, scan::Peeler(catalogue_.formats()), all);
+  std::vector<scan::Line> pieces;
+  scan::Peeler(catalogue_.formats()).split_messages(line, pieces);
+  join_quoted_messages(pieces);
+  std::vector<Message> messages = messages_of(pieces);
+  for (Message& message : messages) match(message, all);
+  return messages;
 }
 
 }  // namespace gpuforensics::extract

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/cursor.hpp"
+#include "base/regex.hpp"
 #include "base/text.hpp"
 
 namespace gpuforensics::extract {
@@ -167,16 +168,12 @@ bool is_in_name(std::string_view message, std::size_t at) {
 
 /// The clause warns of the error, asks about it, watches for it or recalls it.
 bool only_supposes(std::string_view lead) {
+  static const base::Regex supposition(
+      "(?i)(?:^| )(?:if (?:you|it|a|the)|in case|to (?:avoid|prevent)|(?:may|can) (?:cause|lead to)|may result in"
+      "|such as|e\\.g\\.|errors like|(?:checking|watching|looking|searching|scanning|grepping) for|retry on"
+      "|what does|how do i|how to|(?:previous|last) run|earlier failure)(?: |$)");
   const std::size_t full_stop = lead.rfind(". ");
-  const std::string clause =
-      " " + base::lower(lead.substr(full_stop == std::string_view::npos ? 0 : full_stop + 2)) + " ";
-  return base::contains_any(
-      clause, {" if you ",       " if it ",         " if a ",           " if the ",        " in case ",
-               " to avoid ",     " to prevent ",    " may cause ",      " can cause ",     " may lead to ",
-               " can lead to ",  " may result in ", " such as ",        " e.g. ",          " errors like ",
-               " checking for ", " watching for ",  " looking for ",    " searching for ", " scanning for ",
-               " grepping for ", " retry on ",      " what does ",      " how do i ",      " how to ",
-               " previous run ", " last run ",      " earlier failure "});
+  return supposition.occurs_in(lead.substr(full_stop == std::string_view::npos ? 0 : full_stop + 2));
 }
 
 /// Whether the value of a label, which starts `after` it, is over before the lead is.
@@ -192,7 +189,7 @@ bool value_has_ended(std::string_view after) {
 /// end.
 bool opens_frame(std::string_view lead, const std::vector<LeadWord>& words) {
   // The tokens with which a chat template starts a turn.
-  if (base::contains_any(lead, {"<|im_start|>", "<|user|>", "<|assistant|>", "<|begin_of_text|>",
+  if (base::contains_any(lead, {"<", "["}) && base::contains_any(lead, {"<|im_start|>", "<|user|>", "<|assistant|>", "<|begin_of_text|>",
                                 "<|start_header_id|>", "[INST]", "<start_of_turn>", "<s>"}))
     return true;
   for (const LeadWord& word : words) {

@@ -97,6 +97,8 @@ bool RepeatCollapser::add(const Pattern& pattern, Event event) {
       fold_into(first, event);
       return false;
     }
+    // The repeats that were counted without being read came before the quiet minute.
+    first.count += std::exchange(event.count, 1) - 1;
     slots_[*known].key = 0;
   }
   std::vector<std::size_t>& siblings = by_subject_[hash(subject)];

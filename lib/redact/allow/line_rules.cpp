@@ -23,8 +23,9 @@ struct RuleMatch {
 };
 
 RuleMatch match_rules(const extract::Matcher& matcher, const scan::Line& line) {
-  const extract::ScannedBlock scanned = matcher.scan(scan::Block(line.message.substr(0, judged_head_size)),
-                                                     scan::Peeler(matcher.catalogue().formats()));
+  extract::Message rare{line, {}};
+  rare.line.text = rare.line.message = line.message.substr(0, judged_head_size);
+  matcher.match_rare(rare);
   extract::Message routine{line, {}};
   matcher.match_routine(routine);
   RuleMatch result;
@@ -39,7 +40,7 @@ RuleMatch match_rules(const extract::Matcher& matcher, const scan::Line& line) {
     }
   };
   note(routine);
-  for (const extract::ScannedBlock::HitLine& hit : scanned.hits) std::ranges::for_each(hit.messages, note);
+  note(rare);
   return result;
 }
 

@@ -59,10 +59,13 @@ TEST_CASE("the prefilter finds what plain RE2 finds, on every line") {
   std::size_t matched = 0;
   const extract::Matcher& matcher = ruleset->extractor->matcher();
   for (const std::string& text : texts) {
-    const extract::ScannedBlock scanned =
-        matcher.scan(scan::Block(text), scan::Peeler(scan::built_in_formats()));
+    const scan::Peeler peeler(scan::built_in_formats());
+    extract::ScannedBlock scanned = matcher.scan(scan::Block(text), peeler);
     std::map<std::uint64_t, std::string> fast;
-    for (const auto& hit : scanned.hits) fast[hit.index] = kinds_in(hit.messages);
+    for (extract::HitLine& hit : scanned.hits) {
+      matcher.match(scanned, hit);
+      fast[hit.index] = kinds_in(hit.messages);
+    }
     std::uint64_t index = 0;
     for (const std::string_view line : base::split(scanned.block.text(), '\n')) {
       const std::string slow = kinds_in(matcher.match_slowly(line));
