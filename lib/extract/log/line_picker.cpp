@@ -17,6 +17,8 @@ constexpr int sample_lines = 4;
 constexpr std::uint64_t longest_message_lines = 400;
 /// How many lines a launcher's announcement of a traceback can stand before its header.
 constexpr std::uint64_t lines_of_introduction = 3;
+/// A line with a pattern's words may match nothing and still name a writer or a time. Most logs have fewer.
+constexpr std::uint64_t hits_read_anyway = 1500;
 constexpr std::uint64_t least_kept = 256 * base::kib;
 constexpr std::uint64_t most_kept = 128 * base::mib;
 
@@ -95,10 +97,11 @@ bool LinePicker::must_read(ScannedBlock& block, HitLine& hit, std::uint64_t line
     return false;
   }
   // A line that is new can end a traceback whose first lines are not.
-  const bool is_of_traceback = hit.is_traceback_header || (hit.is_near_frame && unread_opening_ > 0);
-  if (!hit.can_match && !is_of_traceback) return false;
+  if (hit.is_traceback_header || (hit.is_near_frame && unread_opening_ > 0)) return true;
+  if (!hit.is_near_frame && ++hits_read_ <= hits_read_anyway) return true;
+  if (!hit.can_match) return false;
   matcher_.match(block, hit);
-  return is_of_traceback || std::any_of(hit.messages.begin(), hit.messages.end(),
+  return std::any_of(hit.messages.begin(), hit.messages.end(),
                                         [](const Message& message) { return !message.matches.empty(); });
 }
 

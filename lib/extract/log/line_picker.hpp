@@ -67,6 +67,7 @@ class LinePicker {
   std::uint64_t passed_bytes_ = 0;
   std::uint64_t read_until_ = 64;
   std::uint64_t bytes_since_sample_ = 0;
+  std::uint64_t hits_read_ = 0;
   /// Where the latest message of several lines began, if that line was a repeat and has not been read.
   std::uint64_t unread_opening_ = 0;
   /// What the reader asks for ends where a repeated message begins, or a flood of them would all be read.
