@@ -114,7 +114,7 @@ class Analyser::Sorted {
   }
 
  private:
-  const extract::Catalogue& catalogue() const { return analyser_.ruleset_->extractor->matcher().catalogue(); }
+  const extract::Catalogue& catalogue() const { return analyser_.ruleset_->extractor->catalogue(); }
 
   /// A job that cannot be judged keeps no other from being listed.
   JobSummary summarise(const incident::Job& job) {

@@ -19,7 +19,8 @@ std::uint64_t count_line_feeds(std::string_view text);
 
 /// The offset just past the last `mark` in `text`, or 0. std::string_view::rfind goes byte by byte.
 inline std::size_t start_after_last(std::string_view text, char mark) {
-  const auto* last = static_cast<const char*>(text.empty() ? nullptr : memrchr(text.data(), mark, text.size()));
+  const auto* last =
+      static_cast<const char*>(text.empty() ? nullptr : memrchr(text.data(), mark, text.size()));
   return last == nullptr ? 0 : static_cast<std::size_t>(last - text.data()) + 1;
 }
 

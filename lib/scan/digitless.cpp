@@ -49,7 +49,8 @@ bool tells_digits_apart(std::string_view expression) {
   while (!expression.empty()) {
     if (base::take(expression, "\\")) {
       // A character's code, or literal text in which a bracket or a brace means nothing.
-      if (expression.empty() || base::is_digit(expression.front()) || base::take_one_of(expression, "xQ")) return true;
+      if (expression.empty() || base::is_digit(expression.front()) || base::take_one_of(expression, "xQ"))
+        return true;
     } else if (is_in_class && base::take(expression, "0-9")) {
       continue;
     } else if (!is_in_class && base::take(expression, "(?P<")) {

@@ -32,8 +32,11 @@ std::size_t start_of_rank_prefix(std::string_view message) {
 }
 
 std::size_t start_of_nccl_prefix(const LogFormats& formats, std::string_view message) {
-  for (std::size_t at = 1; (at = message.find(" [", at)) != nowhere; ++at) {
-    if (!base::is_digit(message[at - 1]) || !base::contains(message.substr(at, 160), " NCCL ")) continue;
+  for (std::size_t bracket = 2; (bracket = message.find('[', bracket)) != nowhere; ++bracket) {
+    const std::size_t at = bracket - 1;
+    if (message[at] != ' ' || !base::is_digit(message[at - 1]) ||
+        !base::contains(message.substr(at, 160), " NCCL "))
+      continue;
     std::size_t start = at;
     while (start > 0 && at - start < 300 &&
            (is_host_character(message[start - 1]) || message[start - 1] == ':'))
@@ -152,7 +155,9 @@ std::size_t Peeler::start_of_next_message(const Line& line) const {
 
   // A kernel line quoted in an alert.
   const std::string_view head = message.substr(0, 300);
-  const std::size_t limit = std::min(head.find(" kernel: "), head.find("] NVRM: "));
+  const std::size_t limit = base::contains(head, "kernel: ") || base::contains(head, "NVRM: ")
+                                ? std::min(head.find(" kernel: "), head.find("] NVRM: "))
+                                : nowhere;
   for (std::size_t at = 1; limit != nowhere && at < std::min(limit, next); ++at) {
     if (message[at - 1] != ' ' && message[at - 1] != ':') continue;
     const Line quoted = unwrap(message.substr(at), Position::later);
@@ -200,7 +205,8 @@ void Peeler::split_messages_near(std::string_view line, std::span<const char* co
   while (!middle.empty() && !points.empty()) {
     const std::string_view piece = take_redraw(middle);
     while (!points.empty() && piece.data() - points.front() > near_bytes) points = points.subspan(1);
-    if (!points.empty() && points.front() - (piece.data() + piece.size()) <= near_bytes) add_messages(piece, messages);
+    if (!points.empty() && points.front() - (piece.data() + piece.size()) <= near_bytes)
+      add_messages(piece, messages);
   }
   while (!line.empty()) add_messages(take_redraw(line), messages);
 }

@@ -34,7 +34,7 @@ struct Scenario {
   bool dumps = false;   // a watchdog timeout leaves Flight Recorder dumps
   bool node_evidence = true;
   bool scheduler_records = true;
-  bool noise = false;  // alarming lines that mean nothing
+  bool noise = false;    // alarming lines that mean nothing
   bool clutter = false;  // progress bars, colours, model output and repeated complaints on every step
 
   int skew_ms = 0;       // each node's clock is wrong by up to this

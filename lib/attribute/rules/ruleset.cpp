@@ -108,8 +108,9 @@ std::string_view name_of(Stage stage) {
 
 std::shared_ptr<const Ruleset> load_ruleset(const std::vector<std::string>& folders) {
   if (!folders.empty()) return build_ruleset(folders);
-  static const std::shared_ptr<const Ruleset> built_in = build_ruleset({});
-  return built_in;
+  // It is never freed, which would only delay the exit.
+  static const auto* const built_in = new std::shared_ptr<const Ruleset>(build_ruleset({}));
+  return *built_in;
 }
 
 std::string ruleset_version(const Ruleset& ruleset) { return ruleset.version; }

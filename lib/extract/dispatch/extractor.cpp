@@ -11,11 +11,11 @@
 #include "extract/classify/classify.hpp"
 #include "extract/classify/containers.hpp"
 #include "extract/dispatch/identify.hpp"
+#include "extract/dispatch/sections.hpp"
 #include "extract/dispatch/settle_type.hpp"
 #include "extract/log/collective_trace.hpp"
 #include "extract/log/line_picker.hpp"
 #include "extract/log/log_reader.hpp"
-#include "extract/dispatch/sections.hpp"
 #include "extract/surplus.hpp"
 #include "io/text_source.hpp"
 #include "scan/controls.hpp"
@@ -44,6 +44,14 @@ bool read_document(const DocumentReader& reader, std::string& bytes, bundle::Byt
 
 }  // namespace
 
+Extractor::Extractor(const Catalogue& catalogue, Readers readers, std::string_view prepared_scanner)
+    : readers_(std::move(readers)),
+      matcher_(std::make_unique<Matcher>(catalogue, readers_.sections, prepared_scanner)) {}
+
+Extractor::~Extractor() = default;
+
+const Catalogue& Extractor::catalogue() const { return matcher_->catalogue(); }
+
 Findings Extractor::extract(const bundle::Artifact& artifact, bundle::ByteSource& source,
                             const base::Limits& limits, base::ThreadPool& pool) const {
   Findings findings{.artifact = artifact};
@@ -63,12 +71,12 @@ Findings Extractor::extract(const bundle::Artifact& artifact, bundle::ByteSource
   findings.text = identity.reader == nullptr || was_read ? identity.text : classify(artifact.name, bytes);
   if (is_text && !was_read && may_show_settings(findings.text.type)) {
     bundle::PrefixedSource whole(bytes, &content);
-    scan::LogText text(whole, matcher_.catalogue().formats(), limits, matcher_.rule_finder());
+    scan::LogText text(whole, matcher_->catalogue().formats(), limits, matcher_->rule_finder());
     read_log(text, limits, pool, findings);
     findings.line_map = text.lines();
     base::append(findings.problems, text.problems());
   }
-  settle_type(matcher_.catalogue(), findings);
+  settle_type(matcher_->catalogue(), findings);
   drop_surplus_node_facts(findings);
   return findings;
 }
@@ -83,9 +91,9 @@ void Extractor::read_log(scan::LogText& text, const base::Limits& limits, base::
   // Once the file's end has been seen, `peeler` may know more than the earlier blocks are matched with.
   scan::Peeler peeler = text.peeler();
   const scan::Peeler* blocks_peeler = &text.peeler();
-  LogReader reader(matcher_, limits, findings, peeler);
+  LogReader reader(*matcher_, limits, findings, peeler);
   SectionCutter cutter(findings.text);
-  LinePicker picker(matcher_, findings.text, reader);
+  LinePicker picker(*matcher_, findings.text, reader);
   SectionCollector sections(readers_.sections, limits, findings, peeler);
   TraceTotals traces;
   std::uint64_t line = 1;
@@ -118,7 +126,7 @@ void Extractor::read_log(scan::LogText& text, const base::Limits& limits, base::
     bytes += block->text().size();
     if (blocks.at_end() && bytes > short_head_bytes) {
       // A job's end matters most, and a prefix that the head does not show may have begun by then.
-      if (scan::Peeler wider = peeler; wider.learn_from_end(block->text(), matcher_.rule_finder())) {
+      if (scan::Peeler wider = peeler; wider.learn_from_end(block->text(), matcher_->rule_finder())) {
         tasks.wait();
         join_finished();
         peeler = std::move(wider);
@@ -130,8 +138,9 @@ void Extractor::read_log(scan::LogText& text, const base::Limits& limits, base::
     slot.is_last = blocks.at_end();
     const auto scan_block = [this, &slot, blocks_peeler, matches_ahead = picker.matches_most_hits()] {
       ScannedBlock& scanned = *slot.scanned;
-      scanned = matcher_.scan(std::move(scanned.block), *blocks_peeler);
-      for (std::size_t i = 0; matches_ahead && i < scanned.hits.size(); ++i) matcher_.match(scanned, scanned.hits[i]);
+      scanned = matcher_->scan(std::move(scanned.block), *blocks_peeler);
+      for (std::size_t i = 0; matches_ahead && i < scanned.hits.size(); ++i)
+        matcher_->match(scanned, scanned.hits[i]);
       slot.done = true;
     };
     if (slot.is_last) {

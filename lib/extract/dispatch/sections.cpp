@@ -93,12 +93,14 @@ void SectionCollector::add_anchor(Gathering& gathering, const ScannedBlock& bloc
   Passage& passage = gathering.passage;
   const std::uint64_t gap = block_start_ + anchor.offset - gathering.last_anchor;
   if (passage.first_line != 0 && gap > lead_in && is_spared(gathering)) {
-    copy_to(gathering, text, std::min(end_of_reach(gathering, text), scan::start_of_line(text, anchor.offset)));
+    copy_to(gathering, text,
+            std::min(end_of_reach(gathering, text), scan::start_of_line(text, anchor.offset)));
     if (gap > gathering.reader->reach + lead_in || starts_again(gathering, text, anchor)) close(gathering);
   }
   if (passage.first_line == 0) open(gathering, block, anchor.offset);
   gathering.last_anchor = block_start_ + anchor.offset;
-  if (passage.anchors.size() < most_hashes && (passage.anchors.empty() || passage.anchors.back() != anchor.digitless_hash))
+  if (passage.anchors.size() < most_hashes &&
+      (passage.anchors.empty() || passage.anchors.back() != anchor.digitless_hash))
     passage.anchors.push_back(anchor.digitless_hash);
 }
 
@@ -143,8 +145,10 @@ void SectionCollector::end_block(Gathering& gathering, std::string_view text) {
   if (is_complete || passage.text.size() > std::max(longest_passage, reader.reach)) return close(gathering);
 
   // False anchors that keep coming would never let the passage end.
-  if (passage.text.size() <= much_output || !is_spared(gathering) || std::exchange(passage.was_tried, true)) return;
-  if (Findings trial{.artifact = findings_.artifact}; !read(reader, passage, trial) && trial.problems.empty()) {
+  if (passage.text.size() <= much_output || !is_spared(gathering) || std::exchange(passage.was_tried, true))
+    return;
+  if (Findings trial{.artifact = findings_.artifact};
+      !read(reader, passage, trial) && trial.problems.empty()) {
     gathering.false_anchors.insert(passage.anchors.begin(), passage.anchors.end());
     gathering.bytes_read += passage.text.size();
     passage = {};

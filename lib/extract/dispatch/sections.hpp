@@ -13,9 +13,9 @@ namespace gpuforensics::extract {
 
 /// Gathers the text around each SectionReader's anchors, across blocks, and hands it to that reader.
 ///
-/// A job can print an anchor's words on every step, or run a tool in a loop. So once a reader has had much of a
-/// job's output, it is spared two things: anchors like those in which it found nothing, and all but the first
-/// and the last copy of the same text.
+/// A job can print an anchor's words on every step, or run a tool in a loop. So once a reader has had much of
+/// a job's output, it is spared two things: anchors like those in which it found nothing, and all but the
+/// first and the last copy of the same text.
 class SectionCollector {
  public:
   SectionCollector(const std::vector<SectionReader>& readers, const base::Limits& limits, Findings& findings,
@@ -52,7 +52,8 @@ class SectionCollector {
   bool is_spared(const Gathering& gathering) const;
   void add_anchor(Gathering& gathering, const ScannedBlock& block, const ScannedBlock::SectionAnchor& anchor);
   /// Whether the tool's output starts afresh at `anchor`.
-  bool starts_again(const Gathering& gathering, std::string_view text, const ScannedBlock::SectionAnchor& anchor) const;
+  bool starts_again(const Gathering& gathering, std::string_view text,
+                    const ScannedBlock::SectionAnchor& anchor) const;
   void open(Gathering& gathering, const ScannedBlock& block, std::size_t anchor) const;
   /// Adds the block's text to the passage, as far as the offset `end` in the block.
   void copy_to(Gathering& gathering, std::string_view text, std::size_t end) const;

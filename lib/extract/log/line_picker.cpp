@@ -42,7 +42,8 @@ HitLine* LinePicker::Span::first_hit() const {
 }
 
 void LinePicker::add(const std::shared_ptr<ScannedBlock>& block, bool is_last) {
-  if (block->first_line == 1 && is_last && block->block.text().size() < read_whole_below) read_until_ = UINT64_MAX;
+  if (block->first_line == 1 && is_last && block->block.text().size() < read_whole_below)
+    read_until_ = UINT64_MAX;
   repeats_.add(block);
   pick_from_ready_blocks();
 }
@@ -70,7 +71,10 @@ void LinePicker::pick_from(const std::shared_ptr<ScannedBlock>& block) {
     const std::uint64_t line = first_line + hit.index;
     matched += hit.can_match && hit.next_repeat == nullptr ? 1 : 0;
     if (!must_read(*block, hit, line)) continue;
-    pass_over({block, text.substr(offset, hit.begin - offset), first_line + index, hit.index - index,
+    pass_over({block,
+               text.substr(offset, hit.begin - offset),
+               first_line + index,
+               hit.index - index,
                {first_passed, &hit}});
     const std::uint64_t opening = std::exchange(unread_opening_, 0);
     if (!passed_.empty()) {
@@ -84,7 +88,10 @@ void LinePicker::pick_from(const std::shared_ptr<ScannedBlock>& block) {
     first_passed = &hit + 1;
   }
   matches_most_hits_ = 2 * matched > block->hits.size();
-  pass_over({block, text.substr(offset), first_line + index, block->line_feeds - index,
+  pass_over({block,
+             text.substr(offset),
+             first_line + index,
+             block->line_feeds - index,
              {first_passed, block->hits.data() + block->hits.size()}});
 }
 
@@ -98,14 +105,15 @@ bool LinePicker::must_read(ScannedBlock& block, HitLine& hit, std::uint64_t line
   }
   // A line that is new can end a traceback whose first lines are not.
   if (hit.is_traceback_header || (hit.is_near_frame && unread_opening_ > 0)) return true;
-  if (!hit.is_near_frame && ++hits_read_ <= hits_read_anyway) return true;
+  if (hit.has_patterns_literal && ++hits_read_ <= hits_read_anyway) return true;
   if (!hit.can_match) return false;
   matcher_.match(block, hit);
   return std::any_of(hit.messages.begin(), hit.messages.end(),
-                                        [](const Message& message) { return !message.matches.empty(); });
+                     [](const Message& message) { return !message.matches.empty(); });
 }
 
-void LinePicker::read_messages(std::vector<Message>& messages, std::uint64_t line, const UnreadRepeats& unread) {
+void LinePicker::read_messages(std::vector<Message>& messages, std::uint64_t line,
+                               const UnreadRepeats& unread) {
   keep_testimony(admitted_type(file_, line), messages);
   reader_.read(messages, line, unread);
 }
@@ -208,12 +216,19 @@ void LinePicker::catch_up(std::uint64_t depth, std::uint64_t repeats_from) {
     if (wanted < span.line_feeds || wanted == 0) {
       const std::string_view tail = last_lines(span.text, wanted);
       const std::uint64_t skipped = span.line_feeds - scan::count_line_feeds(tail);
-      const auto tail_hits = std::partition_point(span.hits.begin(), span.hits.end(), [&](const HitLine& hit) {
-        return span.block->text_of(hit).data() < tail.data();
-      });
-      drop({span.block, span.text.substr(0, span.text.size() - tail.size()), span.first_line, skipped,
+      const auto tail_hits = std::partition_point(
+          span.hits.begin(), span.hits.end(),
+          [&](const HitLine& hit) { return span.block->text_of(hit).data() < tail.data(); });
+      drop({span.block,
+            span.text.substr(0, span.text.size() - tail.size()),
+            span.first_line,
+            skipped,
             {span.hits.begin(), tail_hits}});
-      span = {span.block, tail, span.first_line + skipped, span.line_feeds - skipped, {tail_hits, span.hits.end()}};
+      span = {span.block,
+              tail,
+              span.first_line + skipped,
+              span.line_feeds - skipped,
+              {tail_hits, span.hits.end()}};
     }
     allowance_ -= static_cast<std::int64_t>(span.line_feeds);
     while (!span.text.empty()) read_first_line(span, span.first_line >= repeats_from);

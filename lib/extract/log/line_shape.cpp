@@ -21,11 +21,11 @@ constexpr std::size_t longest_known_word = 14;
 
 enum class WordSense : char { none, step, epoch, index, preparation, idling, listing };
 
-WordSense sense_of(std::string_view lower_word) {
+WordSense sense_of(std::string_view word) {
   static const base::HashMap<std::string_view, WordSense> senses = [] {
     base::HashMap<std::string_view, WordSense> table;
     const auto add = [&table](WordSense sense, std::string_view words) {
-      for (const std::string_view word : base::words(words)) table[word] = sense;
+      for (const std::string_view known : base::words(words)) table[known] = sense;
     };
     add(WordSense::step,
         "step steps iter iters iteration iterations itr it batch batches update updates timestep timesteps "
@@ -47,7 +47,10 @@ WordSense sense_of(std::string_view lower_word) {
     add(WordSense::listing, "nccl rccl channel ring trees backtrace");
     return table;
   }();
-  const WordSense* sense = base::lookup(senses, lower_word);
+  if (word.empty() || word.size() > longest_known_word) return WordSense::none;
+  std::array<char, longest_known_word> lower{};
+  std::transform(word.begin(), word.end(), lower.begin(), base::to_lower);
+  const WordSense* sense = base::lookup(senses, std::string_view(lower.data(), word.size()));
   return sense != nullptr ? *sense : WordSense::none;
 }
 
@@ -55,7 +58,8 @@ bool is_stack_frame(std::string_view text) {
   base::take_spaces(text);
   const bool is_numbered =
       base::take(text, "frame #") || (base::take(text, "#") && base::contains(text, " 0x"));
-  return is_numbered || text.starts_with("@ ") || base::contains_any(text, {"+0x", "[0x", " 0x0000"});
+  return is_numbered || text.starts_with("@ ") ||
+         (base::contains(text, "0x") && base::contains_any(text, {"+0x", "[0x", " 0x0000"}));
 }
 
 class ShapeReader {
@@ -72,7 +76,7 @@ class ShapeReader {
         read_number();
       } else {
         shape_.has_path |= c == '/' && base::is_alpha(peek(1)) && (at_ == 0 || text_[at_ - 1] == ' ');
-        if (c == ',' || c == '|' || c == ';') last_sense_ = WordSense::none;
+        if (c == ',' || c == '|' || c == ';') last_word_ = {};
         ++at_;
       }
     }
@@ -88,20 +92,18 @@ class ShapeReader {
     const std::string_view word = base::take_while(rest, base::is_alpha);
     const bool is_unit = at_ > 0 && base::is_digit(text_[at_ - 1]);
     at_ += word.size();
-    last_sense_ = WordSense::none;
+    last_word_ = {};
     if (word.size() < 2 || is_unit) return;
     shape_.has_words = true;
-    if (++words_ <= shape_words) shape_.hash = base::Hash{}(std::pair(shape_.hash, word));
-    if (word.size() > longest_known_word) return;
-    std::array<char, longest_known_word> lower{};
-    std::transform(word.begin(), word.end(), lower.begin(), base::to_lower);
-    last_sense_ = sense_of({lower.data(), word.size()});
+    last_word_ = word;
+    if (++words_ <= shape_words) shape_.hash = XXH3_64bits_withSeed(word.data(), word.size(), shape_.hash);
     // Words after the first counter name measurements, such as "data wait" or "load time".
     if (words_ > topic_words || !shape_.counters().empty() || shape_.topic > LineShape::Topic::preparation)
       return;
-    if (last_sense_ == WordSense::preparation) shape_.topic = LineShape::Topic::preparation;
-    if (last_sense_ == WordSense::idling) shape_.topic = LineShape::Topic::idling;
-    if (last_sense_ == WordSense::listing) shape_.topic = LineShape::Topic::listing;
+    const WordSense sense = sense_of(word);
+    if (sense == WordSense::preparation) shape_.topic = LineShape::Topic::preparation;
+    if (sense == WordSense::idling) shape_.topic = LineShape::Topic::idling;
+    if (sense == WordSense::listing) shape_.topic = LineShape::Topic::listing;
   }
 
   /// Takes the digits at the cursor, with any thousands' commas and any fraction.
@@ -136,8 +138,7 @@ class ShapeReader {
   /// A time, a date, an address or a version: several numbers with marks between them.
   bool take_compound() {
     bool is_compound = false;
-    while (base::contains(":-./", std::string_view(&text_[std::min(at_, text_.size() - 1)], 1)) &&
-           base::is_digit(peek(1))) {
+    while ((peek() == ':' || peek() == '-' || peek() == '.' || peek() == '/') && base::is_digit(peek(1))) {
       for (++at_; base::is_digit(peek());) ++at_;
       is_compound = true;
     }
@@ -145,7 +146,7 @@ class ShapeReader {
   }
 
   void read_number() {
-    const WordSense sense = std::exchange(last_sense_, WordSense::none);
+    const WordSense sense = sense_of(std::exchange(last_word_, {}));
     const char before = at_ > 0 ? text_[at_ - 1] : ' ';
     const bool is_in_name =
         base::is_alpha(before) || before == '_' || before == '-' || before == '.' || before == '/';
@@ -177,7 +178,8 @@ class ShapeReader {
   std::string_view text_;
   std::size_t at_ = 0;
   LineShape shape_;
-  WordSense last_sense_ = WordSense::none;
+  /// The word that names a number which follows it.
+  std::string_view last_word_;
   int words_ = 0;
   int numbers_ = 0;
 };

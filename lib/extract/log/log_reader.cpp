@@ -81,9 +81,10 @@ bool is_abnormal(const PatternMatch& match) { return match.pattern->kind.role !=
 template <typename Numbered>
 std::uint64_t hash_of_writer(std::string_view host, std::string_view source, const Numbered& writer) {
   const auto number = [](const auto& value) { return value ? static_cast<std::int64_t>(*value) : -1; };
-  const std::array numbers{number(writer.rank), number(writer.local_rank), number(writer.task), number(writer.pid),
-                           number(writer.cuda_device)};
-  return base::Hash{}(std::tuple(host, source, std::string_view(reinterpret_cast<const char*>(numbers.data()), sizeof numbers)));
+  const std::array numbers{number(writer.rank), number(writer.local_rank), number(writer.task),
+                           number(writer.pid), number(writer.cuda_device)};
+  return base::Hash{}(std::tuple(
+      host, source, std::string_view(reinterpret_cast<const char*>(numbers.data()), sizeof numbers)));
 }
 
 }  // namespace
@@ -126,7 +127,8 @@ void LogReader::read_message(Message& message, std::uint64_t line) {
   // A copy of dmesg in a job's output can be days old, so it does not date the lines that follow it.
   if (last_was_kernels_ && !source.from_kernel && may_show_job(findings_.text.type)) last_stamp_ = {};
   last_was_kernels_ = source.from_kernel;
-  if (source.stamp) note_stamp(source.stamp, source.other_stamp, findings_.log.writers[writer.index].place.host, line);
+  if (source.stamp)
+    note_stamp(source.stamp, source.other_stamp, findings_.log.writers[writer.index].place.host, line);
   const bool may_be_work =
       !source.from_kernel && std::none_of(message.matches.begin(), message.matches.end(), is_trouble);
   const LineShape shape = may_be_work ? shape_of(source.message) : LineShape{};
@@ -170,8 +172,7 @@ void LogReader::read_message(Message& message, std::uint64_t line) {
   }
   for (const PatternMatch& match : message.matches) {
     const Pattern& pattern = *match.pattern;
-    if (marks_progress(match) || (pattern.whole_line && part != Traceback::Part::outside))
-      continue;
+    if (marks_progress(match) || (pattern.whole_line && part != Traceback::Part::outside)) continue;
     Event event = make_event(match, source, place, line);
     if (pattern.mark == Pattern::Mark::closing) {
       if (part == Traceback::Part::outside && !is_progress) run_.hold(pattern, std::move(event), shape);
@@ -195,7 +196,8 @@ void LogReader::read_message(Message& message, std::uint64_t line) {
 }
 
 LogReader::WriterState& LogReader::writer_of(const scan::Line& source, std::uint64_t line) {
-  const std::uint64_t key = hash_of_writer(source.host.empty() ? source.label : source.host, source.source, source);
+  const std::uint64_t key =
+      hash_of_writer(source.host.empty() ? source.label : source.host, source.source, source);
   if (WriterState* const* known = base::lookup(states_by_prefix_, key)) return **known;
   WriterState& state = state_of(admit(place_of(source)), line);
   // Many prefixes share a state once there are too many writers.
@@ -428,9 +430,9 @@ void LogReader::finish() {
   end_run();
   base::append(findings_.events, events_.finish());
   if (last_unread_end_ > 0) {
-    findings_.problems.push_back(
-        fmt::format("lines {} to {} repeat a run's end word for word, and the runs among them are not told apart",
-                    first_unread_end_, last_unread_end_));
+    findings_.problems.push_back(fmt::format(
+        "lines {} to {} repeat a run's end word for word, and the runs among them are not told apart",
+        first_unread_end_, last_unread_end_));
   }
   std::erase_if(findings_.log.writers, [](const WriterSummary& summary) { return summary.last.line == 0; });
   // With a file for each rank, spare capacity adds up.

@@ -89,14 +89,16 @@ class HitCollector {
 };
 
 void note_anchor(ScannedBlock& block, std::size_t reader, std::size_t offset) {
-  // Enough to tell a tool's heading from a sentence with the same word, and too little to reach a varying part.
+  // Enough to tell a tool's heading from a sentence with the same word, and too little to reach a varying
+  // part.
   constexpr std::size_t bytes_around = 32;
   const std::string_view text = block.block.text();
   const std::size_t from = offset - std::min(offset, bytes_around);
   std::string_view around = text.substr(from, offset - from + bytes_around);
   around = around.substr(0, around.find('\n', offset - from));
   around.remove_prefix(scan::start_of_line(around, std::min(offset - from, around.size())));
-  block.anchors.push_back({offset_in_block(reader), offset_in_block(offset), scan::hash_without_digits(around)});
+  block.anchors.push_back(
+      {offset_in_block(reader), offset_in_block(offset), scan::hash_without_digits(around)});
 }
 
 void add_candidates(std::vector<std::uint32_t>& candidates, const std::vector<std::uint32_t>& more) {
@@ -192,6 +194,7 @@ bool Matcher::scan_into(ScannedBlock& scanned, bool records_decoded) const {
     for (const std::size_t reader : trigger.sections) note_anchor(scanned, reader, end - 1);
     if (trigger.candidates.empty() && !trigger.is_traceback_header && !trigger.is_frame) return true;
     HitLine& hit = hits.line_at(end);
+    hit.has_patterns_literal |= !trigger.candidates.empty();
     hit.is_traceback_header |= trigger.is_traceback_header;
     if (trigger.is_frame) hits.note_frame();
     scanned.literals.push_back({offset_in_block(literal), offset_in_block(end)});

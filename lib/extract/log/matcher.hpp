@@ -21,15 +21,18 @@ class Matcher {
           std::string_view prepared_scanner = {});
 
   std::string prepare_scanner() const;
-  bool uses_prepared_scanner() const { return rare_.scanner->was_prepared() && routine_.scanner->was_prepared(); }
+  bool uses_prepared_scanner() const {
+    return rare_.scanner->was_prepared() && routine_.scanner->was_prepared();
+  }
 
-  /// Finds the lines that hold a pattern's literal. It needs no state, so blocks can be scanned on any thread in
-  /// any order. `peeler` must outlive the result.
+  /// Finds the lines that hold a pattern's literal. It needs no state, so blocks can be scanned on any thread
+  /// in any order. `peeler` must outlive the result.
   ScannedBlock scan(scan::Block block, const scan::Peeler& peeler) const;
   /// Splits a line that `scan` found into messages and matches those, unless that has been done.
   void match(const ScannedBlock& block, HitLine& hit) const;
   /// The patterns whose literals the line holds, if any of them can tell one digit from another.
-  std::vector<const Pattern*> candidates_if_digits_decide(const ScannedBlock& block, const HitLine& hit) const;
+  std::vector<const Pattern*> candidates_if_digits_decide(const ScannedBlock& block,
+                                                          const HitLine& hit) const;
 
   /// Adds the matches of all patterns but the routine ones to a single message.
   void match_rare(Message& message) const;

@@ -169,7 +169,8 @@ bool is_in_name(std::string_view message, std::size_t at) {
 /// The clause warns of the error, asks about it, watches for it or recalls it.
 bool only_supposes(std::string_view lead) {
   static const base::Regex supposition(
-      "(?i)(?:^| )(?:if (?:you|it|a|the)|in case|to (?:avoid|prevent)|(?:may|can) (?:cause|lead to)|may result in"
+      "(?i)(?:^| )(?:if (?:you|it|a|the)|in case|to (?:avoid|prevent)|(?:may|can) (?:cause|lead to)|may "
+      "result in"
       "|such as|e\\.g\\.|errors like|(?:checking|watching|looking|searching|scanning|grepping) for|retry on"
       "|what does|how do i|how to|(?:previous|last) run|earlier failure)(?: |$)");
   const std::size_t full_stop = lead.rfind(". ");
@@ -189,7 +190,8 @@ bool value_has_ended(std::string_view after) {
 /// end.
 bool opens_frame(std::string_view lead, const std::vector<LeadWord>& words) {
   // The tokens with which a chat template starts a turn.
-  if (base::contains_any(lead, {"<", "["}) && base::contains_any(lead, {"<|im_start|>", "<|user|>", "<|assistant|>", "<|begin_of_text|>",
+  if (base::contains_any(lead, {"<", "["}) &&
+      base::contains_any(lead, {"<|im_start|>", "<|user|>", "<|assistant|>", "<|begin_of_text|>",
                                 "<|start_header_id|>", "[INST]", "<start_of_turn>", "<s>"}))
     return true;
   for (const LeadWord& word : words) {

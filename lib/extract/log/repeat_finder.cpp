@@ -23,7 +23,8 @@ std::size_t size_of_seconds(std::string_view before, std::string_view text) {
   const std::size_t size = text.size();
   const bool follows_minutes = before.size() >= 4 && before.back() == ':' && before[before.size() - 4] == ':';
   const std::size_t whole = base::take_while(text, base::is_digit).size();
-  const std::size_t fraction = base::take_one_of(text, ".,") ? base::take_while(text, base::is_digit).size() : 0;
+  const std::size_t fraction =
+      base::take_one_of(text, ".,") ? base::take_while(text, base::is_digit).size() : 0;
   const bool is_seconds = follows_minutes ? whole == 2 : whole == 1 && fraction >= microsecond_digits;
   return is_seconds ? size - text.size() : 0;
 }
@@ -43,7 +44,8 @@ void add_prefix_parts(std::string_view prefix, std::vector<std::string_view>& pa
 }
 
 /// The `count` lines after `hit`. Nothing if the block ends before they do.
-std::optional<std::string_view> lines_after(const ScannedBlock& block, const HitLine& hit, std::uint64_t count) {
+std::optional<std::string_view> lines_after(const ScannedBlock& block, const HitLine& hit,
+                                            std::uint64_t count) {
   const std::string_view text = block.block.text();
   std::size_t end = hit.end;
   for (; count > 0 && end != std::string_view::npos; --count) end = text.find('\n', end + 1);
@@ -67,7 +69,9 @@ void RepeatFinder::add(std::shared_ptr<ScannedBlock> block) {
     const auto following = lines_after(scanned, hit, alike.following_lines);
     if (!following || (hit.is_near_frame && hit.index + 1 >= scanned.line_feeds)) continue;
     std::uint64_t key = hit.digitless_hash + (hit.is_near_frame ? 1 : 0);
-    const auto add_to_key = [&key](std::string_view part) { key = XXH3_64bits_withSeed(part.data(), part.size(), key); };
+    const auto add_to_key = [&key](std::string_view part) {
+      key = XXH3_64bits_withSeed(part.data(), part.size(), key);
+    };
     add_to_key(*following);
     const std::string_view text = scanned.text_of(hit);
     for (const auto& [begin, size] : alike.telling_digits) add_to_key(text.substr(begin, size));
@@ -105,7 +109,8 @@ const RepeatFinder::LineTemplate& RepeatFinder::template_of(ScannedBlock& block,
   for (const Pattern* pattern : patterns) {
     alike.can_match = true;
     alike.opens_message |= pattern->introduces_traceback || !pattern->followed_by.empty();
-    if (!pattern->followed_by.empty()) alike.following_lines = std::max(alike.following_lines, pattern->within_lines);
+    if (!pattern->followed_by.empty())
+      alike.following_lines = std::max(alike.following_lines, pattern->within_lines);
     all_digits_tell |= !pattern->followed_by.empty();
     marks_a_run |= pattern->mark != Pattern::Mark::none;
   }
@@ -143,7 +148,8 @@ bool RepeatFinder::join_series(std::uint64_t key, HitLine& hit) {
 void RepeatFinder::forget_distant_lines() {
   if (latest_.size() < std::max(most_remembered_lines, 2 * size_after_forgetting_)) return;
   for (auto entry = latest_.begin(); entry != latest_.end();)
-    entry = bytes_ - entry->second.block_end > longest_gap_in_series ? latest_.erase(entry) : std::next(entry);
+    entry =
+        bytes_ - entry->second.block_end > longest_gap_in_series ? latest_.erase(entry) : std::next(entry);
   size_after_forgetting_ = latest_.size();
 }
 

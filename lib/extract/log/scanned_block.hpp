@@ -36,6 +36,7 @@ struct HitLine {
   std::uint32_t first_literal = 0;
   std::uint32_t literal_count = 0;
 
+  bool has_patterns_literal = false;
   bool is_traceback_header = false;
   /// It is a traceback's frame, or follows one closely enough to name the exception.
   bool is_near_frame = false;

@@ -82,7 +82,7 @@ void Gatherer::read(const bundle::Artifact& artifact, bundle::ByteSource& source
 }
 
 void Gatherer::add(extract::Findings findings) {
-  Evidence evidence = evidence_from(std::move(findings), extractor_.matcher().catalogue());
+  Evidence evidence = evidence_from(std::move(findings), extractor_.catalogue());
   const std::lock_guard lock(mutex_);
   evidences_.push_back(std::move(evidence));
 }
@@ -90,7 +90,7 @@ void Gatherer::add(extract::Findings findings) {
 Gathered Gatherer::finish() {
   const telemetry::Dataset dataset = metrics_.finish();
   telemetry::Report metrics = telemetry::analyse(dataset, {}, pool_);
-  const extract::Catalogue& catalogue = extractor_.matcher().catalogue();
+  const extract::Catalogue& catalogue = extractor_.catalogue();
   merge_findings(telemetry::findings_of(dataset, metrics), catalogue, evidences_);
   return {std::move(evidences_), std::move(metrics)};
 }

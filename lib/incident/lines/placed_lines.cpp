@@ -7,6 +7,7 @@
 #include "base/hash_map.hpp"
 #include "base/hostlist.hpp"
 #include "extract/log/line_shape.hpp"
+#include "extract/log/matcher.hpp"
 #include "io/text_source.hpp"
 #include "scan/controls.hpp"
 #include "scan/log_text.hpp"

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "extract/log/matcher.hpp"
+#include "extract/dispatch/extractor.hpp"
 #include "incident/incident.hpp"
 
 namespace gpuforensics::incident {

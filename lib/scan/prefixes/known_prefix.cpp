@@ -119,7 +119,9 @@ FoundPrefix find_prefix(const LogFormats& formats, std::string_view text, Peelin
   constexpr std::size_t most_matches = 8;
   std::array<FoundPrefix, most_matches> matches;
   std::size_t count = 0;
+  const char first_mark = first_mark_of(start);
   for (const auto& [prefix, form] : formats.starting_with(start.front())) {
+    if (!form->can_have_first_mark(first_mark)) continue;
     if (only != nullptr ? prefix != only
                         : (prefix->recurring && recurring == Recurring::excluded) ||
                               (is_indented && !prefix->indented) || !can_follow(*prefix, peeling))

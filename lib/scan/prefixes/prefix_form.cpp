@@ -37,6 +37,31 @@ bool field_can_start_with(Field field, char c) {
   }
 }
 
+/// What it can hold besides letters and digits. Nothing if that is too much to list.
+std::optional<std::string_view> marks_in(Field field) {
+  switch (field) {
+    case Field::time:
+    case Field::zoned_time:
+    case Field::epoch:
+    case Field::uptime:
+    case Field::clock:
+    case Field::labels:
+    case Field::text:
+      return std::nullopt;
+    case Field::host:
+    case Field::label:
+    case Field::word:
+      return "-_.";
+    case Field::source:
+    case Field::path:
+      return "-_./@~";
+    case Field::letters:
+      return "_";
+    default:
+      return "";
+  }
+}
+
 /// Each field but free text takes all that it can, and gives nothing back.
 bool take_field(Field field, std::string_view& text, const LevelWords& levels, StampCache& stamps) {
   switch (field) {
@@ -139,6 +164,7 @@ PrefixForm::PrefixForm(std::string_view notation, const std::string& place) {
                       "Split it into two prefixes.");
   }
   add_first_bytes(0, place);
+  add_first_marks(0, true);
 }
 
 void PrefixForm::compile(std::string_view& notation, int depth, const std::string& place) {
@@ -204,6 +230,39 @@ void PrefixForm::add_first_bytes(std::size_t at, const std::string& place) {
   for (std::size_t byte = 0; step.action == Action::field && byte < first_bytes_.size(); ++byte) {
     if (field_can_start_with(step.field, static_cast<char>(byte))) first_bytes_.set(byte);
   }
+}
+
+void PrefixForm::add_first_marks(std::size_t at, bool is_at_start) {
+  for (; at < program_.size(); ++at) {
+    const Instruction& step = program_[at];
+    if (step.action == Action::branch) {
+      add_first_marks(step.target, is_at_start);
+    } else if (step.action == Action::jump) {
+      at = step.target - 1;
+    } else if (step.action == Action::literal) {
+      const std::string_view rest =
+          std::string_view(step.literal).substr(std::exchange(is_at_start, false) ? 1 : 0);
+      const auto mark = std::find_if_not(rest.begin(), rest.end(), base::is_alnum);
+      if (mark == rest.end()) continue;
+      first_marks_.set(static_cast<unsigned char>(*mark));
+      return;
+    } else if (step.action == Action::blanks && !is_at_start) {
+      first_marks_.set(' ').set('\t');
+      return;
+    } else if (const auto marks = step.action == Action::field ? marks_in(step.field) : std::nullopt) {
+      for (const char mark : *marks) first_marks_.set(static_cast<unsigned char>(mark));
+      is_at_start = false;
+    } else {
+      break;
+    }
+  }
+  first_marks_.set();
+}
+
+char first_mark_of(std::string_view text) {
+  const std::string_view rest = text.substr(std::min<std::size_t>(1, text.size()), longest_prefix);
+  const auto mark = std::find_if_not(rest.begin(), rest.end(), base::is_alnum);
+  return mark == rest.end() ? '\0' : *mark;
 }
 
 bool PrefixForm::match(std::string_view text, const LevelWords& levels, StampCache& stamps,

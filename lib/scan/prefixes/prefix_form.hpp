@@ -80,6 +80,9 @@ struct FormMatch {
   std::array<Value, most_values> values{};
 };
 
+/// The first byte after the first that is no letter or digit, or a NUL if there is none.
+char first_mark_of(std::string_view text);
+
 class PrefixForm {
  public:
   /// Throws at `place` if the notation is wrong.
@@ -88,6 +91,8 @@ class PrefixForm {
   /// Whether `text` starts with this form.
   bool match(std::string_view text, const LevelWords& levels, StampCache& stamps, FormMatch& found) const;
   bool can_start_with(char c) const { return first_bytes_[static_cast<unsigned char>(c)]; }
+  /// A quick test that rules out most forms: see `first_mark_of`.
+  bool can_have_first_mark(char c) const { return first_marks_[static_cast<unsigned char>(c)]; }
 
  private:
   enum class Action : std::uint8_t { literal, blanks, boundary, field, branch, jump };
@@ -102,11 +107,13 @@ class PrefixForm {
   void compile(std::string_view& notation, int depth, const std::string& place);
   void compile_braces(std::string_view& notation, int depth, const std::string& place);
   void add_first_bytes(std::size_t at, const std::string& place);
+  void add_first_marks(std::size_t at, bool is_at_start);
   bool run(std::size_t at, std::string_view rest, Attempt& attempt) const;
   bool run_free_text(std::size_t at, std::string_view rest, Attempt& attempt) const;
 
   std::vector<Instruction> program_;
   std::bitset<256> first_bytes_;
+  std::bitset<256> first_marks_;
 };
 
 }  // namespace gpuforensics::scan

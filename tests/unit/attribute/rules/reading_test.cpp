@@ -4,6 +4,7 @@
 #include "attribute/verdict/verdict_json.hpp"
 #include "base/json.hpp"
 #include "base/system/file.hpp"
+#include "extract/log/matcher.hpp"
 #include "unit/attribute/texts.hpp"
 
 namespace gpuforensics::attribute {

@@ -1,6 +1,7 @@
 #include <random>
 
 #include "extract/log/collective_trace.hpp"
+#include "extract/log/matcher.hpp"
 #include "unit/attribute/texts.hpp"
 
 namespace gpuforensics::attribute {
@@ -13,12 +14,13 @@ TraceTable traces_in(const std::string& log, std::size_t block_size) {
   const auto ruleset = load_ruleset();
   bundle::PrefixedSource source(log);
   scan::BlockReader blocks(source, base::mib, block_size);
+  const scan::Peeler peeler(ruleset->catalogue.formats());
   extract::TraceTotals totals;
   std::uint64_t line = 1;
   while (auto block = blocks.next()) {
-    const extract::ScannedBlock scanned =
-        ruleset->extractor->matcher().scan(std::move(*block), scan::Peeler(ruleset->catalogue.formats()));
-    totals.add(scanned, line);
+    extract::ScannedBlock scanned = ruleset->extractor->matcher().scan(std::move(*block), peeler);
+    scanned.first_line = line;
+    totals.add(scanned);
     line += scanned.line_feeds;
   }
   const std::vector<std::string_view> lines = base::lines(log);

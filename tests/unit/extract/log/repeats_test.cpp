@@ -2,10 +2,11 @@
 
 #include <functional>
 
+#include "attribute/rules/ruleset.hpp"
 #include "attribute/verdict/verdict_json.hpp"
 #include "base/json.hpp"
 #include "scan/digitless.hpp"
-#include "texts.hpp"
+#include "unit/attribute/texts.hpp"
 
 namespace gpuforensics::attribute {
 namespace {
@@ -47,15 +48,18 @@ TEST_CASE("texts that differ only in their digits have one hash, whatever their 
 TEST_CASE("an expression tells digits apart if it spells one out") {
   for (const char* blind : {R"(rank (?P<rank2>\d+))", R"([0-9a-f]{2,8}\.\w)", R"(\[\d\] \{)"})
     CHECK_FALSE_MESSAGE(scan::tells_digits_apart(blind), blind);
-  for (const char* exact : {"status=5", "code [1-9]", "[^0]", R"(\x35)", "0-9", "a{1x}", R"(\[0-9])", R"(\Q{1}\E)"})
+  for (const char* exact :
+       {"status=5", "code [1-9]", "[^0]", R"(\x35)", "0-9", "a{1x}", R"(\[0-9])", R"(\Q{1}\E)"})
     CHECK_MESSAGE(scan::tells_digits_apart(exact), exact);
 }
 
 TEST_CASE("repeats that are not read still count, and the last one's line and time are exact") {
-  const auto events = events_of_kind(flood_of([](int i) {
-    return fmt::format("2026-03-04 10:{:02}:{:02},{:03} RuntimeError: CUDA error: misaligned address\n", i / 6000,
-                       i / 100 % 60, i % 100);
-  }), "cuda.illegal_access");
+  const auto events = events_of_kind(
+      flood_of([](int i) {
+        return fmt::format("2026-03-04 10:{:02}:{:02},{:03} RuntimeError: CUDA error: misaligned address\n",
+                           i / 6000, i / 100 % 60, i % 100);
+      }),
+      "cuda.illegal_access");
   REQUIRE(events.size() == 1);
   CHECK(events[0].count == flood_lines);
   CHECK(events[0].last_line == flood_lines);
@@ -65,8 +69,9 @@ TEST_CASE("repeats that are not read still count, and the last one's line and ti
 TEST_CASE("a quiet minute parts two floods of one message") {
   const auto xids = [](std::string_view minute) {
     return flood_of([&](int i) {
-      return fmt::format("2026-03-04T{}:{:02}+0000 gpu01 kernel: NVRM: Xid (PCI:0000:1a:00): 13, Graphics Exception\n",
-                         minute, i / 200);
+      return fmt::format(
+          "2026-03-04T{}:{:02}+0000 gpu01 kernel: NVRM: Xid (PCI:0000:1a:00): 13, Graphics Exception\n",
+          minute, i / 200);
     });
   };
   const auto events = events_of_kind(xids("10:00") + xids("11:00") + xids("12:00"), "kernel.xid");
@@ -94,7 +99,8 @@ TEST_CASE("within a flood, a line whose writer or captured number differs is an 
 
 TEST_CASE("within a flood, a digit that a pattern spells out still decides") {
   const auto completion = [](int status) {
-    return fmt::format("NET/IB : Got completion from peer 10.0.0.13<40112> with status={} opcode=129\n", status);
+    return fmt::format("NET/IB : Got completion from peer 10.0.0.13<40112> with status={} opcode=129\n",
+                       status);
   };
   const std::string others = flood_of([&](int) { return completion(4); });
   const auto events = events_of_kind(others + completion(5) + others, "nccl.completion_flushed");
@@ -104,7 +110,8 @@ TEST_CASE("within a flood, a digit that a pattern spells out still decides") {
 
 TEST_CASE("one odd traceback among thousands is read whole, even if no pattern knows its exception") {
   const std::string usual = flood_of([](int i) { return caught_traceback(i); }, 3000);
-  const auto events = events_of_kind(usual + caught_traceback(0, "shards.BadShard") + usual, "python.exception");
+  const auto events =
+      events_of_kind(usual + caught_traceback(0, "shards.BadShard") + usual, "python.exception");
   std::uint64_t total = 0;
   std::vector<std::string> odd;
   for (const incident::PlacedEvent& event : events) {
@@ -118,9 +125,10 @@ TEST_CASE("one odd traceback among thousands is read whole, even if no pattern k
 }
 
 TEST_CASE("a failure between the redraws of a long progress bar is found") {
-  const std::string bar = flood_of([](int i) { return fmt::format("\r 9%|#| {}/9999 [00:01<00:09, 9it/s]", i); }, 500);
-  const auto events = events_of_kind(bar + "[rank3]: RuntimeError: CUDA error: misaligned address" + bar + "\n",
-                                     "cuda.illegal_access");
+  const std::string bar =
+      flood_of([](int i) { return fmt::format("\r 9%|#| {}/9999 [00:01<00:09, 9it/s]", i); }, 500);
+  const auto events = events_of_kind(
+      bar + "[rank3]: RuntimeError: CUDA error: misaligned address" + bar + "\n", "cuda.illegal_access");
   REQUIRE(events.size() == 1);
   CHECK(events[0].place.rank == base::Rank{3});
 }
@@ -139,16 +147,19 @@ TEST_CASE("runs that repeat word for word are not told apart, and the verdict sa
 }
 
 TEST_CASE("a tool's output is found after a flood of lines with the same anchor, and its last copy is kept") {
-  const std::string chatter = flood_of([](int i) { return fmt::format("step {} memory 512MiB / 81559MiB\n", i); }, 40'000);
+  const std::string chatter =
+      flood_of([](int i) { return fmt::format("step {} memory 512MiB / 81559MiB\n", i); }, 40'000);
   const std::string table =
       "| NVIDIA-SMI 550.54.15   Driver Version: 550.54.15   CUDA Version: 12.4 |\n"
       "|   0  NVIDIA H100 80GB HBM3   On  |   00000000:1A:00.0 Off |                    0 |\n"
       "| N/A   33C    P0   69W / 700W |      0MiB /  81559MiB |      0%      Default |\n";
   const std::string filler = flood_of([](int) { return std::string(99, '.') + "\n"; }, 400);
-  const std::string log = init_line(0, 1) + chatter + flood_of([&](int) { return filler + table; }, 40) + filler;
+  const std::string log =
+      init_line(0, 1) + chatter + flood_of([&](int) { return filler + table; }, 40) + filler;
   base::ThreadPool pool(1);
   bundle::PrefixedSource source(log);
-  const extract::Findings findings = load_ruleset()->extractor->extract({.name = "job.log"}, source, {}, pool);
+  const extract::Findings findings =
+      load_ruleset()->extractor->extract({.name = "job.log"}, source, {}, pool);
   const auto& gpus = findings.nodes.at("").gpus;
   REQUIRE_FALSE(gpus.empty());
   CHECK(gpus.size() < 20);
@@ -157,10 +168,12 @@ TEST_CASE("a tool's output is found after a flood of lines with the same anchor,
 }
 
 TEST_CASE("a flood gives the same verdict on any number of threads") {
-  const std::string log = flood_of([](int i) {
-    return (i % 3000 < 1500 ? timeout_line(i % 700) : "loading: No such file or directory\n") +
-           (i % 9 == 0 ? caught_traceback(i) : "");
-  }, 15'000);
+  const std::string log = flood_of(
+      [](int i) {
+        return (i % 3000 < 1500 ? timeout_line(i % 700) : "loading: No such file or directory\n") +
+               (i % 9 == 0 ? caught_traceback(i) : "");
+      },
+      15'000);
   std::vector<std::string> verdicts;
   for (const unsigned threads : {1U, 2U, 5U}) {
     base::ThreadPool pool(threads);
