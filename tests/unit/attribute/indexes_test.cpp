@@ -1,6 +1,8 @@
+#include "attribute/analysis.hpp"
 #include "attribute/graph/judged_event_index.hpp"
 #include "attribute/rules/ruleset.hpp"
 #include "extract/dispatch/extractor.hpp"
+#include "extract/log/matcher.hpp"
 #include "extract/surplus.hpp"
 #include "incident/rank_table.hpp"
 #include "support/support.hpp"

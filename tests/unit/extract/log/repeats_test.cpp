@@ -1,5 +1,6 @@
 // Long logs in which most lines repeat another, and are counted without being read.
 
+#include <deque>
 #include <functional>
 
 #include "attribute/rules/ruleset.hpp"
@@ -20,8 +21,8 @@ std::string flood_of(const std::function<std::string(int)>& line, int count = fl
   return text;
 }
 
-std::vector<incident::PlacedEvent> events_of_kind(const std::string& log, std::string_view kind) {
-  std::vector<incident::PlacedEvent> events = analyse_texts({{"job.log", log}}).incident.events;
+std::deque<incident::PlacedEvent> events_of_kind(const std::string& log, std::string_view kind) {
+  std::deque<incident::PlacedEvent> events = analyse_texts({{"job.log", log}}).incident.events;
   std::erase_if(events, [&](const incident::PlacedEvent& event) { return event.kind != kind; });
   return events;
 }
@@ -30,7 +31,7 @@ std::string caught_traceback(int number, std::string_view exception = "ValueErro
   return fmt::format(
       "Traceback (most recent call last):\n  File \"/v/site-packages/app/serve.py\", line 8, in handle\n"
       "    return check(request)\n{}: the prompt has {} tokens\n",
-      exception, 5000 + number % 1000);
+      exception, 5000 + number % 10);
 }
 
 }  // namespace
@@ -139,8 +140,10 @@ TEST_CASE("runs that repeat word for word are not told apart, and the verdict sa
       "slurmstepd: error: *** STEP 7.0 ON gpu01 CANCELLED AT 2026-03-04T10:00:00 ***\n";
   const auto says_so = [&](int runs) {
     const Verdict verdict = analyse_texts({{"job.log", flood_of([&](int) { return run; }, runs)}}).verdict;
-    CHECK(verdict.root_cause.evidence.at(0).line == 4 * static_cast<std::uint64_t>(runs) - 1);
-    return base::contains(to_json(verdict, false).at("gaps").dump(), "are not told apart");
+    CHECK(verdict.sub_domain == "cuda_fault");
+    const bool has_gap = base::contains(to_json(verdict, false).at("gaps").dump(), "are not told apart");
+    CHECK((verdict.workload.attempts == runs) != has_gap);
+    return has_gap;
   };
   CHECK_FALSE(says_so(50));
   CHECK(says_so(5000));
