@@ -4,7 +4,6 @@
 #include <array>
 #include <cstring>
 
-#include "base/cursor.hpp"
 #include "base/hash_map.hpp"
 #include "base/text.hpp"
 
@@ -29,6 +28,34 @@ void copy_with_zeros(std::string_view text, char* copy) {
   }
 }
 
+/// Takes an escape, a class, a count, a group's name or else one character.
+std::string_view take_part(std::string_view& expression) {
+  std::size_t size = 1;
+  if (expression.starts_with('\\')) {
+    size = 2;
+  } else if (expression.starts_with("(?P<")) {
+    size = expression.find('>');
+  } else if (expression.starts_with('{')) {
+    const std::size_t end = expression.find_first_not_of("0123456789,", 1);
+    if (end != std::string_view::npos && expression[end] == '}') size = end + 1;
+  } else if (expression.starts_with('[')) {
+    // The first member may be a bracket.
+    size = expression.starts_with("[^") ? 2 : 1;
+    do size += expression.substr(size, 1) == "\\" ? 2 : 1;
+    while (size < expression.size() && expression[size] != ']');
+    ++size;
+  }
+  const std::string_view part = expression.substr(0, size);
+  expression.remove_prefix(part.size());
+  return part;
+}
+
+/// Whether a class such as "[1-9]" may hold some digits and not others.
+bool splits_digits(std::string_view members) {
+  const std::string others = base::replace_all(members, "0-9", "");
+  return std::any_of(others.begin(), others.end(), base::is_digit);
+}
+
 }  // namespace
 
 std::uint64_t hash_without_digits(std::string_view text) {
@@ -44,28 +71,22 @@ std::uint64_t hash_without_digits(std::string_view text) {
   return hash;
 }
 
-bool tells_digits_apart(std::string_view expression) {
-  bool is_in_class = false;
+std::string with_any_digits(std::string_view expression) {
+  // A character's code may be a digit's, and in literal text a bracket or a brace means nothing.
+  if (base::contains_any(expression, {"\\x", "\\Q", "\\0", "\\1", "[:"})) return {};
+  std::string loose;
   while (!expression.empty()) {
-    if (base::take(expression, "\\")) {
-      // A character's code, or literal text in which a bracket or a brace means nothing.
-      if (expression.empty() || base::is_digit(expression.front()) || base::take_one_of(expression, "xQ"))
-        return true;
-    } else if (is_in_class && base::take(expression, "0-9")) {
-      continue;
-    } else if (!is_in_class && base::take(expression, "(?P<")) {
-      base::take_while(expression, [](char c) { return c != '>'; });
-    } else if (!is_in_class && base::take(expression, "{")) {
-      base::take_while(expression, [](char c) { return base::is_digit(c) || c == ','; });
-      if (!expression.starts_with('}')) return true;
-    } else if (base::is_digit(expression.front())) {
-      return true;
-    } else if (expression.front() == '[' || expression.front() == ']') {
-      is_in_class = expression.front() == '[';
+    const std::string_view part = take_part(expression);
+    const bool spells_digit = std::any_of(part.begin(), part.end(), base::is_digit);
+    if (spells_digit && part.size() == 1) {
+      loose += "\\d";
+    } else if (spells_digit && part.starts_with('[') && splits_digits(part)) {
+      loose.append("(?:").append(part).append("|\\d)");
+    } else {
+      loose += part;
     }
-    expression.remove_prefix(std::min<std::size_t>(1, expression.size()));
   }
-  return false;
+  return loose;
 }
 
 }  // namespace gpuforensics::scan

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 // Most lines of a log are an earlier line with other numbers.
@@ -10,7 +11,8 @@ namespace gpuforensics::scan {
 /// offsets.
 std::uint64_t hash_without_digits(std::string_view text);
 
-/// False if it is certain that an RE2 expression matches a text in the same way whatever its digits are.
-bool tells_digits_apart(std::string_view expression);
+/// An RE2 expression that matches wherever `expression` could if the text had other digits. It is the same
+/// expression if that does not tell one digit from another, and at worst the empty one.
+std::string with_any_digits(std::string_view expression);
 
 }  // namespace gpuforensics::scan

@@ -15,6 +15,8 @@ constexpr std::uint64_t sample_every = 128 * base::kib;
 constexpr int sample_lines = 4;
 /// How far back a traceback can have begun, where several writers print theirs at once.
 constexpr std::uint64_t longest_message_lines = 400;
+/// How many lines an exception's text, or other writers' lines, can put between two parts of a message.
+constexpr std::uint64_t longest_gap_in_message = 8;
 /// How many lines a launcher's announcement of a traceback can stand before its header.
 constexpr std::uint64_t lines_of_introduction = 3;
 /// A line with a pattern's words may match nothing and still name a writer or a time. Most logs have fewer.
@@ -44,7 +46,7 @@ HitLine* LinePicker::Span::first_hit() const {
 void LinePicker::add(const std::shared_ptr<ScannedBlock>& block, bool is_last) {
   if (block->first_line == 1 && is_last && block->block.text().size() < read_whole_below)
     read_until_ = UINT64_MAX;
-  repeats_.add(block);
+  repeats_.add(block, reader_.has_read_much());
   pick_from_ready_blocks();
 }
 
@@ -96,7 +98,10 @@ void LinePicker::pick_from(const std::shared_ptr<ScannedBlock>& block) {
 }
 
 bool LinePicker::must_read(ScannedBlock& block, HitLine& hit, std::uint64_t line) {
-  if (line > unread_opening_ + longest_message_lines) unread_opening_ = 0;
+  if (line > unread_opening_ + longest_message_lines || line > last_of_message_ + longest_gap_in_message)
+    unread_opening_ = 0;
+  if (hit.opens_message) latest_opening_ = line;
+  if (hit.is_near_frame || hit.opens_message) last_of_message_ = line;
   if (hit.next_repeat != nullptr) {
     // A traceback belongs to the line that introduces it.
     if (hit.opens_message && (unread_opening_ == 0 || line > unread_opening_ + lines_of_introduction))
@@ -104,7 +109,9 @@ bool LinePicker::must_read(ScannedBlock& block, HitLine& hit, std::uint64_t line
     return false;
   }
   // A line that is new can end a traceback whose first lines are not.
-  if (hit.is_traceback_header || (hit.is_near_frame && unread_opening_ > 0)) return true;
+  if (hit.is_traceback_header ||
+      (hit.is_near_frame && line <= latest_opening_ + longest_message_lines && latest_opening_ > 0))
+    return true;
   if (hit.has_patterns_literal && ++hits_read_ <= hits_read_anyway) return true;
   if (!hit.can_match) return false;
   matcher_.match(block, hit);

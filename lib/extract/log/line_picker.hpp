@@ -70,6 +70,9 @@ class LinePicker {
   std::uint64_t hits_read_ = 0;
   /// Where the latest message of several lines began, if that line was a repeat and has not been read.
   std::uint64_t unread_opening_ = 0;
+  /// Whether read or not, the first and the last line that such a message is known to have.
+  std::uint64_t latest_opening_ = 0;
+  std::uint64_t last_of_message_ = 0;
   /// What the reader asks for ends where a repeated message begins, or a flood of them would all be read.
   bool has_met_repeated_message_ = false;
   bool matches_most_hits_ = false;

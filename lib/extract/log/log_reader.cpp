@@ -18,6 +18,9 @@ constexpr std::size_t most_anchors = 48;
 constexpr std::size_t most_restarts = 1000;
 /// Enough to see progress of an unknown spelling, and so whether the job went on.
 constexpr std::uint64_t lines_after_a_fault = 48;
+constexpr std::uint64_t lines_to_linked_traceback = 4;
+/// Reading so many takes some ten milliseconds.
+constexpr std::uint64_t many_messages = 4000;
 constexpr std::size_t longest_last_line = 300;
 constexpr std::size_t longest_words = 200;
 
@@ -92,6 +95,8 @@ std::uint64_t hash_of_writer(std::string_view host, std::string_view source, con
 std::size_t LogReader::PlaceHash::operator()(const Place& place) const {
   return hash_of_writer(place.host, place.source, place);
 }
+
+bool LogReader::has_read_much() const { return messages_ > many_messages; }
 
 void LogReader::read(std::vector<Message>& messages, std::uint64_t line, const UnreadRepeats& unread) {
   // Repeats from before a restart belong to an earlier run.
@@ -398,7 +403,13 @@ void LogReader::keep(const Pattern& pattern, Event event) {
     events_.note_stamp(event.stamp);
   }
   const bool wants_later_stamp = !event.stamp && pattern.kind.role != Role::fact;
-  if (!events_.add(pattern, std::move(event))) return;
+  const bool ends_traceback = event.fields.has("stack");
+  if (!events_.add(pattern, std::move(event))) {
+    // After one of a flood of tracebacks, only a link to the next is worth waiting for.
+    if (ends_traceback && has_read_much())
+      needed_until_ = std::min(needed_until_, line + lines_to_linked_traceback);
+    return;
+  }
   if (wants_later_stamp) need(line, 8);
   if (pattern.kind.role == Role::fault && !pattern.kind.on_node)
     needed_until_ = std::max(needed_until_, line + lines_after_a_fault);
@@ -440,6 +451,7 @@ void LogReader::finish() {
   findings_.log.anchors.shrink_to_fit();
   for (WriterSummary& summary : findings_.log.writers) {
     summary.last = cite(findings_.artifact.name, summary.last.line, summary.last.text);
+    make_printable(summary.activity);
     if (!summary.steps.empty())
       summary.last_step = cite(findings_.artifact.name, summary.last_step.line, summary.last_step.text);
     if (summary.place.rank || summary.place.cuda_device) findings_.types.insert("job_log");

@@ -32,6 +32,8 @@ class LogReader {
   /// Whether what was read so far needs this line too.
   bool needs(std::uint64_t line) const { return line <= needed_until_; }
   const scan::Peeler& peeler() const { return peeler_; }
+  /// From then on it pays to spare the reader what only repeats.
+  bool has_read_much() const;
   std::size_t writers() const { return states_.size(); }
 
   void finish();

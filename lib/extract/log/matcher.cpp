@@ -138,7 +138,9 @@ Matcher::Matcher(const Catalogue& catalogue, const std::vector<SectionReader>& s
         Trigger& trigger = (pattern->routine ? routine : rare)[literal];
         trigger.candidates.push_back(static_cast<std::uint32_t>(candidates_.size()));
       }
-      candidates_.push_back({pattern, &expression, scan::tells_digits_apart(expression.text())});
+      candidates_.push_back({pattern, &expression});
+      if (std::string loose = scan::with_any_digits(expression.text()); loose != expression.text())
+        candidates_.back().with_any_digits.emplace(std::move(loose), expression.place());
     }
   }
   for (std::size_t reader = 0; reader < sections.size(); ++reader) {
@@ -236,8 +238,14 @@ std::vector<const Pattern*> Matcher::candidates_if_digits_decide(const ScannedBl
   bool digits_decide = false;
   for (const auto& found : std::span(block.literals).subspan(hit.first_literal, hit.literal_count)) {
     for (const std::uint32_t index : rare_.triggers[found.literal].candidates) {
-      patterns.push_back(candidates_[index].pattern);
-      digits_decide |= candidates_[index].tells_digits_apart;
+      const Candidate& candidate = candidates_[index];
+      patterns.push_back(candidate.pattern);
+      const auto could_match = [&candidate](const Message& message) {
+        return candidate.with_any_digits->occurs_in(candidate.pattern->whole_line ? message.line.text
+                                                                                  : message.line.message);
+      };
+      digits_decide =
+          digits_decide || (candidate.with_any_digits && std::ranges::any_of(hit.messages, could_match));
     }
   }
   if (!digits_decide) patterns.clear();

@@ -30,7 +30,7 @@ class Matcher {
   ScannedBlock scan(scan::Block block, const scan::Peeler& peeler) const;
   /// Splits a line that `scan` found into messages and matches those, unless that has been done.
   void match(const ScannedBlock& block, HitLine& hit) const;
-  /// The patterns whose literals the line holds, if any of them can tell one digit from another.
+  /// The patterns whose literals the line holds, if other digits could change which of them match.
   std::vector<const Pattern*> candidates_if_digits_decide(const ScannedBlock& block,
                                                           const HitLine& hit) const;
 
@@ -52,7 +52,8 @@ class Matcher {
   struct Candidate {
     const Pattern* pattern;
     const base::Regex* expression;
-    bool tells_digits_apart;
+    /// Set if the expression tells digits apart. See scan::with_any_digits.
+    std::optional<base::Regex> with_any_digits;
   };
   /// What a hit on one literal means.
   struct Trigger {

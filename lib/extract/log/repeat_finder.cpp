@@ -5,14 +5,13 @@
 #include "base/collections.hpp"
 #include "base/cursor.hpp"
 #include "base/limits.hpp"
+#include "extract/log/traceback.hpp"
 
 namespace gpuforensics::extract {
 namespace {
 
 /// Lines that lie further apart than this are no series. So much of a log is held while a series may go on.
 constexpr std::uint64_t longest_gap_in_series = 8 * base::mib;
-/// Reading so many takes a few milliseconds, and few logs have more.
-constexpr std::uint64_t repeats_read_anyway = 2000;
 /// Both tables start afresh or are pruned at this size, which bounds their memory.
 constexpr std::size_t most_remembered_lines = 32'768;
 
@@ -55,7 +54,7 @@ std::optional<std::string_view> lines_after(const ScannedBlock& block, const Hit
 
 }  // namespace
 
-void RepeatFinder::add(std::shared_ptr<ScannedBlock> block) {
+void RepeatFinder::add(std::shared_ptr<ScannedBlock> block, bool spares_repeats) {
   ScannedBlock& scanned = *block;
   bytes_ += scanned.block.text().size();
   bool has_repeats = false;
@@ -63,11 +62,13 @@ void RepeatFinder::add(std::shared_ptr<ScannedBlock> block) {
     const LineTemplate& alike = template_of(scanned, hit);
     hit.can_match = alike.can_match;
     hit.opens_message = alike.opens_message || hit.is_traceback_header;
+    // A traceback that goes on in the next block is read, since its end is not known here.
+    if (hit.is_near_frame && hit.index + 1 >= scanned.line_feeds) continue;
+    hit.is_near_frame &= alike.is_frame_or_exception;
     if (!hit.can_match && !hit.is_near_frame && !hit.is_traceback_header) continue;
 
-    // A message that goes on in the next block is read, since its end is not known here.
     const auto following = lines_after(scanned, hit, alike.following_lines);
-    if (!following || (hit.is_near_frame && hit.index + 1 >= scanned.line_feeds)) continue;
+    if (!following) continue;
     std::uint64_t key = hit.digitless_hash + (hit.is_near_frame ? 1 : 0);
     const auto add_to_key = [&key](std::string_view part) {
       key = XXH3_64bits_withSeed(part.data(), part.size(), key);
@@ -75,10 +76,19 @@ void RepeatFinder::add(std::shared_ptr<ScannedBlock> block) {
     add_to_key(*following);
     const std::string_view text = scanned.text_of(hit);
     for (const auto& [begin, size] : alike.telling_digits) add_to_key(text.substr(begin, size));
-    has_repeats |= join_series(key, hit);
+    has_repeats |= join_series(key, hit, spares_repeats);
   }
   waiting_.push_back({std::move(block), bytes_, has_repeats});
   forget_distant_lines();
+}
+
+void RepeatFinder::finish() {
+  is_finished_ = true;
+  if (bytes_ > longest_gap_in_series) return;
+  // All of the log's repeats are still here, and reading them is quick enough.
+  for (const Waiting& waiting : waiting_) {
+    for (HitLine& hit : waiting.block->hits) hit.next_repeat = nullptr;
+  }
 }
 
 std::shared_ptr<ScannedBlock> RepeatFinder::take() {
@@ -102,6 +112,7 @@ const RepeatFinder::LineTemplate& RepeatFinder::template_of(ScannedBlock& block,
   std::vector<std::string_view> parts;
   for (const Message& message : hit.messages) {
     add_prefix_parts({message.line.text.data(), message.line.message.data()}, parts);
+    alike.is_frame_or_exception |= is_frame_or_exception(message.line.message);
     for (const PatternMatch& match : message.matches) patterns.push_back(match.pattern);
   }
   bool all_digits_tell = digits_decide;
@@ -134,13 +145,13 @@ const RepeatFinder::LineTemplate& RepeatFinder::template_of(ScannedBlock& block,
   return alike;
 }
 
-bool RepeatFinder::join_series(std::uint64_t key, HitLine& hit) {
+bool RepeatFinder::join_series(std::uint64_t key, HitLine& hit, bool spares_repeats) {
   const auto [entry, is_new] = latest_.try_emplace(key);
   Latest& latest = entry.value();
   // A block with repeats waits for as long as a line can be near enough to refer back into it.
   const bool is_near = !is_new && bytes_ - latest.block_end <= longest_gap_in_series;
   if (is_near && latest.hit != nullptr) latest.hit->next_repeat = &hit;
-  const bool is_repeat = is_near && ++repeats_ > repeats_read_anyway;
+  const bool is_repeat = is_near && spares_repeats;
   latest = {is_repeat ? &hit : nullptr, bytes_};
   return is_repeat;
 }

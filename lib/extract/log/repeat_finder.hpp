@@ -14,15 +14,15 @@ namespace gpuforensics::extract {
 /// Lines that differ only in their digits match the same patterns, unless a pattern spells out a digit. So
 /// the first such line tells which of the digits matter: those of its writer, of its time to the minute, and
 /// of what the patterns capture. A line that agrees with another in those is a repeat. The first and the last
-/// line of every series of repeats are read, and so is every line of a log that has few.
+/// line of every series of repeats are read, and so is every line of a log of a few megabytes.
 class RepeatFinder {
  public:
   explicit RepeatFinder(const Matcher& matcher) : matcher_(matcher) {}
 
-  /// Blocks come in file order.
-  void add(std::shared_ptr<ScannedBlock> block);
+  /// Blocks come in file order. The repeats in this one are read too, unless `spares_repeats` is set.
+  void add(std::shared_ptr<ScannedBlock> block, bool spares_repeats);
   /// No block follows.
-  void finish() { is_finished_ = true; }
+  void finish();
   /// The next block, once it is known which of its lines come again. Null until then.
   std::shared_ptr<ScannedBlock> take();
 
@@ -38,6 +38,7 @@ class RepeatFinder {
     std::uint64_t following_lines = 0;
     bool can_match = false;
     bool opens_message = false;
+    bool is_frame_or_exception = false;
   };
   /// The latest line of a series.
   struct Latest {
@@ -52,7 +53,7 @@ class RepeatFinder {
 
   const LineTemplate& template_of(ScannedBlock& block, HitLine& hit);
   /// True if `hit` can go unread, should it come again.
-  bool join_series(std::uint64_t key, HitLine& hit);
+  bool join_series(std::uint64_t key, HitLine& hit, bool spares_repeats);
   void forget_distant_lines();
 
   const Matcher& matcher_;
@@ -61,7 +62,6 @@ class RepeatFinder {
   std::size_t size_after_forgetting_ = 0;
   std::deque<Waiting> waiting_;
   std::uint64_t bytes_ = 0;
-  std::uint64_t repeats_ = 0;
   bool is_finished_ = false;
 };
 

@@ -28,6 +28,10 @@ bool shows_life(std::string_view message, const LineShape& shape) {
 
 }  // namespace
 
+void make_printable(Activity& activity) {
+  for (Citation& line : activity.odd_lines) line.text = base::printable(line.text);
+}
+
 void RunRecorder::note_progress(const scan::Line& source, std::uint64_t line, Activity& writer) {
   for (Activity* activity : {&summary_.activity, &writer}) {
     keep_latest(activity->progress, line, Activity::progress_kept);
@@ -61,8 +65,7 @@ void RunRecorder::note_other(const scan::Line& source, const LineShape& shape, s
     if (source.stamp) activity->line_stamp = source.stamp;
     if (is_strange && !summary_.activity.progress.empty() &&
         activity->odd_lines.size() < Activity::odd_lines_kept)
-      activity->odd_lines.push_back(
-          {{}, line, base::printable(base::shorten(source.text, longest_progress_quote))});
+      activity->odd_lines.push_back({{}, line, base::shorten(source.text, longest_progress_quote)});
   }
   std::erase_if(held_, [](Held& held) { return held.lines_left-- == 0; });
 }
@@ -78,6 +81,7 @@ void RunRecorder::hold(const Pattern& pattern, Event event, const LineShape& sha
 }
 
 RunSummary RunRecorder::finish() {
+  make_printable(summary_.activity);
   summary_.has_finished =
       progress_.has_finished() && !prepares_more_ && lines_since_progress_ < Activity::lines_kept;
   summary_.is_going = progress_.has_work_left() && strange_lines_ == 0 &&

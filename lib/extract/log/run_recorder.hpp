@@ -10,6 +10,9 @@
 
 namespace gpuforensics::extract {
 
+/// Finishes the lines that a RunRecorder has kept for a writer. Most are dropped again before that.
+void make_printable(Activity& activity);
+
 /// Follows one run's lines that show no trouble, and keeps what tells how the run ended: its last progress,
 /// what it printed after that, and its closing words.
 class RunRecorder {

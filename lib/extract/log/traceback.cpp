@@ -15,6 +15,13 @@ constexpr int message_lines = 8;
 /// Lines of the whole file, where other writers interleave.
 constexpr std::uint64_t interleaved_lines = 400;
 
+/// An exception group puts a bar before the lines of its members.
+bool is_indentation(char c) { return c == ' ' || c == '\t' || c == '|'; }
+
+std::string_view take_dotted_name(std::string_view& text) {
+  return base::take_while(text, [](char c) { return base::is_alnum(c) || c == '_' || c == '.'; });
+}
+
 bool links_exceptions(std::string_view text) {
   return text.starts_with("During handling of the above exception") ||
          text.starts_with("The above exception was the direct cause");
@@ -64,15 +71,18 @@ std::string_view how_raised(std::string_view path, std::string_view function) {
 }  // namespace
 
 bool names_exception(std::string_view message) {
-  const std::string_view name =
-      base::take_while(message, [](char c) { return base::is_alnum(c) || c == '_' || c == '.'; });
+  const std::string_view name = take_dotted_name(message);
   return base::ends_with_any(name, {"Error", "Exception"}) && name != "Error" && message.starts_with(':');
+}
+
+bool is_frame_or_exception(std::string_view message) {
+  base::take_while(message, is_indentation);
+  return message.starts_with("File \"") || is_exception_name(take_dotted_name(message));
 }
 
 Traceback::Part Traceback::read(std::string_view message, std::uint64_t line, bool is_stamped) {
   std::string_view text = message;
-  const std::size_t indent =
-      base::take_while(text, [](char c) { return c == ' ' || c == '\t' || c == '|'; }).size();
+  const std::size_t indent = base::take_while(text, is_indentation).size();
   const bool follows_frame = std::exchange(after_frame_, false);
   if (base::contains(text, traceback_header)) {
     open(text, line);
@@ -144,8 +154,7 @@ bool Traceback::read_frame(std::string_view text) {
 }
 
 bool Traceback::read_exception(std::string_view text) {
-  const std::string_view name =
-      base::take_while(text, [](char c) { return base::is_alnum(c) || c == '_' || c == '.'; });
+  const std::string_view name = take_dotted_name(text);
   // Ray writes "RayTaskError(ValueError): ...".
   if (name.ends_with("Error") && base::take(text, "(")) {
     base::take_while(text, base::is_alnum);

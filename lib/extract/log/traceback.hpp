@@ -15,6 +15,9 @@ constexpr std::string_view traceback_header = "Traceback (most recent call last)
 /// Whether a message starts as the last line of a traceback does: "KeyError: 'lr'".
 bool names_exception(std::string_view message);
 
+/// Whether a message could be a traceback's frame, or the line that names its exception.
+bool is_frame_or_exception(std::string_view message);
+
 /// Follows one writer's Python tracebacks, line by line.
 ///
 /// Exceptions that Python links ("During handling…", a worker's "Original Traceback"), and the later

@@ -84,12 +84,17 @@ bool splits_message(const RuleFinder& find_rule, std::string_view last, std::str
 Cuts find_cuts(const LogFormats& formats, const LineWidth& width, std::string_view text,
                const RuleFinder& find_rule) {
   constexpr std::size_t telling_start = 40;
+  constexpr std::size_t most_tried_lines = 24;
+  std::size_t lines_at_width = 0;
   Cuts cuts;
   std::string_view first = take_line(text);
   for (std::string_view last = first; !text.empty();) {
     const std::string_view next = take_line(text);
+    const bool is_at_width = last.size() >= width.columns && width.of(last) == width.columns;
+    // In wrapped text, hardly any line that reaches the width ends there.
+    if (is_at_width && cuts.going_on.empty() && ++lines_at_width > most_tried_lines) break;
     const bool goes_on = continues_line(formats, width, first, last, next);
-    if (goes_on || width.of(last) == width.columns)
+    if (goes_on || is_at_width)
       (goes_on ? cuts.going_on : cuts.ending).insert(outline_of_start(last, telling_start));
     if (goes_on) {
       cuts.within_words += last.back() != ' ' && base::is_alnum(last.back()) &&

@@ -49,6 +49,11 @@ bool is_time_column(std::string_view cell) {
                                        "time_stamp", "datetime", "ts"});
 }
 
+/// A quick test, since the start of every log is tried as a header.
+bool may_name_time(std::string_view header) {
+  return base::contains_any(base::lower(header), {"time", "ts"});
+}
+
 void add_column(TableLayout& layout, std::size_t column, std::string_view cell) {
   const std::string name = column_name(cell);
   if (is_time_column(cell)) {
@@ -236,7 +241,7 @@ bool is_table(std::string_view head) {
   for (int i = 0; i < most_lines && !head.empty(); ++i) {
     const std::string_view line = head.substr(0, head.find('\n'));
     head.remove_prefix(std::min(line.size() + 1, head.size()));
-    if (!base::is_csv_preamble(line) && layout_of(line)) return true;
+    if (may_name_time(line) && !base::is_csv_preamble(line) && layout_of(line)) return true;
   }
   return false;
 }

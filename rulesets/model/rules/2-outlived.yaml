@@ -1,5 +1,31 @@
 # An error that its process outlived is no cause. docs/endings.md says how that is told.
 rules:
+  - id: ending.handled-before
+    stage: early
+    why: The program caught the same exception at the same place before, and went on working.
+    when: {role: fault, raised: caught, outlived: false, final: {present: false}}
+    given: {where: {raised: caught, outlived: true}, same: [file, exception, stack], compatible: [rank, local_rank, task, pid]}
+    then: {set: {handled_before: true}}
+    examples: &handled_before
+      - log: |
+          [rank0]: Traceback (most recent call last):
+          [rank0]:   File "/v/site-packages/reward/parse.py", line 7, in score
+          [rank0]: ValueError: no answer in sample 12
+          [rank0]: 2026-03-04 10:01:00 step 1/100
+          [rank0]: 2026-03-04 10:04:00 step 2/100
+          [rank0]: 2026-03-04 10:05:00 step 3/100
+          [rank0]: Traceback (most recent call last):
+          [rank0]:   File "/v/site-packages/reward/parse.py", line 7, in score
+          [rank0]: ValueError: no answer in sample 80
+          [rank0]:[E304 10:15:02.1 ProcessGroupNCCL.cpp:6] [Rank 0] Watchdog caught collective operation timeout: WorkNCCL(SeqNum=7, OpType=ALLREDUCE, NumelIn=8, Timeout(ms)=600000) ran for 600060 milliseconds before timing out.
+        expect: {domain: ambiguous}
+  - id: ending.handled-again
+    stage: early
+    why: The process caught this exception as it had before, and then waited for the others like any rank.
+    when: {role: fault, raised: caught, final: {present: false}, any: [{handled_before: true}, {count: {at_least: 3}}]}
+    given: {where: {mechanism: wait}, same: [file, rank], order: not_before}
+    then: dismiss
+    examples: *handled_before
   - id: ending.outlived
     stage: early
     why: The job went on working after it.

@@ -21,8 +21,13 @@ std::string flood_of(const std::function<std::string(int)>& line, int count = fl
   return text;
 }
 
+/// Repeats are spared only in a log of more than 8 MiB.
+std::string made_long(const std::string& log) {
+  return log + flood_of([](int) { return std::string(999, '.') + "\n"; }, 8500);
+}
+
 std::deque<incident::PlacedEvent> events_of_kind(const std::string& log, std::string_view kind) {
-  std::deque<incident::PlacedEvent> events = analyse_texts({{"job.log", log}}).incident.events;
+  std::deque<incident::PlacedEvent> events = analyse_texts({{"job.log", made_long(log)}}).incident.events;
   std::erase_if(events, [&](const incident::PlacedEvent& event) { return event.kind != kind; });
   return events;
 }
@@ -46,12 +51,12 @@ TEST_CASE("texts that differ only in their digits have one hash, whatever their 
   }
 }
 
-TEST_CASE("an expression tells digits apart if it spells one out") {
-  for (const char* blind : {R"(rank (?P<rank2>\d+))", R"([0-9a-f]{2,8}\.\w)", R"(\[\d\] \{)"})
-    CHECK_FALSE_MESSAGE(scan::tells_digits_apart(blind), blind);
-  for (const char* exact :
-       {"status=5", "code [1-9]", "[^0]", R"(\x35)", "0-9", "a{1x}", R"(\[0-9])", R"(\Q{1}\E)"})
-    CHECK_MESSAGE(scan::tells_digits_apart(exact), exact);
+TEST_CASE("an expression is loosened wherever it spells out a digit") {
+  for (const char* blind : {R"(rank (?P<rank2>\d+))", R"([0-9a-f]{2,8}\.\w)", R"(\[\d\] \{ [^]0-9])"})
+    CHECK(scan::with_any_digits(blind) == blind);
+  CHECK(scan::with_any_digits("status=5 a{1x} 0-9") == R"(status=\d a{\dx} \d-\d)");
+  CHECK(scan::with_any_digits(R"([1-9]+ [^0\]] \[7])") == R"((?:[1-9]|\d)+ (?:[^0\]]|\d) \[\d])");
+  CHECK(scan::with_any_digits(R"(code \x35)").empty());
 }
 
 TEST_CASE("repeats that are not read still count, and the last one's line and time are exact") {
@@ -134,19 +139,27 @@ TEST_CASE("a failure between the redraws of a long progress bar is found") {
   CHECK(events[0].place.rank == base::Rank{3});
 }
 
-TEST_CASE("runs that repeat word for word are not told apart, and the verdict says so") {
+TEST_CASE(
+    "runs that repeat word for word are told apart in a short log. In a long one they are not, and the "
+    "verdict says so") {
   const std::string run =
       "step 1/9 loss=2.5\nstep 2/9 loss=2.4\n[rank0]: RuntimeError: CUDA error: misaligned address\n"
       "slurmstepd: error: *** STEP 7.0 ON gpu01 CANCELLED AT 2026-03-04T10:00:00 ***\n";
-  const auto says_so = [&](int runs) {
-    const Verdict verdict = analyse_texts({{"job.log", flood_of([&](int) { return run; }, runs)}}).verdict;
+  const auto says_so = [&](int runs, bool is_long) {
+    const std::string log = flood_of([&](int) { return run; }, runs);
+    const Verdict verdict = analyse_texts({{"job.log", is_long ? made_long(log) : log}}).verdict;
     CHECK(verdict.sub_domain == "cuda_fault");
     const bool has_gap = base::contains(to_json(verdict, false).at("gaps").dump(), "are not told apart");
     CHECK((verdict.workload.attempts == runs) != has_gap);
     return has_gap;
   };
-  CHECK_FALSE(says_so(50));
-  CHECK(says_so(5000));
+  CHECK_FALSE(says_so(50, true));
+  CHECK(says_so(5000, true));
+  const std::string frames = flood_of([](int) { return "  File \"a.py\", line 1, in f\n    g()\n"; }, 100);
+  const std::string long_run = "Traceback (most recent call last):\n" + frames + "KeyError: 'lr'\n" + run;
+  CHECK(
+      analyse_texts({{"job.log", flood_of([&](int) { return long_run; }, 200)}}).verdict.workload.attempts ==
+      200);
 }
 
 TEST_CASE("a tool's output is found after a flood of lines with the same anchor, and its last copy is kept") {
@@ -181,7 +194,8 @@ TEST_CASE("a flood gives the same verdict on any number of threads") {
   for (const unsigned threads : {1U, 2U, 5U}) {
     base::ThreadPool pool(threads);
     Analyser analyser(load_ruleset(), {}, pool);
-    bundle::PrefixedSource source(log);
+    const std::string whole = made_long(log);
+    bundle::PrefixedSource source(whole);
     analyser.consumer()({.name = "job.log"}, source);
     verdicts.push_back(to_json(analyser.finish({}, {}).verdict, true).dump());
   }
