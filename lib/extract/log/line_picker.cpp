@@ -73,6 +73,7 @@ void LinePicker::pick_from(const std::shared_ptr<ScannedBlock>& block) {
     const std::uint64_t line = first_line + hit.index;
     matched += hit.can_match && hit.next_repeat == nullptr ? 1 : 0;
     if (!must_read(*block, hit, line)) continue;
+    matcher_.match(*block, hit);
     pass_over({block,
                text.substr(offset, hit.begin - offset),
                first_line + index,
