@@ -1,12 +1,13 @@
 """The manual is true: its examples do what it shows, its links lead somewhere, and its lists are whole."""
 
+import json
 import re
 import shlex
 import shutil
 import socket
 import subprocess
 
-from manual import GUIDES, MAN_PAGES, PAGES, anchors_of, examples_of, is_shown, local_links_of
+from manual import GUIDES, MAN_PAGES, PAGES, anchors_of, examples_of, is_shown, local_links_of, prose_of
 from support import EXAMPLES, SOURCE, Case, needs
 
 MAIN_PAGE = SOURCE / "man/man1/gpuforensics.md"
@@ -60,6 +61,56 @@ for each in MAN_PAGES + GUIDES:
     if examples_of(each).steps:
         name = re.sub(r"\W", "_", str(each.relative_to(SOURCE).with_suffix("")))
         setattr(Examples, f"test_{name}", lambda self, page=each: self.follow(page))
+
+
+class ExitStatuses(Case):
+    def test_input_that_gives_no_verdict_is_status_2(self):
+        self.write("unknown.txt", "hello\n")
+        for job in 8811, 8812:
+            self.write(f"two-jobs/slurm-{job}.out", "torch.OutOfMemoryError: CUDA out of memory.\n")
+        for command in "collect", "attribute", "timeline", "logs", "matrix", "triage", "diff", "stack --check", "redact", "report -o -":
+            for name in "absent", "unknown.txt", "two-jobs":
+                with self.subTest(command=command, input=name):
+                    self.cli(*command.split(), name, status=2)
+
+
+class Formats(Case):
+    """A section 5 page names all that the program accepts or prints."""
+
+    def check_named(self, page, names):
+        code = " ".join(re.findall(r"`[^`]+`", prose_of(SOURCE / f"man/man5/gpuforensics-{page}.md")))
+        self.assertGreater(len(names), 1)
+        self.assertEqual(set(names) - set(re.findall(r"\w+", code)), set())
+
+    def check_choices(self, page, command, texts):
+        """Each text has the word "qqq" in place of a key or value, so the program's error lists the right ones."""
+        for text in texts:
+            with self.subTest(text):
+                error = self.cli(*command, self.write("file.yaml", text), status=2).stderr
+                self.check_named(page, re.split(r", | or ", re.search(r"Use (?:one of: )?(.*)\.", " ".join(error.split()))[1]))
+
+    def test_rules(self):
+        kind = "kinds: [{id: a, role: fault, says: a, %s}]"
+        rule = "rules: [{id: a, why: a, stage: early, when: {role: fault}, %s}]"
+        self.check_choices("rules", ["rules", "list", "--rules"], [
+            "qqq: 1", "prefixes: [{id: a, qqq: 1}]", "propagation: [{id: a, qqq: 1}]", "causes: {a: {qqq: 1}}",
+            "remedies: {a: [{kind: a, qqq: 1}]}", "tables: {a: {qqq: 1}}",
+            *(kind % text for text in ("qqq: 1", "weight: qqq", "mechanism: qqq", "blames: qqq", "speaker: qqq")),
+            *(rule % text for text in ("qqq: 1", "then: qqq", "then: {qqq: 1}", "then: keep, given: {qqq: 1}"))])
+        built_in = "".join(path.read_text() for path in SOURCE.glob("rulesets/**/*.yaml"))
+        self.check_named("rules", re.findall(r"^ +class: (\w+)$", built_in, re.M))
+
+    def test_config(self):
+        self.check_choices("config", ["collect", "--local", "--dry-run", "--config"], ["{version: 1, qqq: 1}", "{version: 1, loki: {qqq: 1}}"])
+
+    def test_remediation(self):
+        self.check_choices("remediation", ["remediate", "--policy"], [
+            "{version: 1, %s}" % text for text in ("qqq: 1", "breaker: {qqq: 1}", "commands: {qqq: 1}", "rules: [{qqq: 1}]")])
+
+    def test_verdict(self):
+        schema = json.loads((SOURCE / "schemas/verdict.schema.json").read_text())
+        self.check_named("verdict", [*schema["properties"].keys() - {"schema"}, *schema["$defs"]["finding"]["properties"]])
+        self.check_named("verdict", re.findall(r"^  (\w+):$", (SOURCE / "rulesets/model/causes.yaml").read_text(), re.M))
 
 
 class Pages(Case):
