@@ -14,6 +14,7 @@ std::string roff_text(std::string_view text) {
            : c == '-'  ? "\\-"
            : c == '\'' ? "\\(aq"
            : c == '"'  ? "\\(dq"
+           : c == '|'  ? "|\\:"  // a long list of choices may break here
                        : std::string(1, c);
   return out;
 }
