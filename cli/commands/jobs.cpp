@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "attribute/job_summary.hpp"
+#include "base/collections.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "cli/commands/commands.hpp"
@@ -53,9 +54,7 @@ struct RunFilter {
 std::vector<std::string> attribute_words(const InputFlags& flags) {
   std::vector<std::string> words{"gpuforensics", "attribute"};
   words.insert(words.end(), flags.paths.begin(), flags.paths.end());
-  if (!flags.typed.tz.empty()) words.insert(words.end(), {"--tz", flags.typed.tz});
-  for (const std::string& offset : flags.clock_offsets) words.insert(words.end(), {"--clock-offset", offset});
-  for (const std::string& rules : flags.rules) words.insert(words.end(), {"--rules", rules});
+  base::append(words, flags.interpretation_words());
   return words;
 }
 

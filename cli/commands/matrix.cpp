@@ -24,22 +24,14 @@ struct MatrixFlags {
   bool json = false;
 };
 
-/// The input as the printed commands name it. Standard input cannot be read again.
-std::string matrix_input_words(const InputFlags& input) {
-  std::vector<std::string> words;
-  words.reserve(input.paths.size());
-  for (const std::string& path : input.paths)
-    words.push_back(path == "-" ? "INPUT" : base::shell_quote(path));
-  return base::join(words, " ");
-}
-
 Exit run_matrix(const MatrixFlags& flags) {
   const auto catalogue = assess::load_catalogue(flags.checks);
-  const attribute::Analysis analysis = analyse(flags.input);
+  attribute::Analysis analysis = analyse(flags.input);
+  if (!flags.json) name_input_in_commands(flags.input, analysis.verdict);
   std::optional<attribute::Analysis> good;
   if (!flags.good.empty()) good = analyse(flags_for_baseline(flags.input, flags.good));
-  const assess::Matrix matrix = assess::evidence_matrix(
-      analysis, *catalogue, {good ? &*good : nullptr, flags.time_bound, matrix_input_words(flags.input)});
+  const assess::Matrix matrix =
+      assess::evidence_matrix(analysis, *catalogue, {good ? &*good : nullptr, flags.time_bound});
   if (flags.json) {
     print_json(flags.recipe ? assess::to_json(matrix.recipe) : assess::to_json(matrix));
   } else {

@@ -77,6 +77,7 @@ ComposedReport compose_report(const ReportFlags& flags, const std::string& forma
   if (!flags.good.empty()) good = analyse(flags_for_baseline(flags.input, flags.good));
   // What the good run adds to the report is as private as that run.
   if (good && !good->verdict.sanitized) analysis.verdict.sanitized = false;
+  if (!analysis.verdict.sanitized) name_input_in_commands(flags.input, analysis.verdict);
   if (history) fleet::escalate_recurrences(analysis.verdict, *history);
   render::ReportInput dossier{
       analysis, assess::evidence_matrix(analysis, *catalogue, {.good = good ? &*good : nullptr}),

@@ -3,8 +3,11 @@
 #include <fmt/core.h>
 
 #include <deque>
+#include <filesystem>
 #include <utility>
 
+#include "attribute/advice/name_input.hpp"
+#include "base/collections.hpp"
 #include "base/text.hpp"
 #include "cli/framework/console.hpp"
 
@@ -55,6 +58,7 @@ attribute::Analysis analyse(const InputFlags& flags, const WrapConsumer& wrap) {
   ReadInput read(flags, wrap);
   attribute::Analysis analysis = read.analyser.finish(std::move(read.report), read.overrides);
   warn_of_damage(analysis.incident.input, false);
+  if (!analysis.verdict.sanitized) name_input_in_commands(flags, analysis.verdict);
   return analysis;
 }
 
@@ -71,17 +75,18 @@ void analyse_each_job(const InputFlags& flags, const std::function<void(attribut
 }
 
 void name_input_in_commands(const InputFlags& flags, attribute::Verdict& verdict) {
-  if (!bundle::can_be_read_again(flags.input())) return;
-  std::string typed = "gpuforensics logs";
-  for (const std::string& path : flags.paths)
-    typed += " " + base::shell_quote(path.starts_with('-') ? "./" + path : path);
-  if (!flags.typed.job.empty()) typed += " --job " + base::shell_quote(flags.typed.job);
-  for (attribute::Action& action : verdict.actions) {
-    action.command = base::replace_all(action.command, "gpuforensics logs INPUT", typed);
-    if (action.command.starts_with(typed) && verdict.workload.attempts > 1 &&
-        !base::contains(action.command, " --at "))
-      action.command += fmt::format(" --attempt {}", verdict.workload.attempt);
-  }
+  if (flags.paths.empty() || !bundle::can_be_read_again(flags.input())) return;
+  std::vector<std::string> words;
+  words.reserve(flags.paths.size());
+  for (const std::string& path : flags.paths) words.push_back(path.starts_with('-') ? "./" + path : path);
+  if (!flags.typed.job.empty()) words.insert(words.end(), {"--job", flags.typed.job});
+  base::append(words, flags.interpretation_words());
+  for (std::string& word : words) word = base::shell_quote(word);
+  std::error_code ignored;
+  const bool is_one_folder = flags.paths.size() == 1 && verdict.bundle_id.empty() &&
+                             std::filesystem::is_directory(flags.paths.front(), ignored);
+  attribute::name_input({.words = base::join(words, " "), .folder = is_one_folder ? words.front() : ""},
+                        verdict);
 }
 
 attribute::Analysis& keep_until_exit(attribute::Analysis analysis) {

@@ -16,8 +16,9 @@ attribute::Analysis analyse(const InputFlags& flags, const WrapConsumer& wrap = 
 std::vector<attribute::JobSummary> summarise_jobs(const InputFlags& flags);
 void analyse_each_job(const InputFlags& flags, const std::function<void(attribute::Analysis&)>& visit);
 
-/// A verdict does not depend on where its input lies, so its commands say INPUT. This puts the flags' paths
-/// there, with the flags that pick the job.
+/// Puts the flags' paths into the verdict's commands, with the flags that pick the job and say how to read
+/// it. `analyse` does so except for a sanitized verdict, which may leave the site and must hold no local
+/// path.
 void name_input_in_commands(const InputFlags& flags, attribute::Verdict& verdict);
 
 /// For a command's one analysis. Freeing a large job's events one by one would only delay the exit.

@@ -9,6 +9,7 @@
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "cli/framework/console.hpp"
+#include "cli/shared/analysis.hpp"
 #include "cli/shared/redaction.hpp"
 #include "render/terminal/bundle_text.hpp"
 #include "render/terminal/redaction_text.hpp"
@@ -127,6 +128,11 @@ CaptureResult capture(const CaptureFlags& flags, const Gather& gather) {
   if (gather) writer.commit();
   captured.analysis = analysis.finish(captured.receipt.report, !gather);
   if (!gather) writer.commit();
+  if (captured.analysis && !captured.analysis->verdict.sanitized) {
+    // The bundle keeps the job, the zone and the clocks' offsets.
+    name_input_in_commands({.paths = {captured.receipt.path}, .rules = flags.input.rules},
+                           captured.analysis->verdict);
+  }
   if (flags.redact) captured.sanitized = sanitize_collected(flags, captured.receipt.path);
   return captured;
 }

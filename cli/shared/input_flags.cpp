@@ -75,6 +75,14 @@ void InputFlags::add_limits(std::vector<Option>& options) {
         duration_value(limits.stalled_read)}});
 }
 
+std::vector<std::string> InputFlags::interpretation_words() const {
+  std::vector<std::string> words;
+  if (!typed.tz.empty()) words.insert(words.end(), {"--tz", typed.tz});
+  for (const std::string& offset : clock_offsets) words.insert(words.end(), {"--clock-offset", offset});
+  for (const std::string& folder : rules) words.insert(words.end(), {"--rules", folder});
+  return words;
+}
+
 bundle::Input InputFlags::input() const {
   return {.paths = paths, .limits = limits, .text_screen = incident::leave_out_unless_evidence};
 }

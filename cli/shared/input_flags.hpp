@@ -27,6 +27,9 @@ struct InputFlags {
   /// --threads and the limits.
   void add_limits(std::vector<Option>& options);
 
+  /// The flags of `add_interpretation` that were given, for a command that reads the same input again.
+  std::vector<std::string> interpretation_words() const;
+
   bundle::Input input() const;
   /// Checks each value. A relative time such as "2h" becomes absolute, so that a bundle can keep it.
   bundle::Overrides overrides() const;

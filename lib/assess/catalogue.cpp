@@ -71,7 +71,7 @@ CheckEntry parse_check(const Yaml& entry, const CheckCatalogue& catalogue) {
 
 NeedEntry parse_need(const Yaml& entry) {
   entry.allow_keys({"id", "what", "mandatory", "measure", "any_of", "anywhere", "multi_node", "remedy",
-                    "command", "needs_new_run"});
+                    "command", "needs_new_run", "gpu_vendor"});
   return {entry.at("id").text(),
           entry.at("what").text(),
           entry.boolean_or("mandatory", true),
@@ -81,7 +81,8 @@ NeedEntry parse_need(const Yaml& entry) {
           entry.boolean_or("multi_node", false),
           entry.at("remedy").text(),
           entry.text_or("command"),
-          entry.boolean_or("needs_new_run", false)};
+          entry.boolean_or("needs_new_run", false),
+          entry.text_or("gpu_vendor")};
 }
 
 /// A question that exists already needs only what differs, so that a site can add or change one need.

@@ -253,7 +253,7 @@ Lock pin_stack(const attribute::Analysis& input, const CheckCatalogue& catalogue
   }
   if (lock.pins.empty()) {
     throw base::Error("", "the input holds no version, variable or topology to pin",
-                      "Collect them first with: " + collect_command("", input.verdict.workload.hosts));
+                      "Add the nodes' own evidence first, with 'gpuforensics collect --nodes' or '--local'.");
   }
   return lock;
 }

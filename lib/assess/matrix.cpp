@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "assess/commands.hpp"
 #include "assess/measures.hpp"
 #include "incident/wording.hpp"
 
@@ -12,13 +13,9 @@ namespace {
 Need assess_need(const MeasureInput& measuring, const NeedEntry& entry, const Measurement& measured) {
   Need need{entry.id, entry.what, entry.mandatory, measured.status, measured.coverage};
   if (measured.status == Answer::pass) return need;
-  const std::string& input = measuring.options.input;
-  const std::string collect =
-      collect_command(input, measured.hosts.empty() ? measuring.evidence.hosts : measured.hosts);
   need.reason = measured.reason;
   need.remedy = entry.remedy;
-  // Commands have brackets and braces of their own, so they are not sentences with optional parts.
-  need.command = base::replace_all(base::replace_all(entry.command, "{collect}", collect), "{input}", input);
+  need.command = fill_command(entry.command, measuring.analysis, measured.hosts);
   need.needs_new_run = entry.needs_new_run;
   return need;
 }
@@ -30,6 +27,8 @@ MatrixQuestion assess_question(const MeasureInput& measuring, const QuestionEntr
   bool has_some = false;
   for (const NeedEntry& need : entry.needs) {
     if (need.multi_node && ran_on_one_node(measuring.evidence)) continue;
+    if (!need.gpu_vendor.empty() && need.gpu_vendor != measuring.analysis.verdict.workload.gpu_vendor)
+      continue;
     const Measurement measured = measure(measuring, need);
     question.needs.push_back(assess_need(measuring, need, measured));
     if (!measured.answer.empty() && !base::has(answers, measured.answer)) answers.push_back(measured.answer);
@@ -99,7 +98,7 @@ Matrix evidence_matrix(const attribute::Analysis& analysis, const CheckCatalogue
   const NodeEvidence evidence = node_evidence(analysis);
   Matrix matrix;
   matrix.recipe = build_recipe(analysis);
-  const MeasureInput measuring{evidence, catalogue, options, matrix.recipe};
+  const MeasureInput measuring{evidence, catalogue, options, matrix.recipe, analysis};
   for (const QuestionEntry& entry : catalogue.questions)
     matrix.questions.push_back(assess_question(measuring, entry));
   decide(analysis.verdict, catalogue, matrix);

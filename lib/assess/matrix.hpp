@@ -57,8 +57,6 @@ struct MatrixOptions {
   const attribute::Analysis* good = nullptr;
   /// How closely the first failure's time must be known, if not as the catalogue says.
   std::optional<base::Duration> time_bound;
-  /// How the printed commands name the input: words for a shell.
-  std::string input = "BUNDLE";
 };
 
 Matrix evidence_matrix(const attribute::Analysis& analysis, const CheckCatalogue& catalogue,

@@ -15,6 +15,7 @@ struct MeasureInput {
   const CheckCatalogue& catalogue;
   const MatrixOptions& options;
   const Recipe& recipe;
+  const attribute::Analysis& analysis;
 };
 
 /// How far the evidence meets one need.

@@ -113,12 +113,4 @@ std::string hosts_text(const std::vector<std::string>& hosts) {
   return named.empty() ? "an unnamed node" : base::format_hostlist(named) + " and an unnamed node";
 }
 
-std::string collect_command(const std::string& input, const std::vector<std::string>& hosts) {
-  std::vector<std::string> named;
-  std::copy_if(hosts.begin(), hosts.end(), std::back_inserter(named), incident::is_named_host);
-  const std::string nodes = named.empty() ? "NODES" : base::shell_quote(base::format_hostlist(named));
-  const std::string probe = "gpuforensics collect --nodes " + nodes + " -o nodes.tar.zst";
-  return input.empty() ? probe : probe + "\ngpuforensics collect " + input + " nodes.tar.zst -o more.tar.zst";
-}
-
 }  // namespace gpuforensics::assess

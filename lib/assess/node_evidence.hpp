@@ -45,7 +45,4 @@ std::string hosts_text(const std::vector<std::string>& hosts);
 /// The name that reports show: empty for a node that nothing names, or its folder where several are unnamed.
 std::string shown_host(const std::string& key);
 
-/// The command that probes `hosts` and seals what it finds together with `input`.
-std::string collect_command(const std::string& input, const std::vector<std::string>& hosts);
-
 }  // namespace gpuforensics::assess

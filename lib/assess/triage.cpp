@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "assess/catalogue_entries.hpp"
+#include "assess/commands.hpp"
 #include "assess/compatibility/stack_check.hpp"
 #include "assess/described_events.hpp"
 #include "assess/drift.hpp"
@@ -73,7 +74,8 @@ extract::Citation proof_of(const Subject& subject, const std::vector<std::string
 class Checker {
  public:
   Checker(const attribute::Analysis& analysis, const CheckCatalogue& catalogue)
-      : evidence_(node_evidence(analysis)),
+      : analysis_(analysis),
+        evidence_(node_evidence(analysis)),
         subjects_(subjects_of(evidence_)),
         described_(describe_events(evidence_)),
         drift_(drift_between_nodes(analysis, catalogue)),
@@ -228,8 +230,7 @@ class Checker {
     } else if (gravest == Health::pass) {
       check.value = say(entry.value, subjects);
     }
-    if (!check.missing_hosts.empty())
-      check.collect = base::replace_all(entry.collect, "{collect}", collect_command("", evidence_.hosts));
+    if (!check.missing_hosts.empty()) check.collect = fill_command(entry.collect, analysis_, evidence_.hosts);
     check.omitted = check.observations.size() - std::min(check.observations.size(), most_observations);
     check.observations.resize(check.observations.size() - check.omitted);
     for (Observation& seen : check.observations) seen.host = shown_host(seen.host);
@@ -237,6 +238,7 @@ class Checker {
     std::erase(check.missing_hosts, "");
   }
 
+  const attribute::Analysis& analysis_;
   NodeEvidence evidence_;
   std::map<std::string, std::vector<Subject>> subjects_;
   std::vector<DescribedEvent> described_;

@@ -90,6 +90,7 @@ class Analyser::Sorted {
                                                  overrides_, catalogue(), analyser_.limits_)};
     incident::Incident& incident = analysis.incident;
     incident.job = job.id;
+    incident.is_job_id_certain = job.is_id_certain;
     if (incident.overrides.attempt.empty() && job.ids.size() > 1)
       incident.overrides.attempt = attempt_with_id(incident, job.id);
     require_evidence(incident);

@@ -6,6 +6,7 @@
 
 #include "base/collections.hpp"
 #include "base/text.hpp"
+#include "extract/platforms.hpp"
 #include "extract/vocabulary.hpp"
 #include "scan/log_formats.hpp"
 
@@ -125,10 +126,12 @@ void require_choice(std::string_view field, std::string_view value, const base::
                     "Use " + base::join({choices.begin(), choices.end()}, ", ") + ".");
 }
 
-Catalogue::Catalogue() : formats_(std::make_shared<scan::LogFormats>()) {}
+Catalogue::Catalogue()
+    : formats_(std::make_shared<scan::LogFormats>()), platforms_(std::make_shared<Platforms>()) {}
 
 void Catalogue::add(const base::Yaml& file) {
   formats_->add(file);
+  platforms_->add(file);
   const base::Yaml* kinds = file.find("kinds");
   if (kinds == nullptr) return;
   const std::size_t first_new = patterns_.size();

@@ -17,6 +17,8 @@ class LogFormats;
 
 namespace gpuforensics::extract {
 
+class Platforms;
+
 using base::Capture;
 using base::Captured;
 
@@ -59,9 +61,12 @@ class Catalogue {
   const std::vector<std::unique_ptr<Pattern>>& patterns() const { return patterns_; }
   /// The prefixes and exports that the same files describe.
   const scan::LogFormats& formats() const { return *formats_; }
+  /// Likewise the schedulers and GPU vendors.
+  const Platforms& platforms() const { return *platforms_; }
 
  private:
   std::shared_ptr<scan::LogFormats> formats_;
+  std::shared_ptr<Platforms> platforms_;
   std::vector<std::unique_ptr<Pattern>> patterns_;
   std::map<std::string, std::size_t, std::less<>> index_;
 };

@@ -39,6 +39,9 @@ struct SchedulerRecord {
   std::optional<int> gpus;
   /// Such as command, work_dir, stdout, image, exit_code and state (as the scheduler spells it).
   Fields details;
+  /// It describes one whole attempt of a job that goes by a number, as a batch system's records do. Otherwise
+  /// the job goes by a name, and several records may describe parts of one attempt, as in Kubernetes.
+  bool is_batch_job = false;
 };
 
 /// A name that the job's logs use for the machine that the node's evidence calls `host`: a pod's, say.

@@ -124,6 +124,13 @@ struct File {
 /// All the evidence, joined. It holds no conclusions.
 struct Incident {
   std::string job;
+  /// False where `job` is only a number in a file's name, which the scheduler may not know it by.
+  bool is_job_id_certain = false;
+  /// By their names in the rule files, such as "slurm" and "amd". Empty where the evidence does not show one.
+  std::string scheduler;
+  std::string gpu_vendor;
+  /// The one file that is a batch script of that scheduler. Empty if there is none, or several.
+  std::string batch_script;
   /// Empty if there is only node evidence.
   std::vector<Attempt> attempts;
   /// In order of file and line. Facts that were used up in the joining are not among them. A deque grows

@@ -106,8 +106,7 @@ questions:
         what: Versions of a good run
         measure: good_run
         any_of: [driver]
-        remedy: Give the bundle of a run that worked, collected with its nodes.
-        command: gpuforensics matrix {input} --good GOOD_BUNDLE
+        remedy: Give --good the bundle of a run that worked, collected with its nodes.
       - id: nccl_version
         what: The NCCL version that the job loaded
         mandatory: false
@@ -156,6 +155,7 @@ questions:
         mandatory: false
         measure: artifacts
         any_of: [dcgm_diag]
+        gpu_vendor: nvidia
         anywhere: true
         remedy: Run this on a suspect node once it is drained, since it loads the GPUs.
         command: dcgmi diag -r 3 -j > dcgm-diag.json

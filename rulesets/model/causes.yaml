@@ -1,5 +1,6 @@
 # Each sub-domain. 'check' is what would confirm it where the evidence does not decide, 'remedy' names its
-# usual repair in remedies.yaml, and 'proof' shows that the repair worked.
+# usual repair in remedies.yaml, and 'proof' shows that the repair worked. The names are part of the verdict's
+# format, and hold for any vendor's GPUs. A source's folder has the sub-domains that only its product has.
 causes:
   gpu_off_bus:
     domain: hardware
@@ -10,11 +11,11 @@ causes:
     device: gpu
     remedy: power_cycle
     check: &kernel_log
-      summary: "Read the kernel log for Xids, link events and kills."
-      command: "gpuforensics collect --nodes {suspect_hosts} --since 1d"
+      summary: "Read the kernel log for GPU faults, link events and kills."
+      command: "{collect_from_nodes}"
     proof: &gpu_proof
-      summary: "Prove the repair before the node returns."
-      command: "ssh {host} dcgmi diag -r 3"
+      summary: "Prove the repair before the node returns.[ {where_gpu_tools_are}]"
+      command: "{test_gpus}"
   gpu_memory:
     domain: hardware
     title: an uncorrectable error in GPU memory
@@ -25,10 +26,10 @@ causes:
     remedy: reset
     check:
       summary: "Look for uncorrectable errors and pending remaps."
-      command: "ssh {host} nvidia-smi -q -d ECC,ROW_REMAPPER"
+      command: "{show_gpu_memory_errors}"
     proof:
-      summary: "Prove the repair: no remap may be pending, and the memory test must pass."
-      command: "ssh {host} 'nvidia-smi -q -d ROW_REMAPPER && dcgmi diag -r 3'"
+      summary: "Prove the repair: no remap may be pending, and the memory test must pass.[ {where_gpu_tools_are}]"
+      command: "{test_gpu_memory}"
   gpu_firmware:
     domain: hardware
     title: GPU firmware that stopped answering
@@ -49,10 +50,10 @@ causes:
     remedy: cooling
     check: &clocks
       summary: "Compare the GPUs' clocks and temperatures under load."
-      command: "gpuforensics collect --nodes {suspect_hosts} --since 1h"
+      command: "gpuforensics triage --nodes {suspect_hosts}"
     proof: &load_proof
-      summary: "Prove the repair: under load the GPU must hold its peers' clock."
-      command: "ssh {host} dcgmi diag -r targeted_stress"
+      summary: "Prove the repair: under load the GPU must hold its peers' clock.[ {where_gpu_tools_are}]"
+      command: "{stress_gpus}"
   gpu_power:
     domain: hardware
     title: a GPU short of power
@@ -84,8 +85,8 @@ causes:
     remedy: reseat_card
     check: *kernel_log
     proof:
-      summary: "Prove the repair: the link must run at its full width without errors."
-      command: "ssh {host} dcgmi diag -r pcie"
+      summary: "Prove the repair: the link must run at its full width without errors.[ {where_gpu_tools_are}]"
+      command: "{test_pcie}"
   host_hardware:
     domain: hardware
     title: a faulty CPU or host memory
@@ -96,7 +97,7 @@ causes:
     check: *kernel_log
     proof:
       summary: "Prove the repair: after a memory test, no new errors may be counted."
-      command: "ssh {host} sudo ras-mc-ctl --error-count"
+      command: "{count_memory_errors}"
   node_lost:
     domain: hardware
     mechanism: node_loss
@@ -107,44 +108,9 @@ causes:
     remedy: find_node
     check:
       summary: "See whether the scheduler lost a node."
-      command: "sinfo -R[ -n {suspect_hosts}]"
-      kubernetes: "kubectl get nodes"
+      command: "{list_lost_nodes}"
     proof: *gpu_proof
 
-  nvlink:
-    domain: fabric
-    mechanism: device_fault
-    title: a failed NVLink
-    hardware: true
-    retry: "yes"
-    excludes_host: true
-    device: gpu
-    remedy: reset_fabric
-    check: *kernel_log
-    proof: &nvlink_proof
-      summary: "Prove the repair: every link must be up, and count no errors under load."
-      command: "ssh {host} 'dcgmi diag -r 3 && nvidia-smi nvlink -s && nvidia-smi nvlink -e'"
-  nvlink_signal_integrity:
-    domain: fabric
-    mechanism: device_fault
-    title: an NVLink with a poor signal
-    hardware: true
-    retry: "yes"
-    excludes_host: true
-    device: gpu
-    remedy: reseat_nvlink
-    check: *kernel_log
-    proof: *nvlink_proof
-  nvswitch:
-    domain: fabric
-    mechanism: device_fault
-    title: a failed NVSwitch
-    hardware: true
-    retry: "yes"
-    excludes_host: true
-    remedy: reset_fabric
-    check: *kernel_log
-    proof: *nvlink_proof
   link_down:
     domain: fabric
     title: a network port that went down
@@ -155,10 +121,10 @@ causes:
     remedy: reseat
     check: &ports
       summary: "Read the ports' states and error counters, and the kernel logs."
-      command: "gpuforensics collect --nodes {suspect_hosts} --since 1d"
+      command: "{collect_from_nodes}"
     proof: &port_proof
-      summary: "Prove the repair: run nccl-tests across the node, and see that its ports are up and count no new errors."
-      command: "gpuforensics collect --nodes {host} --since 10m"
+      summary: "Prove the repair: run a collective benchmark across the node, and see that its ports are up and count no new errors."
+      command: "gpuforensics triage --nodes {host}"
   link_flap:
     domain: fabric
     title: a network port that flaps
@@ -209,23 +175,10 @@ causes:
     remedy: match_driver
     check:
       summary: "Compare the loaded module with its libraries."
-      command: "ssh {host} 'cat /proc/driver/nvidia/version; nvidia-smi'"
+      command: "{show_driver_versions}"
     proof:
-      summary: "Prove the repair: nvidia-smi must list every GPU."
-      command: "ssh {host} nvidia-smi"
-  fabric_manager:
-    domain: software
-    title: Fabric Manager or IMEX not running
-    hardware: false
-    retry: "yes"
-    excludes_host: true
-    remedy: restart_fabric_manager
-    check:
-      summary: "See whether Fabric Manager runs."
-      command: "ssh {host} systemctl status nvidia-fabricmanager"
-    proof:
-      summary: "Prove the repair: each GPU's fabric state must be Completed."
-      command: "ssh {host} 'nvidia-smi -q | grep -A2 Fabric'"
+      summary: "Prove the repair: every GPU must be listed.[ {where_gpu_tools_are}]"
+      command: "{list_gpus}"
   version_drift:
     domain: software
     title: nodes that run different versions
@@ -235,6 +188,7 @@ causes:
     remedy: align_versions
     check:
       summary: "Compare the nodes' versions with 'gpuforensics diff' on this evidence."
+      command: "gpuforensics diff {input}"
     proof:
       summary: "Prove the repair: collect again, and 'gpuforensics diff' must show no drift."
   library:
@@ -244,7 +198,7 @@ causes:
     retry: "no"
     remedy: fix_environment
     check:
-      summary: "Compare the environment with one that works: 'gpuforensics diff GOOD BAD'."
+      summary: "Compare the environment with one that works: give 'gpuforensics diff' the bundles of both."
 
   exception:
     domain: job
@@ -270,7 +224,7 @@ causes:
     remedy: use_less_memory
     check:
       summary: "See whether the kernel's OOM killer sent it."
-      command: "ssh {host} \"journalctl -k | grep -i 'killed process'\""
+      command: "{find_memory_kills}"
   cuda_fault:
     domain: job
     title: a GPU kernel of the job that faulted
@@ -279,7 +233,7 @@ causes:
     device: gpu
     remedy: debug_kernel
     check:
-      summary: "Run again on other nodes with CUDA_LAUNCH_BLOCKING=1: a fault of the job's own comes back at the same place."
+      summary: "Run again on other nodes[ with {serial_kernels_setting}]: a fault of the job's own comes back at the same place."
   dataloader:
     domain: job
     title: a failure in loading data
@@ -300,7 +254,7 @@ causes:
     retry: "no"
     remedy: debug_crash
     check:
-      summary: "Run again with PYTHONFAULTHANDLER=1, so that a crash prints its stack."
+      summary: "Run again with a core file[ or {crash_stack_setting}], so that a crash leaves its stack."
   collective_mismatch:
     domain: job
     title: ranks that called different collectives
@@ -308,7 +262,7 @@ causes:
     retry: "no"
     remedy: fix_collectives
     check: &dumps
-      summary: "Run again with Flight Recorder on: its dumps show who never arrived, or called something else."
+      summary: "Run again with {collective_recorder} on: its dumps show who never arrived, or called something else."
       command: "gpuforensics collect --print-env"
   rank_stalled:
     domain: job
@@ -325,7 +279,7 @@ causes:
     retry: "no"
     remedy: fix_network
     check:
-      summary: "Run again with NCCL_DEBUG=INFO, which prints the interface that NCCL chose and the call that failed."
+      summary: "Run again with the collective library's own log on[ ({network_log_setting})], which prints the interface that it chose and the call that failed."
   shm:
     domain: job
     title: too little shared memory
@@ -349,7 +303,7 @@ causes:
     remedy: fix_devices
     check:
       summary: "See which GPUs the node has, their compute mode, and who holds them."
-      command: "ssh {host} nvidia-smi"
+      command: "{list_gpus}"
   rendezvous:
     domain: job
     title: a job that never formed
@@ -375,8 +329,7 @@ causes:
     remedy: check_progress
     check: &accounting
       summary: "Ask the scheduler how the job ended."
-      command: "sacct -D -j {job} -o JobID,State,ExitCode,End"
-      kubernetes: "kubectl get events"
+      command: "{show_job_ending}"
   preempted:
     domain: scheduler
     title: preemption

@@ -27,7 +27,7 @@ prefixes:
     examples:
       - {line: '[2025-03-27 06:41:02 DP1 TP0] text', expect: {time: '2025-03-27T06:41:02', rank: '', message: text}}
 
-  # kubectl --timestamps, GitHub Actions, Azure Pipelines and Jenkins all write one.
+  # Container runtimes and CI services put one in front of every line.
   - id: prefix.logger.date_with_zone
     layer: carrier
     form: ['{zoned_time} ', '[{zoned_time}] ']

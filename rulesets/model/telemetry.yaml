@@ -48,8 +48,3 @@ kinds:
     role: notice
     on: node
     says: "the metrics of[ {gpus} on] {host} departed from their own past: {signs}"
-  - id: telemetry.xid
-    role: notice
-    on: node
-    says: "{device} reported Xid {code}[ ({name})] to DCGM"
-    fields: {xid: true}

@@ -81,6 +81,10 @@ class Names {
         remedies_(keys_of(ruleset.remedies)),
         tables_(keys_of(ruleset.tables)),
         fields_(computed_fields.begin(), computed_fields.end()) {
+    // "nvidia.restart_imex" is asked for as "restart_imex".
+    for (const auto& remedy : ruleset.remedies)
+      remedies_.push_back(remedy.first.substr(remedy.first.find('.') + 1));
+    base::sort_unique(remedies_);
     for (const auto& pattern : ruleset.catalogue.patterns()) add(*pattern);
     for (const auto& table : ruleset.tables) base::append(fields_, table.second.columns);
     for (const Rule& rule : ruleset.rules) add(rule);
@@ -191,6 +195,18 @@ class Names {
   Words read_;
 };
 
+/// A built-in rule may name one that a site has disabled, and then stays where it is.
+void check_rule_order(const std::vector<Rule>& rules) {
+  Words ids;
+  ids.reserve(rules.size());
+  for (const Rule& rule : rules) ids.push_back(rule.id);
+  for (const Rule& rule : rules) {
+    const base::Yaml* after = rule.source.find("after");
+    if (after != nullptr && !after->place().starts_with("rulesets/"))
+      require_known(after->text(), ids, "rule", after->place());
+  }
+}
+
 }  // namespace
 
 void check_references(const Ruleset& ruleset) {
@@ -199,6 +215,7 @@ void check_references(const Ruleset& ruleset) {
   for (const Rule& rule : ruleset.rules) names.check(rule);
   for (const auto& [name, cause] : ruleset.causes)
     names.check_value("remedy", cause.remedy, "the cause " + name);
+  check_rule_order(ruleset.rules);
   for (const auto& [name, table] : ruleset.tables) {
     for (const auto& [key, cells] : table.rows) {
       for (std::size_t i = 0; i < cells.size(); ++i)

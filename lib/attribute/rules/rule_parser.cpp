@@ -4,8 +4,10 @@
 
 #include <array>
 
+#include "base/collections.hpp"
 #include "base/text.hpp"
 #include "base/yaml_values.hpp"
+#include "extract/platforms.hpp"
 
 namespace gpuforensics::attribute {
 namespace {
@@ -70,16 +72,32 @@ Effect parse_effect(const base::Yaml& yaml) {
   return effect;
 }
 
-ActionTemplate parse_step(const base::Yaml& yaml) {
-  yaml.allow_keys({"kind", "summary", "command", "kubernetes", "needs"});
-  return {yaml.text_or("kind"), yaml.at("summary").text(), yaml.text_or("command"),
-          yaml.text_or("kubernetes"), yaml.text_or("needs")};
+ActionTemplate parse_step(const base::Yaml& yaml, const extract::Platforms& platforms) {
+  ActionTemplate step{.kind = yaml.text_or("kind"),
+                      .summary = yaml.at("summary").text(),
+                      .command = yaml.text_or("command"),
+                      .needs = yaml.text_or("needs")};
+  std::vector<std::string> keys{"kind", "summary", "command", "needs"};
+  for (const auto& scheduler : platforms.schedulers()) {
+    keys.push_back(scheduler.first);
+    if (const base::Yaml* command = yaml.find(scheduler.first))
+      step.scheduler_commands[scheduler.first] = command->text();
+  }
+  for (const base::Yaml& member : yaml.members()) {
+    if (base::has(keys, member.key())) continue;
+    const std::optional<std::string> guess = base::closest(member.key(), keys);
+    throw member.error(
+        fmt::format("unknown key '{}'", member.key()),
+        guess ? fmt::format("Did you mean '{}'?", *guess) : "Use " + base::join(keys, ", ") + ".");
+  }
+  return step;
 }
 
 }  // namespace
 
 Rule parse_rule(const base::Yaml& entry, const Condition::Macros& macros) {
-  entry.allow_keys({"id", "why", "stage", "when", "given", "unless", "then", "examples", "disabled"});
+  entry.allow_keys(
+      {"id", "why", "stage", "after", "when", "given", "unless", "then", "examples", "disabled"});
   Rule rule{.id = entry.at("id").text(),
             .why = std::string(base::trim(entry.at("why").text())),
             .stage = static_cast<Stage>(entry.at("stage").choice({"early", "filter", "refine"})),
@@ -147,7 +165,7 @@ void parse_table(const base::Yaml& entry, Table& table) {
   }
 }
 
-Cause parse_cause(const base::Yaml& entry) {
+Cause parse_cause(const base::Yaml& entry, const extract::Platforms& platforms) {
   entry.allow_keys({"domain", "mechanism", "title", "hardware", "retry", "excludes_host", "device", "remedy",
                     "check", "proof"});
   entry.at("domain").choice({"hardware", "fabric", "software", "job", "infrastructure", "scheduler"});
@@ -163,16 +181,16 @@ Cause parse_cause(const base::Yaml& entry) {
   }
   if (!cause.device.empty()) entry.at("device").choice({"gpu", "nic"});
   if (entry.at("hardware").text() != "unknown") cause.hardware = entry.at("hardware").boolean();
-  if (const base::Yaml* check = entry.find("check")) cause.check = parse_step(*check);
-  if (const base::Yaml* proof = entry.find("proof")) cause.proof = parse_step(*proof);
+  if (const base::Yaml* check = entry.find("check")) cause.check = parse_step(*check, platforms);
+  if (const base::Yaml* proof = entry.find("proof")) cause.proof = parse_step(*proof, platforms);
   return cause;
 }
 
-std::vector<ActionTemplate> parse_remedy(const base::Yaml& entry) {
+std::vector<ActionTemplate> parse_remedy(const base::Yaml& entry, const extract::Platforms& platforms) {
   std::vector<ActionTemplate> steps;
   for (const base::Yaml& step : entry.items()) {
     step.at("kind");
-    steps.push_back(parse_step(step));
+    steps.push_back(parse_step(step, platforms));
   }
   return steps;
 }

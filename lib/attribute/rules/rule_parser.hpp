@@ -10,7 +10,7 @@ Rule parse_rule(const base::Yaml& entry, const Condition::Macros& macros);
 /// A row of the propagation table runs as a rule that demotes, in the stage `refine`.
 Rule parse_propagation(const base::Yaml& row);
 void parse_table(const base::Yaml& entry, Table& table);
-Cause parse_cause(const base::Yaml& entry);
-std::vector<ActionTemplate> parse_remedy(const base::Yaml& entry);
+Cause parse_cause(const base::Yaml& entry, const extract::Platforms& platforms);
+std::vector<ActionTemplate> parse_remedy(const base::Yaml& entry, const extract::Platforms& platforms);
 
 }  // namespace gpuforensics::attribute

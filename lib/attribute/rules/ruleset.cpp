@@ -48,6 +48,35 @@ void add_rules(const base::Yaml* entries, Parse parse, std::vector<Rule>& rules)
   }
 }
 
+/// Moves each rule that has `after` to just behind the rule that it names, unless it already runs later.
+void move_rules_after_others(std::vector<Rule>& rules) {
+  std::vector<std::string> ids;
+  for (const Rule& rule : rules) {
+    if (rule.source.find("after") != nullptr) ids.push_back(rule.id);
+  }
+  const auto named = [&rules](const std::string& id) {
+    return std::find_if(rules.begin(), rules.end(), [&](const Rule& rule) { return rule.id == id; });
+  };
+  for (const std::string& id : ids) {
+    const auto rule = named(id);
+    const auto other = named(rule->source.at("after").text());
+    if (other != rules.end() && other > rule) std::rotate(rule, rule + 1, other + 1);
+  }
+}
+
+/// A site's NAME replaces the built-in "amd.NAME", "slurm.NAME" and so on too, but not the site's own.
+/// `sites_own` gathers the names that the site's files define.
+template <typename ByName>
+void drop_platform_versions(const std::vector<base::Yaml>& entries, std::set<std::string>& sites_own,
+                            ByName& known) {
+  for (const base::Yaml& entry : entries) {
+    sites_own.insert(entry.key());
+    std::erase_if(known, [&](const auto& other) {
+      return other.first.ends_with("." + entry.key()) && !sites_own.contains(other.first);
+    });
+  }
+}
+
 std::shared_ptr<const Ruleset> build_ruleset(const std::vector<std::string>& folders) {
   auto ruleset = std::make_shared<Ruleset>();
   std::vector<base::Yaml> files;
@@ -75,22 +104,36 @@ std::shared_ptr<const Ruleset> build_ruleset(const std::vector<std::string>& fol
   Condition::Macros macros;
   for (const base::Yaml& file : files) {
     file.allow_keys({"version", "artifact", "kinds", "prefixes", "log_formats", "macros", "tables", "rules",
-                     "propagation", "causes", "remedies"});
+                     "propagation", "causes", "remedies", "snippets", "schedulers", "gpu_vendors"});
+    ruleset->catalogue.add(file);
     for (const base::Yaml& macro : members_in(file, "macros")) macros[macro.key()] = macro;
   }
-  for (const base::Yaml& file : files) {
-    ruleset->catalogue.add(file);
+  const extract::Platforms& platforms = ruleset->catalogue.platforms();
+  std::set<std::string> site_remedies;
+  std::set<std::string> site_snippets;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    const base::Yaml& file = files[i];
+    const bool is_sites = i >= names.size();
+    // A site's rule then takes the place of a built-in one where that has come to stand.
+    if (i == names.size()) move_rules_after_others(ruleset->rules);
     for (const base::Yaml& table : members_in(file, "tables"))
       parse_table(table, ruleset->tables[table.key()]);
     for (const base::Yaml& cause : members_in(file, "causes"))
-      ruleset->causes[cause.key()] = parse_cause(cause);
+      ruleset->causes[cause.key()] = parse_cause(cause, platforms);
+    if (is_sites) {
+      drop_platform_versions(members_in(file, "remedies"), site_remedies, ruleset->remedies);
+      drop_platform_versions(members_in(file, "snippets"), site_snippets, ruleset->snippets);
+    }
     for (const base::Yaml& remedy : members_in(file, "remedies"))
-      ruleset->remedies[remedy.key()] = parse_remedy(remedy);
+      ruleset->remedies[remedy.key()] = parse_remedy(remedy, platforms);
+    for (const base::Yaml& snippet : members_in(file, "snippets"))
+      ruleset->snippets[snippet.key()] = snippet.texts();
     add_rules(
         file.find("rules"), [&](const base::Yaml& entry) { return parse_rule(entry, macros); },
         ruleset->rules);
     add_rules(file.find("propagation"), parse_propagation, ruleset->rules);
   }
+  move_rules_after_others(ruleset->rules);
   std::stable_sort(ruleset->rules.begin(), ruleset->rules.end(),
                    [](const Rule& a, const Rule& b) { return a.stage < b.stage; });
   // The built-in files alone are checked by 'rules test', not at every start.

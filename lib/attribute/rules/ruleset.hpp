@@ -76,7 +76,8 @@ struct ActionTemplate {
   std::string kind;
   std::string summary;
   std::string command;
-  std::string kubernetes_command;  // where it differs
+  /// By scheduler, where the command differs.
+  std::map<std::string, std::string, std::less<>> scheduler_commands;
   /// The step is left out unless this field is known.
   std::string needs;
 };
@@ -105,6 +106,8 @@ struct Ruleset {
   std::map<std::string, Table, std::less<>> tables;
   std::map<std::string, Cause, std::less<>> causes;
   std::map<std::string, std::vector<ActionTemplate>, std::less<>> remedies;
+  /// Named pieces of commands and sentences. Of each, the first wording whose fields are known is used.
+  std::map<std::string, std::vector<std::string>, std::less<>> snippets;
   std::unique_ptr<extract::Extractor> extractor;
 };
 

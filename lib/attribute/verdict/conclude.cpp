@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "attribute/verdict/actions.hpp"
 #include "attribute/verdict/exclusion.hpp"
 #include "attribute/verdict/gaps.hpp"
 #include "attribute/verdict/judge.hpp"
@@ -109,7 +110,7 @@ void restore_original_lines(const incident::Incident& incident, Verdict& verdict
     // Advice can name the line to look at.
     const extract::Citation& first = verdict.root_cause.evidence.front();
     for (Action& action : verdict.actions) {
-      for (std::string* text : {&action.summary, &action.command}) {
+      for (std::string* text : {&action.summary, &action.command, &action.command_with_input}) {
         *text = base::replace_all(*text, fmt::format("{}:{}", first.file, first.line),
                                   fmt::format("{}:{}", first.file, incident::original_line(incident, first)));
       }
@@ -142,7 +143,9 @@ Verdict conclude(incident::Incident& incident, const Ruleset& ruleset) {
     if (i != chosen && is_in_window(incident.attempts[i], incident)) others.push_back(&judgements[i].verdict);
   }
   exclude_for_other_attempts(others, ruleset, verdict);
-  describe_evidence(incident, incident.attempts.empty() ? nullptr : &incident.attempts[chosen], verdict);
+  withhold_resubmission(ruleset, verdict);
+  describe_evidence(incident, incident.attempts.empty() ? nullptr : &incident.attempts[chosen], ruleset,
+                    verdict);
 
   const auto& bundles = incident.input.bundles;
   verdict.partial = incident.input.damaged || std::any_of(bundles.begin(), bundles.end(),

@@ -6,7 +6,7 @@
 #include <array>
 #include <set>
 
-#include "attribute/verdict/actions.hpp"
+#include "attribute/advice/steps.hpp"
 #include "attribute/verdict/proof.hpp"
 #include "base/collections.hpp"
 #include "base/hostlist.hpp"
@@ -18,15 +18,6 @@ namespace {
 bool is_node_cause(const Ruleset& ruleset, std::string_view name) {
   const Cause* cause = base::lookup(ruleset.causes, name);
   return cause != nullptr && cause->excludes_host;
-}
-
-std::vector<Action> steps_of_remedy(std::string_view name, const Ruleset& ruleset, const Verdict& verdict) {
-  std::vector<Action> actions;
-  if (const std::vector<ActionTemplate>* steps = base::lookup(ruleset.remedies, name)) {
-    for (const ActionTemplate& step : *steps)
-      actions.push_back(make_action(step, verdict.root_cause, verdict));
-  }
-  return actions;
 }
 
 /// The causes that put a node into `exclude_hosts`, each with what its own verdict says of it.
@@ -74,7 +65,7 @@ void withhold_unproven_repair(const Ruleset& ruleset, Verdict& verdict) {
   constexpr std::array<std::string_view, 3> harmless{"drain", "resubmit", "investigate"};
   std::erase_if(verdict.actions, [&](const Action& action) { return !base::has(harmless, action.kind); });
   const std::vector<Action> steps =
-      steps_of_remedy(verdict.root_cause.proof == Proof::denied ? "denied" : "unproven", ruleset, verdict);
+      remedy_actions(verdict.root_cause.proof == Proof::denied ? "denied" : "unproven", ruleset, verdict);
   verdict.actions.insert(verdict.actions.begin(), steps.begin(), steps.end());
   verdict.retry = Retry::unknown;
 }
@@ -82,7 +73,7 @@ void withhold_unproven_repair(const Ruleset& ruleset, Verdict& verdict) {
 void exclude_for_other_attempts(const std::vector<const Verdict*>& others, const Ruleset& ruleset,
                                 Verdict& verdict) {
   const bool excluded_before = !verdict.exclude_hosts.empty();
-  const std::vector<Action> old_resubmission = steps_of_remedy("resubmit_elsewhere", ruleset, verdict);
+  const std::vector<Action> old_resubmission = remedy_actions("resubmit_elsewhere", ruleset, verdict);
   std::vector<Action> drains;
   for (const Verdict* other : others) {
     if (other->exclude_hosts.empty()) continue;
@@ -99,6 +90,8 @@ void exclude_for_other_attempts(const std::vector<const Verdict*>& others, const
     if (added.empty()) continue;
     base::append(verdict.exclude_hosts, added);
     base::append(verdict.workload.node_names, other->workload.node_names);
+    base::append(verdict.workload.pod_hosts, other->workload.pod_hosts);
+    base::sort_unique(verdict.workload.pod_hosts);
     for (Action action : other->actions) {
       if (action.kind != "drain") continue;
       action.summary =
@@ -117,7 +110,7 @@ void exclude_for_other_attempts(const std::vector<const Verdict*>& others, const
   const auto after_drains = std::find_if(verdict.actions.begin(), verdict.actions.end(),
                                          [](const Action& action) { return action.kind != "drain"; });
   verdict.actions.insert(after_drains, drains.begin(), drains.end());
-  base::append(verdict.actions, steps_of_remedy("resubmit_elsewhere", ruleset, verdict));
+  base::append(verdict.actions, remedy_actions("resubmit_elsewhere", ruleset, verdict));
 }
 
 std::vector<std::string> wholly_collected_hosts(const bundle::InputReport& input) {

@@ -61,6 +61,12 @@ void gather_places(const EventGroup& group, Finding& finding) {
   base::sort_unique(finding.ranks);
 }
 
+bool is_aftermath(const JudgedEvent& item, const extract::Pattern& pattern) {
+  return item.kind->on_node || item.mechanism == extract::Mechanism::absence ||
+         pattern.speaker != extract::Pattern::Speaker::process || item.stored("scheduler") == "true" ||
+         item.stored("aftermath") == "true";
+}
+
 /// A line of the evidence can stand for these; in a list of details they are noise.
 bool is_bookkeeping(std::string_view field) {
   return base::has(
@@ -171,6 +177,10 @@ Finding make_finding(const EventGroup& group, const Ruleset& ruleset, const inci
                   .reason = rule != nullptr ? rule->why : "",
                   .time = first.event->time,
                   .time_raw = first.event->stamp_text};
+  if (const auto* pattern = ruleset.catalogue.find(finding.kind)) {
+    finding.artifact = pattern->artifact;
+    finding.is_aftermath = is_aftermath(first, *pattern);
+  }
   incident::complete_device(incident, finding.place);
   finding.gpu_serial = incident::serial_of(incident, finding.place);
   gather_places(group, finding);

@@ -6,10 +6,11 @@
 #include <map>
 #include <set>
 
+#include "attribute/advice/steps.hpp"
 #include "attribute/verdict/coverage.hpp"
 #include "base/collections.hpp"
-#include "base/hostlist.hpp"
 #include "base/text.hpp"
+#include "extract/platforms.hpp"
 #include "incident/join/left_out.hpp"
 #include "incident/time/zone_doubt.hpp"
 #include "incident/wording.hpp"
@@ -21,22 +22,14 @@ using Status = bundle::Record::Status;
 
 constexpr std::size_t most_gaps = 50;
 
-std::string collect_command(const std::vector<std::string>& hosts, const Verdict& verdict) {
-  const auto is_plain = [](const std::string& host) {
-    return !host.starts_with('-') && base::shell_quote(host) == host;
-  };
-  if (hosts.empty() || !std::all_of(hosts.begin(), hosts.end(), is_plain))
-    return "gpuforensics collect --local";
-  std::string command = "gpuforensics collect --nodes " + base::shell_quote(base::format_hostlist(hosts));
-  if (verdict.workload.start) {
-    command += " --since " + base::format_time(std::chrono::floor<std::chrono::minutes>(
-                                 *verdict.workload.start - std::chrono::minutes(5)));
-  }
-  return command;
+Gap with_commands(Gap gap, Action commands) {
+  gap.command = std::move(commands.command);
+  gap.command_with_input = std::move(commands.command_with_input);
+  return gap;
 }
 
 void add_node_gap(const incident::Incident& incident, std::string_view type, std::string_view name,
-                  std::string why, Verdict& verdict) {
+                  std::string why, const Ruleset& ruleset, Verdict& verdict) {
   const auto coverage = std::find_if(verdict.coverage.begin(), verdict.coverage.end(),
                                      [&](const Coverage& c) { return c.type == type; });
   const bool has_some = coverage != verdict.coverage.end();
@@ -57,9 +50,28 @@ void add_node_gap(const incident::Incident& incident, std::string_view type, std
                             "it names none; put it in a folder called after its host"});
     return;
   }
+  Gap gap{
+      .what = fmt::format("the {}{}", name, missing.empty() ? "" : " of " + incident::name_hosts(missing)),
+      .why = std::move(why),
+      .hosts = missing};
   verdict.gaps.push_back(
-      {fmt::format("the {}{}", name, missing.empty() ? "" : " of " + incident::name_hosts(missing)),
-       std::move(why), collect_command(missing, verdict), missing});
+      with_commands(std::move(gap), snippet_commands("collect_from_nodes", missing, ruleset, verdict)));
+}
+
+void add_gpu_state_gap(const incident::Incident& incident, const Ruleset& ruleset, Verdict& verdict) {
+  const auto& vendors = ruleset.catalogue.platforms().gpu_vendors();
+  const extract::GpuVendorTraits* vendor = base::lookup(vendors, verdict.workload.gpu_vendor);
+  if (vendor != nullptr) {
+    add_node_gap(incident, vendor->state_artifact, vendor->state_name, "it shows each GPU's state", ruleset,
+                 verdict);
+    return;
+  }
+  const auto was_tried = [&](const bundle::Record& record) {
+    return std::any_of(vendors.begin(), vendors.end(),
+                       [&](const auto& known) { return known.second.state_artifact == record.type; });
+  };
+  if (std::none_of(incident.input.records.begin(), incident.input.records.end(), was_tried))
+    add_node_gap(incident, "gpu_state", "GPU status report", "it shows each GPU's state", ruleset, verdict);
 }
 
 void add_rank_gap(const incident::Attempt& attempt, Verdict& verdict) {
@@ -116,13 +128,13 @@ void add_zone_gap(const incident::Incident& incident, const incident::Attempt& a
          fmt::format(
              "its times state none, and a zone {} away decides whether the fault in {} came just before "
              "the job's trouble; give it with --tz",
-             base::format_duration(doubt->difference), event.citation.file),
-         "gpuforensics attribute INPUT --tz ZONE"});
+             base::format_duration(doubt->difference), event.citation.file)});
     return;
   }
 }
 
-void add_clock_gaps(const incident::Incident& incident, const incident::Attempt& attempt, Verdict& verdict) {
+void add_clock_gaps(const incident::Incident& incident, const incident::Attempt& attempt,
+                    const Ruleset& ruleset, Verdict& verdict) {
   for (const incident::File& file : incident.files) {
     const bool is_unrelated =
         !file.first.nominal || (attempt.start.nominal && file.first.frame != attempt.start.frame);
@@ -138,7 +150,7 @@ void add_clock_gaps(const incident::Incident& incident, const incident::Attempt&
          fmt::format("the scheduler counts {}, and the evidence shows {}",
                      base::counted(static_cast<std::uint64_t>(*attempt.record->restarts), "restart"),
                      base::counted(incident.attempts.size(), "attempt")),
-         attempt.record->scheduler == "slurm" ? "sacct -D -P -j " + base::shell_quote(incident.job) : ""});
+         snippet_commands("list_attempts", {}, ruleset, verdict).command});
   }
 }
 
@@ -152,7 +164,7 @@ void add_recorded_gaps(const incident::Incident& incident, Verdict& verdict) {
   }
   for (const auto& [reason, records] : by_reason) {
     const bundle::Record& first = *records.front();
-    Gap gap{.why = first.reason, .command = first.remedy};
+    Gap gap{.why = first.reason, .remedy = first.remedy};
     for (const bundle::Record* record : records) {
       if (!record->host.empty()) gap.hosts.push_back(record->host);
     }
@@ -172,24 +184,20 @@ void add_recorded_gaps(const incident::Incident& incident, Verdict& verdict) {
 }  // namespace
 
 void describe_evidence(const incident::Incident& incident, const incident::Attempt* attempt,
-                       Verdict& verdict) {
+                       const Ruleset& ruleset, Verdict& verdict) {
   verdict.coverage = coverage_of(incident);
   if (verdict.domain != "none" && verdict.domain != "scheduler") {
     if (attempt != nullptr) add_rank_gap(*attempt, verdict);
     add_node_gap(incident, "kernel_log", "kernel log", "GPU, link and memory faults are recorded there",
-                 verdict);
-    if (verdict.hardware_implicated != false) {
-      const bool is_amd = verdict.root_cause.details.get("vendor") == "amd";
-      add_node_gap(incident, is_amd ? "amd_smi" : "nvidia_smi",
-                   is_amd ? "amd-smi report" : "nvidia-smi report", "it shows each GPU's state", verdict);
-    }
-    if (attempt != nullptr) add_clock_gaps(incident, *attempt, verdict);
+                 ruleset, verdict);
+    if (verdict.hardware_implicated != false) add_gpu_state_gap(incident, ruleset, verdict);
+    if (attempt != nullptr) add_clock_gaps(incident, *attempt, ruleset, verdict);
     if (attempt != nullptr) add_zone_gap(incident, *attempt, verdict);
   }
   add_recorded_gaps(incident, verdict);
   if (attempt == nullptr) {
     verdict.gaps.push_back({"a job's logs", "without them nothing shows whether or how a job was hit",
-                            "gpuforensics collect --job JOB_ID"});
+                            snippet_commands("collect_failed_job", {}, ruleset, verdict).command});
   }
   if (verdict.gaps.size() > most_gaps) {
     verdict.omitted.gaps = verdict.gaps.size() - most_gaps;

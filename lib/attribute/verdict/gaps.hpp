@@ -1,11 +1,11 @@
 #pragma once
 
-#include "attribute/verdict/verdict.hpp"
+#include "attribute/rules/ruleset.hpp"
 
 namespace gpuforensics::attribute {
 
 /// Fills the verdict's `coverage` and `gaps`. `attempt` is null if there is only node evidence.
 void describe_evidence(const incident::Incident& incident, const incident::Attempt* attempt,
-                       Verdict& verdict);
+                       const Ruleset& ruleset, Verdict& verdict);
 
 }  // namespace gpuforensics::attribute

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "attribute/advice/job_words.hpp"
+#include "attribute/advice/steps.hpp"
 #include "attribute/detectors/detector.hpp"
 #include "attribute/graph/chain.hpp"
 #include "attribute/graph/engine.hpp"
@@ -54,7 +56,7 @@ void list_candidates(const JudgedEvent& clue, const Finding& basis, const Rulese
     candidate.sub_domain = name;
     candidate.summary = cause->title;
     candidate.reason = basis.summary;
-    const Action check = make_action(cause->check, basis, verdict);
+    const Action check = make_action(cause->check, basis, ruleset, verdict);
     candidate.decided_by = check.summary + (check.command.empty() ? "" : " " + check.command);
   }
 }
@@ -146,12 +148,7 @@ Workload workload_of(const incident::Incident& incident, const incident::Attempt
     base::sort_unique(workload.hosts);
     return workload;
   }
-  if (attempt->record) {
-    workload.cluster = attempt->record->cluster;
-    workload.scheduler = attempt->record->scheduler;
-    for (const std::string_view name : base::words(attempt->record->details.get("node_names")))
-      workload.node_names.emplace_back(name);
-  }
+  if (attempt->record) workload.cluster = attempt->record->cluster;
   workload.hosts = attempt->hosts;
   workload.ranks = attempt->world_size;
   if (!workload.ranks && !attempt->ranks.empty())
@@ -183,10 +180,14 @@ Judgement judge(const incident::Incident& incident, const incident::Attempt* att
   Verdict& verdict = judgement.verdict;
   verdict.explanation = run_rules(ruleset, JobRelevance(incident, attempt, items), items);
   verdict.workload = workload_of(incident, attempt);
+  describe_platform(incident, attempt, items, ruleset, verdict.workload);
   if (attempt != nullptr) describe_endings(*attempt, items, verdict);
   list_consequences(items, ruleset, incident, attempt, verdict);
   const std::vector<EventGroup> faults = group_faults(items);
   verdict.chain = list_links(faults, items, ruleset, incident);
+  verdict.workload.gpu_vendor = faults.empty()
+                                    ? incident.gpu_vendor
+                                    : gpu_vendor_of(*faults.front().front(), ruleset, incident.gpu_vendor);
   if (faults.empty()) {
     conclude_without_fault(items, ruleset, input, verdict);
   } else {

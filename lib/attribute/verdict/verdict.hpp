@@ -43,7 +43,13 @@ struct Finding {
   /// Its first event's fields, with what the rules decoded.
   extract::Fields details;
   Proof proof = Proof::unstated;
+  /// The type of artifact that its kind is declared to come from, such as "kernel_log".
+  std::string artifact;
+  /// It tells of the clean-up after a failure, or of a node, and is no error that a rank met itself.
+  bool is_aftermath = false;
 };
+
+inline bool is_from_kernel_log(const Finding& finding) { return finding.artifact == "kernel_log"; }
 
 /// One step in the chain from a cause to its symptoms.
 struct Link {
@@ -88,9 +94,12 @@ struct Coverage {
 struct Gap {
   std::string what;
   std::string why;
-  std::string command;  // or the setting that gets it
+  std::string command;  // safe to paste into a shell; may be empty
   std::vector<std::string> hosts;
   std::vector<base::Rank> ranks;
+  /// What to do about it, in sentences, where a collector said so.
+  std::string remedy;
+  std::string command_with_input;  // as an Action's
 };
 
 struct Action {
@@ -98,6 +107,9 @@ struct Action {
   std::string kind;
   std::string summary;
   std::string command;  // safe to paste into a shell; may be empty
+  /// A better command that names the input, with marks where its paths go. Analysis does not know them, so
+  /// this is never printed: `name_input` makes it the `command`.
+  std::string command_with_input;
 };
 
 /// Attempts other than the verdict's that ended the same way.
@@ -135,6 +147,12 @@ struct Workload {
   int attempts = 0;
   /// The hosts whose name in the scheduler has a domain, with it.
   std::vector<std::string> node_names;
+  /// The hosts that may be containers, whose names no command for a node can take. Sorted.
+  std::vector<std::string> pod_hosts;
+  /// Of the blamed GPU, or else of the job's. Empty if nothing shows it.
+  std::string gpu_vendor;
+  /// What commands about the job are made of, such as its script and its window. See job_words.hpp.
+  extract::Fields words;
 };
 
 struct Verdict {
@@ -181,6 +199,8 @@ struct Verdict {
   std::vector<std::string> whole_hosts;
   /// Every input was a sanitized bundle, so names are aliases.
   bool sanitized = false;
+  /// The input's paths, and the flags that say how to read it, as words for a shell. See `name_input`.
+  std::string input;
   std::string bundle_id;  // where the input was one bundle
   std::string ruleset_version;
   std::string ruleset_sha256;

@@ -42,6 +42,7 @@ Json write_coverage(const Coverage& coverage, bool with_every_name) {
 Json write(const Gap& gap) {
   return {{"what", gap.what},
           {"why", gap.why},
+          {"remedy", or_null(gap.remedy)},
           {"command", or_null(gap.command)},
           {"hosts", gap.hosts},
           {"ranks", gap.ranks}};
@@ -99,6 +100,7 @@ Json write(const Finding& finding) {
           {"rule", or_null(finding.rule)},
           {"reason", or_null(finding.reason)},
           {"kind", or_null(finding.kind)},
+          {"artifact", or_null(finding.artifact)},
           {"domain", or_null(finding.domain)},
           {"sub_domain", or_null(finding.sub_domain)},
           {"summary", or_null(finding.summary)},
@@ -182,7 +184,8 @@ Finding read_finding(const Json& value) {
                   .count = read_count(value, "count"),
                   .hosts = read_texts(value, "hosts"),
                   .ranks = read_ranks(value),
-                  .proof = enum_named(json_text(value, "proof"), Proof::collected).value_or(Proof::none)};
+                  .proof = enum_named(json_text(value, "proof"), Proof::collected).value_or(Proof::none),
+                  .artifact = json_text(value, "artifact")};
   if (const auto seconds = base::json_double(value, "time_uncertainty_s"); seconds && finding.time.nominal) {
     finding.time.earliest = *finding.time.nominal - base::from_seconds(*seconds);
     finding.time.latest = *finding.time.nominal + base::from_seconds(*seconds);
@@ -243,8 +246,8 @@ void read_lists(const Json& document, Verdict& verdict) {
                     read_ranks(item), read_list(item, "taken_for", read_group)};
   });
   verdict.gaps = read_list(document, "gaps", [](const Json& item) {
-    return Gap{json_text(item, "what"), json_text(item, "why"), json_text(item, "command"),
-               read_texts(item, "hosts"), read_ranks(item)};
+    return Gap{json_text(item, "what"),   json_text(item, "why"), json_text(item, "command"),
+               read_texts(item, "hosts"), read_ranks(item),       json_text(item, "remedy")};
   });
   verdict.actions = read_list(document, "actions", [](const Json& item) {
     return Action{json_text(item, "kind"), json_text(item, "summary"), json_text(item, "command")};

@@ -45,6 +45,7 @@ std::optional<int> allocated_gpus(std::string_view resources) {
 SchedulerRecord slurm_record(const SlurmFields& field, const Citation& citation,
                              std::vector<std::string> hosts) {
   SchedulerRecord record{citation, "slurm", field("JobID"), field("JobName"), field("Cluster")};
+  record.is_batch_job = true;
   record.state = slurm_state(field("State"));
   record.start = read_stamp(field("Start"));
   // Until a job ends, scontrol shows its time limit as its end.

@@ -141,9 +141,8 @@ IncidentRecord record_of(const attribute::Verdict& verdict) {
       verdict.domain == "ambiguous" || verdict.hardware_implicated != false ||
       base::has(std::array{"rank_stalled", "crash", "cuda_fault"}, verdict.sub_domain);
   // A job can print a node's fault, so one without proof casts no suspicion either.
-  const bool is_hearsay =
-      (verdict.hardware_implicated == true || verdict.root_cause.kind.starts_with("kernel.")) &&
-      !proves(verdict.root_cause.proof);
+  const bool is_hearsay = (verdict.hardware_implicated == true || is_from_kernel_log(verdict.root_cause)) &&
+                          !proves(verdict.root_cause.proof);
   if (may_be_the_node && !is_hearsay && record.faults.empty())
     record.suspect = base::short_host(verdict.root_cause.place.host);
   return record;

@@ -38,7 +38,7 @@ bool shows_node_fault(const attribute::Analysis& analysis) {
 bool needs_node_check(const Culprit& culprit) {
   const attribute::Finding& finding = *culprit.finding;
   return finding.proof == attribute::Proof::ending ||
-         (finding.proof == attribute::Proof::saved && finding.kind.starts_with("kernel."));
+         (finding.proof == attribute::Proof::saved && is_from_kernel_log(finding));
 }
 
 bool node_denies_fault(const std::string& host, base::Time time,

@@ -18,8 +18,6 @@ namespace {
 
 using IdSign = NumberInName::Sign;
 
-bool is_slurm_record(const extract::SchedulerRecord& record) { return record.scheduler == "slurm"; }
-
 std::set<std::string> ids_stated_in(const Evidence& evidence) {
   std::set<std::string> ids;
   for (const PlacedEvent& event : evidence.events) {
@@ -29,7 +27,7 @@ std::set<std::string> ids_stated_in(const Evidence& evidence) {
   // Many batch scripts print their own record with scontrol.
   std::set<std::string> recorded;
   for (const extract::SchedulerRecord& record : evidence.findings.job.records) {
-    if (is_slurm_record(record)) recorded.insert(listed_id(record.job));
+    if (record.is_batch_job) recorded.insert(listed_id(record.job));
   }
   return ids.empty() && recorded.size() == 1 ? recorded : ids;
 }
@@ -119,7 +117,7 @@ class IdFinder {
   void learn_known_ids() {
     for (const Evidence& evidence : evidences_) {
       for (const extract::SchedulerRecord& record : evidence.findings.job.records) {
-        if (!is_slurm_record(record)) {
+        if (!record.is_batch_job) {
           if (!record.job.empty()) workloads_.insert(record.job);
           continue;
         }

@@ -18,9 +18,9 @@ Listings::Listings(const Evidences& evidences) {
       ListedJob& job = jobs_[listed_id(records[i].job)];
       job.rows[file].records.push_back(i);
       job.footprint.absorb(footprint_of(records[i]));
-      if (first_workload_.empty() && records[i].scheduler != "slurm") first_workload_ = records[i].job;
+      if (first_workload_.empty() && !records[i].is_batch_job) first_workload_ = records[i].job;
       has_records_ = true;
-      job.is_whole_job |= records[i].scheduler == "slurm";
+      job.is_whole_job |= records[i].is_batch_job;
       if (records[i].details.has("raw_id")) job.other_ids.emplace(records[i].details.get("raw_id"));
     }
     for (std::size_t i = 0; i < evidence.events.size(); ++i) {
@@ -73,12 +73,12 @@ Listings::Rows Listings::rows_in(std::size_t file, const std::set<std::string>& 
 void drop_other_jobs_rows(Evidence& evidence, const std::set<std::string>& ids) {
   if (ids.empty()) return;
   const auto is_other = [&ids](std::string_view id) {
-    // Only Slurm's ids are numbers.
+    // Only a batch job's id is a number.
     return !id.empty() && base::is_digit(id.front()) && !ids.contains(listed_id(id)) &&
            !ids.contains(std::string(id.substr(0, id.find('_'))));
   };
   std::erase_if(evidence.findings.job.records, [&](const extract::SchedulerRecord& record) {
-    return record.scheduler == "slurm" && is_other(record.job);
+    return record.is_batch_job && is_other(record.job);
   });
   std::erase_if(evidence.events, [&](const PlacedEvent& event) {
     return is_listed_event(event) && is_other(event.fields.get("job"));

@@ -29,7 +29,7 @@ class Listings {
     Footprint footprint;
     /// The plain ids of an array's task, or of the components of a heterogeneous job.
     std::set<std::string> other_ids;
-    /// Slurm's records are of whole jobs. Kubernetes has several objects for one.
+    /// It is a batch job, whose records each describe a whole attempt.
     bool is_whole_job = false;
   };
 
@@ -41,7 +41,7 @@ class Listings {
   bool has_records() const { return has_records_; }
   bool has_rows(std::size_t file) const { return files_.contains(file); }
   Rows rows_in(std::size_t file, const std::set<std::string>& ids) const;
-  /// The first job of any scheduler but Slurm, or empty.
+  /// The first job that goes by a name and not by a number, or empty.
   const std::string& first_workload() const { return first_workload_; }
 
   /// The only job that was running, on one of the log's hosts if it names any, when the log began.
@@ -56,7 +56,7 @@ class Listings {
   std::multimap<std::pair<std::string, base::Duration>, const std::string*> by_start_;
 };
 
-/// Drops what a file says of Slurm jobs other than `ids` and their tasks, unless there are no `ids`.
+/// Drops what a file says of batch jobs other than `ids` and their tasks, unless there are no `ids`.
 void drop_other_jobs_rows(Evidence& evidence, const std::set<std::string>& ids);
 
 }  // namespace gpuforensics::incident

@@ -57,9 +57,8 @@ std::vector<SchedulerRecord> records_by_attempt(const Incident& incident, const 
     const bool follows_last = last != nullptr && record.start && last->end &&
                               at(record.start) >= at(last->end) && at(record.start) > at(last->start);
     // Without times, each row of one listing is an attempt of its own.
-    const bool is_next_row = last != nullptr && record.scheduler == "slurm" && !record.start &&
-                             !last->start && record.citation.file == last->citation.file &&
-                             record.job == last->job;
+    const bool is_next_row = last != nullptr && record.is_batch_job && !record.start && !last->start &&
+                             record.citation.file == last->citation.file && record.job == last->job;
     if (last == nullptr || follows_last || is_next_row) {
       attempts.push_back(std::move(record));
     } else {

@@ -8,6 +8,7 @@
 #include "incident/jobs/attempts.hpp"
 #include "incident/jobs/window.hpp"
 #include "incident/join/copied_kernel_lines.hpp"
+#include "incident/join/platforms.hpp"
 #include "incident/nodes/boots.hpp"
 #include "incident/ranks/devices.hpp"
 #include "incident/ranks/hosts.hpp"
@@ -96,6 +97,7 @@ Incident join(Evidences evidences, bundle::InputReport report, const bundle::Ove
   match_unnamed_hosts(evidences, incident);
   clocks.place_events(evidences);
   drop_copied_kernel_lines(evidences, catalogue, clocks, incident);
+  identify_platforms(evidences, catalogue.platforms(), incident);
   keep_window(evidences, clocks, incident.overrides);
 
   summarise_attempts(evidences, clocks, incident);

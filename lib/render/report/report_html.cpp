@@ -60,6 +60,7 @@ base::Json page_data(const ReportInput& dossier, const incident::Excerpts& excer
                   {"drift", assess::to_json(dossier.drift)}};
   data["verdict"].erase("explanation");
   fit_to_page(data);
+  data["input"] = base::or_null(analysis.verdict.input);
   data["timeline"] = timeline_part(analysis);
   data["ranks"] = ranks_part(dossier);
   data["topology"] = topology_part(analysis);

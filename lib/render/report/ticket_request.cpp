@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 
+#include "attribute/advice/steps.hpp"
 #include "base/collections.hpp"
 #include "base/text.hpp"
 #include "incident/nodes/node_view.hpp"
@@ -200,18 +201,20 @@ std::string request_background(const ReportInput& dossier) {
 std::string missing_attachments(const ReportInput& dossier, const BlamedPart& part) {
   const incident::Incident& incident = dossier.analysis.incident;
   const extract::Place& place = dossier.analysis.verdict.root_cause.place;
-  const bool is_amd = part.readings != nullptr && part.readings->text("vendor") == "amd";
+  const std::string& vendor = dossier.analysis.verdict.workload.gpu_vendor;
   std::string commands;
   const auto ask = [&](bool is_missing, std::string_view command, std::string_view what) {
     if (is_missing) commands += fmt::format("{:<34}# {}\n", command, what);
   };
   if (!place.nic.empty() && part.gpu == nullptr) {
-    ask(part.readings == nullptr || part.readings->latest("bit_error_rate") == nullptr,
-        "sudo mlxlink -d DEVICE -m -c", "the cable and the port's error counters");
-  } else if (is_amd) {
+    const std::string port = attribute::mellanox_port(dossier.analysis.verdict.root_cause);
+    ask(!port.empty() && (part.readings == nullptr || part.readings->latest("bit_error_rate") == nullptr),
+        fmt::format("sudo mlxlink -d {} -m -c ", base::shell_quote(port)),
+        "the cable and the port's error counters");
+  } else if (vendor == "amd") {
     ask(dossier.analysis.verdict.root_cause.gpu_serial.empty(), "sudo amd-smi static",
         "the part's serial and part numbers");
-  } else {
+  } else if (vendor == "nvidia") {
     ask(!has_format(incident, place.host, "node_report"), "sudo nvidia-bug-report.sh",
         "the driver's report, taken before any reboot");
     ask(part.readings == nullptr || part.readings->latest("part_number") == nullptr, "nvidia-smi -q",

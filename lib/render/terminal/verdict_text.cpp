@@ -150,12 +150,7 @@ void add_findings(std::string_view label, std::vector<Finding> findings, std::si
 std::vector<Finding> telling_symptoms(const Verdict& verdict) {
   std::vector<Finding> symptoms = verdict.symptoms;
   const auto key = [](const Finding& finding) {
-    const bool is_clean_up = finding.kind.starts_with("torchrun.") || finding.kind.starts_with("slurm.") ||
-                             finding.kind.starts_with("launcher.") || finding.kind.starts_with("record.") ||
-                             finding.kind == "torch.aborting" || finding.kind == "torch.watchdog_repeated" ||
-                             finding.kind.starts_with("kernel.") || finding.kind.starts_with("waits.") ||
-                             finding.kind == "nccl.remote_error";
-    return std::pair(is_clean_up, -static_cast<std::int64_t>(finding.ranks.size()));
+    return std::pair(finding.is_aftermath, -static_cast<std::int64_t>(finding.ranks.size()));
   };
   std::stable_sort(symptoms.begin(), symptoms.end(),
                    [&](const Finding& a, const Finding& b) { return key(a) < key(b); });
@@ -201,10 +196,10 @@ void add_gaps(const Verdict& verdict, Page& page) {
       std::any_of(verdict.actions.begin(), verdict.actions.end(), [](const attribute::Action& action) {
         return action.kind == "investigate" && action.command.starts_with("gpuforensics collect");
       });
-  if (listed > 0 && !next_step_collects && !verdict.gaps.front().command.empty() &&
-      verdict.gaps.front().command.size() < 2 * page.room()) {
-    page.verbatim("   " + verdict.gaps.front().command, Tone::command);
-  }
+  if (listed == 0) return;
+  const attribute::Gap& first = verdict.gaps.front();
+  page.say(first.remedy);
+  if (!next_step_collects && !first.command.empty()) page.verbatim("   " + first.command, Tone::command);
 }
 
 void add_actions(const Verdict& verdict, Page& page) {

@@ -67,7 +67,7 @@ rules:
   - id: follows.same-fault
     stage: refine
     why: This reports the same fault with less detail.
-    when: {is: fault, cause: {present: true}, any: [{pci: {present: false}}, {on: job}], kind: {not: python.exception}}
+    when: {is: fault, cause: {present: true}, any: [{pci: {present: false}}, {on: job}], not: {is: unknown_exception}}
     given: {where: {is: fault}, same: [cause], compatible: [host, rank, gpu, nic], different: [kind], stronger: true}
     then: merge
     examples:
@@ -75,26 +75,6 @@ rules:
           srun: error: Node failure on gpu-a03
           slurmstepd: error: *** STEP 8.0 ON gpu-a02 CANCELLED AT 2026-12-25T08:53:05 DUE TO NODE FAILURE, SEE SLURMCTLD LOG FOR DETAILS ***
         expect: {sub_domain: node_lost, host: gpu-a03, other_causes: 0}
-  - id: follows.application-xid
-    stage: refine
-    why: The driver logged the job's own GPU error.
-    when: {is: node_fault, any: [{cause: cuda_fault}, {xid: true, cause: {present: false}, demand: {present: false}}, {mechanism: driver_report}]}
-    given: {where: {is: job_fault, cause: cuda_fault}, compatible: [host], within: 10m}
-    then: merge
-    examples:
-      - kernel: 'NVRM: Xid (PCI:0000:ca:00): 43, pid=28816, Ch 00000008'
-        log: '[rank2]: RuntimeError: CUDA error: device-side assert triggered'
-        expect: {sub_domain: cuda_fault, rank: 2, count: 2}
-  - id: cause.driver-names-the-application
-    stage: refine
-    why: The driver logged an application's fault, and no hardware fault, when the job hit its GPU error.
-    when: {is: node_fault, cause: cuda_fault}
-    given: {where: {kind: cuda.launch_failure}, compatible: [host], within: 2m}
-    then: {set: {weight: specific, confidence: medium}}
-    examples:
-      - kernel: 'NVRM: Xid (PCI:0000:ca:00): 31, pid=28816, name=python3, MMU Fault: ENGINE GRAPHICS'
-        log: '[rank2]: RuntimeError: CUDA error: unspecified launch failure'
-        expect: {sub_domain: cuda_fault, rank: 2}
   - id: follows.own-error
     stage: refine
     why: The rank stopped taking part because of its own error.
@@ -106,14 +86,3 @@ rules:
           [rank0]:[E304 10:15:02.1 ProcessGroupNCCL.cpp:629] [Rank 0] Watchdog caught collective operation timeout: WorkNCCL(SeqNum=1, OpType=ALLREDUCE) ran for 600060 milliseconds
           [rank1]: RuntimeError: CUDA error: unspecified launch failure
         expect: {domain: ambiguous, rank: 1, symptoms: 1}
-  - id: follows.stuck-everywhere
-    stage: refine
-    why: A watchdog that hangs on several ranks at once is waiting for the same thing as they are.
-    when: {kind: torch.watchdog_stuck, role: fault}
-    given: {where: {kind: torch.watchdog_stuck}, different: [rank]}
-    then: {do: demote, set: {suspects: [rank_stalled, gpu_firmware, transport]}}
-    examples:
-      - log: |
-          [rank0]:[F304 10:15:02.1 ProcessGroupNCCL.cpp:1] [PG 0 Rank 0] ProcessGroupNCCL's watchdog got stuck for 480 seconds
-          [rank1]:[F304 10:15:02.1 ProcessGroupNCCL.cpp:1] [PG 0 Rank 1] ProcessGroupNCCL's watchdog got stuck for 480 seconds
-        expect: {domain: ambiguous}

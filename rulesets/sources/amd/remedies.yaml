@@ -1,4 +1,4 @@
-# For an event with `vendor: amd`, the remedy amd.NAME takes the place of NAME.
+# On AMD's GPUs, the remedy amd.NAME takes the place of NAME.
 remedies:
   amd.reset:
     - kind: reset
@@ -52,11 +52,7 @@ remedies:
   amd.load_driver:
     - {kind: fix, summary: "Load the driver, and read in the kernel log why it is not loaded.", command: "ssh {host} 'sudo modprobe amdgpu || sudo dmesg | tail'"}
     - {kind: verify, summary: "Prove the repair: every GPU must be listed.", command: "ssh {host} amd-smi list"}
-  amd.debug_kernel:
-    - {kind: fix, summary: "Run again with AMD_SERIALIZE_KERNEL=3 to find the kernel, fix it or its input, and resubmit. Suspect the GPU only if the fault follows it."}
-  amd.fix_devices:
-    - {kind: fix, summary: "Start as many ranks on a node as it has GPUs, check ROCR_VISIBLE_DEVICES, HIP_VISIBLE_DEVICES and access to /dev/kfd, and resubmit."}
   amd.move_miopen_cache:
-    - {kind: fix, summary: "Point MIOPEN_USER_DB_PATH and MIOPEN_CUSTOM_CACHE_DIR at a writable folder on each node's own disk, and resubmit."}
+    - {kind: fix, summary: "Point MIOPEN_USER_DB_PATH and MIOPEN_CUSTOM_CACHE_DIR at a writable folder on each node's own disk."}
   amd.fix_ipc:
-    - {kind: fix, summary: "Let each rank see all of its node's GPUs, set HSA_ENABLE_IPC_MODE_LEGACY as the node's driver needs it, and resubmit."}
+    - {kind: fix, summary: "Let each rank see all of its node's GPUs, set HSA_ENABLE_IPC_MODE_LEGACY as the node's driver needs it."}

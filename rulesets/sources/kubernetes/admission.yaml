@@ -45,4 +45,4 @@ rules:
 
 remedies:
   fit_pod:
-    - {kind: fix, summary: "Ask for no more than one node has free, or than its topology policy can align, and let the scheduler place the pod. Then resubmit."}
+    - {kind: fix, summary: "Ask for no more than one node has free, or than its topology policy can align, and let the scheduler place the pod."}

@@ -349,6 +349,7 @@ kinds:
     fallback: 1
     suspects: [exception, node_lost, transport]
     says: "{who} got an NCCL error from a peer or the network"
+    fields: {aftermath: true}
     match: ['remote process exited or there was a network error', 'ncclRemoteError']
     examples: ['ncclRemoteError: A call failed possibly due to a network error or a remote process exiting prematurely.']
   - id: nccl.error

@@ -87,6 +87,3 @@ kinds:
     fields: {closing: true}
     match: '^\s*(?:Exit(?: Status:|_status ?=)|Job exit value:) *0$'
     examples: ['   Exit Status:        0', '    Exit_status = 0']
-remedies:
-  request_more:
-    - {kind: fix, summary: "Ask the scheduler for more of that resource, or make the job use less, and resubmit."}

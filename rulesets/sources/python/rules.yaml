@@ -31,3 +31,7 @@ rules:
     examples:
       - log: "slurmstepd: error: write value '39981' to '/sys/fs/cgroup/cpuset/slurm/cgroup.procs' failed: No space left on device"
         expect: {sub_domain: resource_limit}
+
+macros:
+  # An exception that no pattern knows.
+  unknown_exception: {kind: python.exception}

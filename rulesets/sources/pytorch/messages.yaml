@@ -4,6 +4,7 @@ kinds:
     role: symptom
     mechanism: abort
     says: "{who} aborted after the timeout"
+    fields: {aftermath: true}
     match:
       - 'terminated with exception: (?:\[Rank (?P<group_rank>\d+)\] )?Watchdog caught collective operation timeout'
       - 'what\(\): +\[Rank (?P<group_rank>\d+)\] Watchdog caught collective operation timeout'
@@ -62,6 +63,7 @@ kinds:
     mechanism: abort
     fallback: 2
     says: "{who} aborted after the timeout or error"
+    fields: {aftermath: true}
     match:
       - '(?:\[Rank (?P<group_rank>\d+)\] )?To avoid data inconsistency, we are taking the entire process down'
       - 'NCCL communicator was aborted'

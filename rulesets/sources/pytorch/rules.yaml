@@ -49,3 +49,15 @@ rules:
           [c10d] The IPv6 network addresses of (master-0, 29500) cannot be retrieved (gai error: -2)
           [c10d] The IPv6 network addresses of (master-0, 29500) cannot be retrieved (gai error: -2)
         expect: {sub_domain: rendezvous}
+  - id: follows.stuck-everywhere
+    stage: refine
+    after: follows.own-error
+    why: A watchdog that hangs on several ranks at once is waiting for the same thing as they are.
+    when: {kind: torch.watchdog_stuck, role: fault}
+    given: {where: {kind: torch.watchdog_stuck}, different: [rank]}
+    then: {do: demote, set: {suspects: [rank_stalled, gpu_firmware, transport]}}
+    examples:
+      - log: |
+          [rank0]:[F304 10:15:02.1 ProcessGroupNCCL.cpp:1] [PG 0 Rank 0] ProcessGroupNCCL's watchdog got stuck for 480 seconds
+          [rank1]:[F304 10:15:02.1 ProcessGroupNCCL.cpp:1] [PG 0 Rank 1] ProcessGroupNCCL's watchdog got stuck for 480 seconds
+        expect: {domain: ambiguous}

@@ -131,6 +131,6 @@ rules:
         expect: {terminal_state: failed}
 remedies:
   fix_path:
-    - {kind: fix, summary: "Make the job's script load the modules or activate the environment that it needs[ for {program}], and resubmit. The nodes are not at fault."}
+    - {kind: fix, summary: "Make the job's script load the modules or activate the environment that it needs[ for {program}]. The nodes are not at fault."}
   fix_script:
-    - {kind: fix, summary: "Fix the job's script, or the path that it names, and resubmit. With 'set -e' it stops at its first error."}
+    - {kind: fix, summary: "Fix the job's script, or the path that it names. With 'set -e' it stops at its first error."}

@@ -44,4 +44,4 @@ kinds:
 
 remedies:
   fix_ucx:
-    - {kind: fix, summary: "Set UCX_TLS and UCX_NET_DEVICES to transports and devices that every node has, which 'ucx_info -d' lists, and resubmit."}
+    - {kind: fix, summary: "Set UCX_TLS and UCX_NET_DEVICES to transports and devices that every node has, which 'ucx_info -d' lists."}

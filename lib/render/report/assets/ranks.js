@@ -2,17 +2,17 @@
 
 const MOST_NUMBERED_RANKS = 256;
 
-function rankDetail(cell, name, lines) {
+function rankDetail(cell, name, lines, input) {
   const hasLast = lines?.last.length > 0;
   return el(`div.${cell.group.role}`,
     el('p', el('b', name), !cell.source.file && !hasLast && ' left no log.'),
     cell.source.file && (cell.group.abnormal || !hasLast) && [el('h3', cell.group.abnormal ? 'Its first abnormal line' : 'Its last line'), excerpt(cell.source)],
     hasLast && [el('h3', 'Its last lines'), el('div.last', lineList(lines.last))],
     lines?.odd.length > 0 && [el('h3', 'What sets it apart'), el('div.odd', lines.odd.map((odd) => [el('p.faint', odd.why), lineList([odd.source])]))],
-    command(`gpuforensics logs INPUT --rank ${cell.rank} --tail 50`));
+    input && command(`gpuforensics logs ${input} --rank ${cell.rank} --tail 50`));
 }
 
-function ranksSection({ranks}) {
+function ranksSection({ranks, input}) {
   if (!ranks) return null;
   const cells = ranks.cells.map(([rank, group, host, gpu, file, line, text]) =>
     ({rank, gpu, group: ranks.groups[group], host: ranks.names[host], source: {file: ranks.names[file], line, text}}))
@@ -33,7 +33,7 @@ function ranksSection({ranks}) {
   });
 
   const detail = el('div.detail', {'aria-live': 'polite'});
-  const select = (cell) => cell && detail.replaceChildren(rankDetail(cell, place(cell), ranks.lines[cell.rank]));
+  const select = (cell) => cell && detail.replaceChildren(rankDetail(cell, place(cell), ranks.lines[cell.rank], input));
   // Tab reaches the first rank and the suspect, and the arrow keys the others.
   const onkeydown = (event) => {
     const step = {ArrowLeft: -1, ArrowRight: 1, ArrowUp: -8, ArrowDown: 8}[event.key];

@@ -42,7 +42,7 @@ function driftSection({drift}) {
 
 function coverageSection({verdict}) {
   return [
-    table('table', ['Missing', 'Why'], verdict.gaps.map((gap) => [capital(gap.what), [sentence(gap.why), command(gap.command)]])),
+    table('table', ['Missing', 'Why'], verdict.gaps.map((gap) => [capital(gap.what), [joined([sentence(gap.why), gap.remedy], ' '), command(gap.command)]])),
     more(verdict.omitted.gaps, 'gaps'),
     table('table', ['Found', 'Files', 'Hosts', 'Ranks'], verdict.coverage.map((each) => [spaced(each.type), String(each.files), each.hosts, each.ranks]))];
 }

@@ -16,6 +16,6 @@ function topologySection({topology: node}) {
   const models = [...new Set(node.gpus.map((gpu) => gpu.model))];
   const hasPaths = node.gpus.some((gpu) => gpu.nvlink || gpu.nic_path || gpu.numa);
   return [
-    el('p.faint', sentence(joined([node.host, ...models], ', ')), !hasPaths && ' Its NVLink and PCIe paths are not in the evidence: nvidia-smi topo -m shows them.'),
+    el('p.faint', sentence(joined([node.host, ...models], ', ')), !hasPaths && ' Its NVLink and PCIe paths are not in the evidence: collect from the node to add them.'),
     el('div.node', slots), unpaired.length > 0 && el('div.node', unpaired.map(nicCard))];
 }

@@ -1,0 +1,27 @@
+#include "assess/commands.hpp"
+
+#include <utility>
+
+#include "attribute/advice/name_input.hpp"
+#include "attribute/advice/steps.hpp"
+#include "base/text.hpp"
+
+namespace gpuforensics::assess {
+
+std::string fill_command(std::string_view command, const attribute::Analysis& analysis,
+                         std::vector<std::string> hosts) {
+  const attribute::Verdict& verdict = analysis.verdict;
+  std::erase_if(hosts, [](const std::string& host) { return !incident::is_named_host(host); });
+  const std::string collect = attribute::command_for(
+      attribute::snippet_commands("collect_from_nodes", hosts, *analysis.ruleset, verdict),
+      {.words = verdict.input});
+  // Commands have brackets and braces of their own, so they are not sentences with optional parts.
+  std::string filled(command);
+  for (const auto& [field, value] : {std::pair("{input}", verdict.input), std::pair("{collect}", collect)}) {
+    if (value.empty() && base::contains(command, field)) return {};
+    filled = base::replace_all(filled, field, value);
+  }
+  return filled;
+}
+
+}  // namespace gpuforensics::assess

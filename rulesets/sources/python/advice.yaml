@@ -1,0 +1,3 @@
+snippets:
+  take_stack: ssh {host} py-spy dump --nonblocking --pid {pid}
+  crash_stack_setting: PYTHONFAULTHANDLER=1
