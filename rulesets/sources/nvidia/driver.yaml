@@ -45,8 +45,8 @@ kinds:
     on: node
     says: "the NVSwitch at {pci}[ on {host}] logged SXid {code}[ ({name})][, {severity}]"
     fields: {shared: host}
-    match: 'SXid \(PCI:(?P<pci>[0-9a-fA-F:.]+)\): (?P<code>\d+), (?:(?P<severity>Fatal|Non-fatal),(?: Link (?P<link>\d+))?)?'
-    varies: [link, severity]
+    match: 'SXid \(PCI:(?P<pci>[0-9a-fA-F:.]+)\): (?P<code>\d+), (?:(?P<severity>Fatal|Non-fatal|Correctable|Severity [01]\b),?(?: Link (?P<link>\d+))?)?'
+    varies: [link]
     examples:
       - {line: 'nvidia-nvswitch2: SXid (PCI:0000:85:00.0): 20034, Fatal, Link 30 LTSSM Fault Up', expect: {code: 20034, severity: Fatal, link: 30}}
   - id: kernel.gpu_identity

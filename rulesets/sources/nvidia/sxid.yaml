@@ -10,7 +10,7 @@ tables:
       10003: [host unhandled interrupt, always_fatal]
       10004: [host thermal event start, nonfatal]
       10005: [host thermal event end, nonfatal]
-      10006: [host thermal shutdown]
+      10006: [host thermal shutdown, fatal]
       10007: [host io failure]
       10008: [host firmware initialization failure, fatal]
       10009: [host firmware recovery mode]

@@ -245,16 +245,50 @@ rules:
     examples:
       - kernel: 'nvidia-nvswitch2: SXid (PCI:0000:85:00.0): 12028, Non-fatal, Link 32 egress non-posted PRIV error (First)'
         expect: {domain: none}
+  - id: sxid.more-lines
+    stage: early
+    why: The driver follows an NVSwitch error with a line of its severity as a number, and one of its data.
+    when: {kind: kernel.sxid, severity: {not: [Fatal, Non-fatal, Correctable]}}
+    given: {where: {kind: kernel.sxid, severity: [Fatal, Non-fatal, Correctable]}, same: [pci, code], compatible: [host], within: 1m}
+    then: merge
+    examples:
+      - kernel: |
+          [ 100.000000] nvidia-nvswitch2: SXid (PCI:0000:85:00.0): 11001, Non-fatal, Link 30 ingress invalid command (First)
+          [ 100.000100] nvidia-nvswitch2: SXid (PCI:0000:85:00.0): 11001, Severity 0 Engine instance 30 Sub-engine instance 00
+          [ 100.000200] nvidia-nvswitch2: SXid (PCI:0000:85:00.0): 11001, Data {0x00000001, 0x00000000}
+        expect: {domain: none}
+  - id: sxid.data-line
+    stage: early
+    why: The line of an NVSwitch error's data has no severity, and belongs to the line before it.
+    when: {kind: kernel.sxid, severity: {present: false}}
+    given: {where: {kind: kernel.sxid, severity: 'Severity*'}, same: [pci, code], compatible: [host], within: 1m}
+    then: merge
+    examples:
+      - kernel: |
+          [ 100.000100] nvidia-nvswitch2: SXid (PCI:0000:85:00.0): 11001, Severity 0 Engine instance 30 Sub-engine instance 00
+          [ 100.000200] nvidia-nvswitch2: SXid (PCI:0000:85:00.0): 11001, Data {0x00000001, 0x00000000}
+        expect: {domain: none}
   - id: sxid.fatal
     stage: early
     why: A fatal NVSwitch error ends the jobs that use the switch.
     when:
       kind: [kernel.sxid, fabric_manager.switch_error]
-      any: [{severity: [Fatal, fatal]}, {severity: {present: false}, fatality: [fatal, always_fatal]}]
+      any: [{severity: [Fatal, fatal, Severity 1]}, {severity: {present: false}, fatality: [fatal, always_fatal]}]
     then: {do: promote, set: {cause: nvswitch, weight: broken, persists: true, mechanism: device_aftermath}}
     examples:
       - kernel: 'nvidia-nvswitch2: SXid (PCI:0000:85:00.0): 20034, Fatal, Link 30 LTSSM Fault Up'
         expect: {sub_domain: nvswitch, pci: '0000:85:00.0'}
+      - kernel: 'nvidia-nvswitch2: SXid (PCI:0000:85:00.0): 10006, TSENSE OVERT Threshold reached. Shutting Down'
+        expect: {sub_domain: nvswitch}
+      - kernel: 'nvidia-nvswitch2: SXid (PCI:0000:85:00.0): 12014, Severity 1 Engine instance 30 Sub-engine instance 00'
+        expect: {sub_domain: nvswitch}
+      - kernel: |
+          [ 100.000000] nvidia-nvswitch2: SXid (PCI:0000:85:00.0): 12014, Non-fatal, Link 30 egress dropped a response
+          [ 101.000000] nvidia-nvswitch2: SXid (PCI:0000:85:00.0): 12014, Fatal, Link 30 egress dropped a response
+        expect: {sub_domain: nvswitch}
+      - kernel: 'nvidia-nvswitch2: SXid (PCI:0000:85:00.0): 11001, Correctable, Link 30 ingress invalid command'
+        fires: false
+        expect: {domain: none}
       - kernel: 'nvidia-nvswitch2: SXid (PCI:0000:85:00.0): 20034, Non-fatal, Link 30 LTSSM Fault Up'
         fires: false
         expect: {domain: none}
