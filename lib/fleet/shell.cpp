@@ -88,6 +88,12 @@ std::string run_client(const std::vector<std::string>& argv) {
       fmt::format("Check that {} works here, as a user who may manage nodes.", argv.front()));
 }
 
+std::string answer_or_nothing(std::vector<std::string> argv, const Cancelled& cancelled) {
+  base::ProcessResult result =
+      base::run({.argv = std::move(argv), .timeout = std::chrono::seconds(30), .cancelled = cancelled});
+  return result.ok() ? std::move(result.out) : "";
+}
+
 std::string own_program() {
   // A portable install starts through its own loader, and an upgrade unlinks the running binary.
   std::error_code failure;

@@ -37,6 +37,9 @@ void keep_output(const std::string& folder, const std::string& name, const base:
 /// Runs scontrol, kubectl or the like and returns its output. Throws if it fails or takes over a minute.
 std::string run_client(const std::vector<std::string>& argv);
 
+/// The same for a question that may go unanswered: the output is empty if it fails or takes over 30 seconds.
+std::string answer_or_nothing(std::vector<std::string> argv, const Cancelled& cancelled);
+
 /// This program's own path, for commands that call it again.
 std::string own_program();
 

@@ -1,9 +1,9 @@
 #!/bin/sh
 # Runs an MPI program as an Indexed Job with one pod on each named node, prints its output, and removes it.
-# usage: kubernetes-job.sh NODE,NODE... COUNT GPUS_PER_NODE IMAGE PROGRAM [KUBECTL_FLAG...]
+# usage: kubernetes-job.sh NODE,NODE... COUNT GPUS_PER_NODE IMAGE PROGRAM RESOURCE=COUNT,... NETWORK,... [KUBECTL_FLAG...]
 set -eu
-nodes=$1 count=$2 gpus=$3 image=$4 program=$5
-shift 5
+nodes=$1 count=$2 gpus=$3 image=$4 program=$5 resources=$6 networks=$7
+shift 7
 name=isolate-$(date +%s)-$$
 keys=$(mktemp -d)
 trap 'rm -rf "$keys"; kubectl "$@" delete job,service,secret "$name" --ignore-not-found >/dev/null 2>&1' EXIT
@@ -14,6 +14,16 @@ cannot_start() {
   echo "$0: cannot create the Job" >&2
   exit 127
 }
+
+# A pod sees only the RDMA devices that it asks for, and without them NCCL falls back to TCP. One unit of an rdma/
+# resource is a share of all of its devices, while the others count adapters.
+if [ -z "$resources" ]; then
+  resources=$(kubectl "$@" get node "${nodes%%,*}" -o 'jsonpath={.status.allocatable}' | tr -d '{}" ' | tr , '\n' |
+    sed -nE -e 's#^(rdma/[[:alnum:]_.-]+):[1-9].*#\1=1#p' \
+      -e 's#^(vpc\.amazonaws\.com/efa|nvidia\.com/mlnxnics):([1-9][0-9]*)$#\1=\2#p' | paste -sd, -)
+fi
+limits=$(echo "nvidia.com/gpu=$gpus${resources:+,$resources}" | sed 's/=/: /g; s/,/, /g')
+annotations=${networks:+"k8s.v1.cni.cncf.io/networks: '$networks'"}
 
 ssh-keygen -q -t ed25519 -N '' -f "$keys/id" || cannot_start
 printf '%s\n' "$program" >"$keys/program"
@@ -35,6 +45,7 @@ spec:
   parallelism: $count
   backoffLimit: 0
   template:
+    metadata: {annotations: {$annotations}}
     spec:
       subdomain: $name
       restartPolicy: Never
@@ -55,7 +66,7 @@ spec:
       containers:
         - name: test
           image: "$image"
-          resources: {limits: {nvidia.com/gpu: $gpus}}
+          resources: {limits: {$limits}}
           securityContext: {capabilities: {add: [IPC_LOCK]}}
           volumeMounts: [{name: keys, mountPath: /keys}, {name: shm, mountPath: /dev/shm}]
           command:
@@ -69,6 +80,8 @@ spec:
               for peer in \$(echo $peers | tr , ' '); do
                 until ssh \$login "\${peer%:*}" true 2>/dev/null; do sleep 2; done
               done
+              # Only this pod's ranks inherit these. They print which network NCCL chose.
+              export NCCL_DEBUG=INFO NCCL_DEBUG_SUBSYS=INIT
               eval "mpirun --allow-run-as-root -np $((count * gpus)) --host $peers -x PATH -x LD_LIBRARY_PATH \\
                 --mca orte_keep_fqdn_hostnames 1 --mca plm_rsh_args '\$login' \$(cat /keys/program)"
 END

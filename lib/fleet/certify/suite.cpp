@@ -11,7 +11,7 @@
 #include "base/text.hpp"
 #include "fleet/isolate/node_test.hpp"
 #include "fleet/launch_failure.hpp"
-#include "fleet/other_work.hpp"
+#include "fleet/schedulers/other_work.hpp"
 
 namespace gpuforensics::fleet {
 namespace {

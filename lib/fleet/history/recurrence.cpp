@@ -7,6 +7,7 @@
 #include "base/hostlist.hpp"
 #include "base/text.hpp"
 #include "fleet/history/suspicion.hpp"
+#include "fleet/isolate/launchers/launcher.hpp"
 #include "fleet/verdict_files.hpp"
 
 namespace gpuforensics::fleet {
@@ -96,21 +97,27 @@ bool mark_for_replacement(attribute::Finding& finding, const Fault& fault, std::
   return true;
 }
 
+/// Where no preset suits the scheduler, `isolate` prints each test to run by hand.
+std::string isolate_command_for(const std::vector<std::string>& hosts, const std::string& scheduler) {
+  if (hosts.empty() || !std::all_of(hosts.begin(), hosts.end(), is_plain_word)) return {};
+  const std::string preset = preset_for(scheduler);
+  return fmt::format("gpuforensics isolate --nodes {}{} --ledger isolate.jsonl",
+                     base::shell_quote(base::format_hostlist(hosts)),
+                     preset.empty() ? "" : " --preset " + preset);
+}
+
 void note_suspicion(const IncidentRecord& record, std::vector<IncidentRecord> related,
                     attribute::Verdict& verdict) {
   related.push_back(record);
   for (const Suspect& suspect : find_suspects(related)) {
     if (suspect.host != record.suspect || !suspect.keeps_turning_up()) continue;
-    const std::string hosts = base::format_hostlist(record.hosts);
     const attribute::Action action{
         "investigate",
         fmt::format("{} keeps turning up: it was named in {} of the {} recorded jobs that it was in, where "
                     "chance would "
                     "give {:.1f}. That is no proof, so test it.",
                     suspect.host, suspect.named, suspect.jobs, suspect.by_chance),
-        hosts.empty() ? ""
-                      : "gpuforensics isolate --nodes " + base::shell_quote(hosts) + " --preset " +
-                            (verdict.workload.scheduler == "kubernetes" ? "kubernetes" : "srun")};
+        isolate_command_for(record.hosts, verdict.workload.scheduler)};
     verdict.actions.insert(verdict.actions.begin(), action);
     verdict.explanation.push_back(
         {"history", "suspicion",

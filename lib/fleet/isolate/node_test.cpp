@@ -10,8 +10,9 @@
 #include "base/hostlist.hpp"
 #include "base/text.hpp"
 #include "extract/nccl/nccl_tests.hpp"
+#include "fleet/isolate/launchers/launcher.hpp"
 #include "fleet/launch_failure.hpp"
-#include "fleet/other_work.hpp"
+#include "fleet/schedulers/other_work.hpp"
 
 namespace gpuforensics::fleet {
 namespace {
@@ -42,20 +43,30 @@ std::string missed_bound(const NodeTest& test, const std::optional<double>& meas
   return {};
 }
 
-/// Ending `sbatch --wait` leaves its job in the queue or on the nodes. Returns whether it had yet to start.
-bool cancel_submitted_job(const NodeTest& test, const base::ProcessResult& process) {
-  static const RE2 submitted(R"((?m)^Submitted batch job (\d+)$)");
-  std::string job;
-  if (!process.timed_out || !base::contains(test.command, "sbatch") ||
-      !RE2::PartialMatch(process.out, submitted, &job))
-    return false;
-  const base::ProcessResult state = base::run(
-      {.argv = {"squeue", "--noheader", "--jobs=" + job, "--format=%T"}, .timeout = std::chrono::minutes(1)});
-  run_client({"scancel", job});
-  return base::trim(state.out) == "PENDING";
+/// Cancels what a command that timed out has left behind. Returns true if its job had yet to start.
+bool cancel_submitted_jobs(const NodeTest& test, const base::ProcessResult& process) {
+  bool was_queued = false;
+  for (const Launcher* launcher : launchers())
+    was_queued |= process.timed_out && launcher->cancel_submitted_job(test.command, process);
+  return was_queued;
 }
 
-/// A pod, or a node whose name in Slurm is not its host name, prints another name: those are only counted.
+/// Throws for a run that passed without touching the fabric. One that failed counts, because a node whose
+/// adapter is gone falls back to TCP too, and then cannot reach its peers.
+void require_rdma(const NodeTest& test, const TestRun& run, const base::ProcessResult& process) {
+  if (!test.needs_rdma || run.nodes.size() < 2 || !process.ok() ||
+      !base::contains(process.out, "NCCL INFO Using network Socket"))
+    return;
+  throw base::Error(
+      "",
+      fmt::format("the test ran over TCP on {}, so it says nothing of their fabric",
+                  base::format_hostlist(run.nodes)),
+      "This run was not recorded. Give the pods their RDMA devices with --resource and --network, and use an "
+      "image with libibverbs. On a cluster that has only TCP, give --allow-tcp.");
+}
+
+/// Whether the hosts that a run printed are all of `nodes`. A pod, or a node whose host name is not its name
+/// in the scheduler, prints another name. Where no name matches, it is enough that there are as many.
 bool names_all(const HostGroup& printed, const HostGroup& nodes) {
   const auto named = std::count_if(nodes.begin(), nodes.end(), [&](const std::string& node) {
     return base::has(printed, base::short_host(node));
@@ -121,7 +132,7 @@ base::ProcessResult run_node_test(const NodeTest& test, TestRun& run, const Canc
                       "Wait for it to end, or run this inside an allocation of the nodes, or use srun.");
   base::ProcessResult process =
       run_in_shell(fill_command(test.command, placeholders_for(run.nodes)), test.timeout, cancelled);
-  const bool was_queued = cancel_submitted_job(test, process);
+  const bool was_queued = cancel_submitted_jobs(test, process);
   if (cancelled && cancelled()) {
     throw base::Error("", "the search was interrupted",
                       "Give the same command again to go on from its ledger.");
@@ -133,6 +144,7 @@ base::ProcessResult run_node_test(const NodeTest& test, TestRun& run, const Canc
         "", fmt::format("the test could not start on {}: it {}", base::format_hostlist(run.nodes), failure),
         "This run was not recorded. Correct the command or free the nodes, and give it again to go on.");
   }
+  require_rdma(test, run, process);
   const std::string output = process.out + "\n" + process.err;
   run.duration = process.duration;
   run.exit_status = process.status;

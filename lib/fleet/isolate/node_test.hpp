@@ -26,6 +26,8 @@ struct NodeTest {
   bool allow_busy = false;
   /// It is meant to be one run of nccl-tests across all the nodes.
   bool is_one_benchmark = false;
+  /// A run that passes over TCP does not count.
+  bool needs_rdma = false;
 };
 
 /// Throws for a command that cannot be aimed at nodes, or a `measure` that cannot work.

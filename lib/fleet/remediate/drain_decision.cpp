@@ -1,7 +1,6 @@
 #include "fleet/remediate/drain_decision.hpp"
 
 #include <fmt/core.h>
-#include <re2/re2.h>
 
 #include <set>
 
@@ -16,8 +15,10 @@ namespace {
 
 constexpr std::string_view reason_prefix = "gpuforensics ";
 
-std::string doubt_about(const RemediationPolicy& policy, const attribute::Verdict& verdict,
-                        const Culprit& culprit) {
+// Each `objection_to_` function says why the node must not be drained, as a clause, or returns "".
+
+std::string objection_to_verdict(const RemediationPolicy& policy, const attribute::Verdict& verdict,
+                                 const Culprit& culprit) {
   if (culprit.domain == "none") return "the verdict found nothing wrong";
   if (culprit.domain == "ambiguous" && !is_demanded_by_driver(*culprit.finding))
     return "the verdict is ambiguous";
@@ -29,7 +30,7 @@ std::string doubt_about(const RemediationPolicy& policy, const attribute::Verdic
   return is_plain_word(culprit.finding->place.host) ? "" : "the verdict's node is not a host name";
 }
 
-std::string want_of_proof(const attribute::Verdict& verdict, const Culprit& culprit) {
+std::string objection_to_proof(const attribute::Verdict& verdict, const Culprit& culprit) {
   const attribute::Finding& finding = *culprit.finding;
   if (verdict.partial && !base::has(verdict.whole_hosts, base::short_host(finding.place.host)))
     return "the verdict is partial: its evidence is damaged or altered, or this node's was cut short";
@@ -39,30 +40,31 @@ std::string want_of_proof(const attribute::Verdict& verdict, const Culprit& culp
                                : "only the job's own output shows the fault, and a job can print anything";
 }
 
-std::string staleness(const RemediationPolicy& policy, const Culprit& culprit, const std::string& host,
-                      const ClusterView& cluster) {
+std::string objection_to_age(const RemediationPolicy& policy, const Culprit& culprit, const std::string& host,
+                             const ClusterView& cluster) {
   if (!culprit.time) return "nothing dates the fault, so it may be stale";
   const base::Duration age = cluster.now - *culprit.time;
   if (age > policy.max_age) {
     return fmt::format("the verdict is stale: the fault is {} old, and the policy allows {}",
                        base::format_duration(age), base::format_duration(policy.max_age));
   }
-  // A stamp without a zone can be this far ahead of UTC.
-  if (age < -std::chrono::hours(14)) return "the fault is dated in the future";
+  // A stamp without a zone is read as UTC, so it can seem to lie this far in the future.
+  constexpr std::chrono::hours largest_zone_offset(14);
+  if (age < -largest_zone_offset) return "the fault is dated in the future";
   const base::Time* returned = base::lookup(cluster.state.returned, host);
   if (returned != nullptr && *culprit.time <= *returned)
     return "the verdict is stale: the node was returned to service since";
   return {};
 }
 
-std::string foreignness(const RemediationPolicy& policy, const attribute::Workload& workload,
-                        const ClusterView& cluster) {
+std::string objection_to_cluster(const RemediationPolicy& policy, const attribute::Workload& workload,
+                                 const ClusterView& cluster) {
   if (!workload.cluster.empty() && !cluster.name.empty() &&
       base::lower(workload.cluster) != base::lower(cluster.name)) {
     return fmt::format("the verdict is from another cluster: {}, not {}", workload.cluster, cluster.name);
   }
-  if ((workload.scheduler == "slurm" || workload.scheduler == "kubernetes") &&
-      workload.scheduler != policy.scheduler) {
+  // Any other scheduler, such as a site's own or Flux, may run on top of the policy's.
+  if (base::has(scheduler_names(), workload.scheduler) && workload.scheduler != policy.scheduler) {
     return fmt::format("the verdict is from another cluster, which runs {}", workload.scheduler);
   }
   return {};
@@ -79,16 +81,17 @@ Placeholders fields_for_commands(Placeholders fields) {
 
 std::string refusal_for(const RemediationPolicy& policy, const attribute::Verdict& verdict,
                         const Culprit& culprit, const ClusterView& cluster, std::string& host) {
-  for (const std::string& refusal : {doubt_about(policy, verdict, culprit), want_of_proof(verdict, culprit),
-                                     foreignness(policy, verdict.workload, cluster)}) {
+  for (const std::string& refusal :
+       {objection_to_verdict(policy, verdict, culprit), objection_to_proof(verdict, culprit),
+        objection_to_cluster(policy, verdict.workload, cluster)}) {
     if (!refusal.empty()) return refusal;
   }
   if (cluster.nodes) {
-    const auto known = scheduler_name(host, *cluster.nodes);
+    const auto known = node_name_in(host, *cluster.nodes);
     if (!known) return "this cluster has no such node, so the verdict is from another cluster";
     host = *known;
   }
-  return staleness(policy, culprit, host, cluster);
+  return objection_to_age(policy, culprit, host, cluster);
 }
 
 }  // namespace
@@ -116,8 +119,10 @@ DrainDecision decide_drain(const RemediationPolicy& policy, const attribute::Ver
   node.repair_command = rule->repair;
   node.fields = fields_for_commands(fields);
   node.fields["host"] = node.host;
-  node.fields["since"] = base::format_time(std::chrono::floor<std::chrono::seconds>(
-      std::min(*culprit.time, cluster.now) - std::chrono::minutes(30)));
+  // The evidence that is collected before a repair starts this long before the fault.
+  constexpr std::chrono::minutes lead_up(30);
+  node.fields["since"] = base::format_time(
+      std::chrono::floor<std::chrono::seconds>(std::min(*culprit.time, cluster.now) - lead_up));
   return {node, ""};
 }
 
@@ -172,14 +177,8 @@ std::string drain_reason(const NodeCase& node) {
 }
 
 bool is_held_by_us(const NodeCase& node, const NodeStatus& status) {
-  if (!status.held || !status.reason.starts_with(drain_reason(node))) return false;
-  // Slurm adds to the reason when it reboots a node or loses sight of it, as during a power cycle. Any other
-  // addition is somebody's note to keep it out.
-  static const RE2 slurms_own(
-      "(?i)(?: : (?:not responding|reboot (?:asap|requested|issued|complete|timed out)|node unexpectedly "
-      "rebooted|"
-      "ResumeTimeout reached)(?: \\[\\w+@[^\\]]*\\])?)*");
-  return RE2::FullMatch(status.reason.substr(drain_reason(node).size()), slurms_own);
+  // Anything added to the reason is somebody's note to keep the node out.
+  return status.held && status.reason == drain_reason(node);
 }
 
 }  // namespace gpuforensics::fleet

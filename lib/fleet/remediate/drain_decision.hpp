@@ -6,7 +6,7 @@
 
 #include "fleet/remediate/action_log.hpp"
 #include "fleet/remediate/policy.hpp"
-#include "fleet/remediate/scheduler.hpp"
+#include "fleet/schedulers/scheduler.hpp"
 
 namespace gpuforensics::fleet {
 

@@ -117,7 +117,7 @@ RemediationPolicy parse_policy(const base::Yaml& root, const std::string& path) 
                    "breaker", "commands", "macros", "rules"});
   RemediationPolicy policy{.cluster = root.text_or("cluster")};
   if (const auto* scheduler = root.find("scheduler"))
-    policy.scheduler = policy_choice(*scheduler, {"slurm", "kubernetes"});
+    policy.scheduler = policy_choice(*scheduler, scheduler_names());
   if (const auto* log = root.find("log")) policy.log = beside(path, log->text());
   if (const auto* evidence = root.find("evidence")) policy.evidence = beside(path, evidence->text());
   if (const auto* age = root.find("max_age")) policy.max_age = base::positive_duration(*age);

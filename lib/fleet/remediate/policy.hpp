@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "attribute/rules/condition.hpp"
+#include "fleet/schedulers/scheduler.hpp"
 #include "fleet/shell.hpp"
 #include "fleet/verdict_files.hpp"
 
@@ -23,7 +24,7 @@ constexpr std::string_view manual_repair = "manual";
 /// A remediation policy, as docs/remediate.md describes it.
 struct RemediationPolicy {
   std::string cluster;
-  std::string scheduler = "slurm";  // or "kubernetes"
+  std::string scheduler = scheduler_names().front();
   std::string log;
   std::string evidence;  // the folder for bundles
   base::Duration max_age = std::chrono::hours(24);

@@ -9,7 +9,7 @@
 #include "base/json_fwd.hpp"
 #include "fleet/remediate/action_log.hpp"
 #include "fleet/remediate/policy.hpp"
-#include "fleet/remediate/scheduler.hpp"
+#include "fleet/schedulers/scheduler.hpp"
 
 namespace gpuforensics::fleet {
 

@@ -5,7 +5,7 @@
 #include "base/error.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
-#include "fleet/remediate/scheduler.hpp"
+#include "fleet/schedulers/scheduler.hpp"
 #include "fleet/shell.hpp"
 #include "fleet/stored.hpp"
 
@@ -15,7 +15,7 @@ namespace gpuforensics::fleet {
 std::string NodeCondition::node_name() {
   if (!node_name_.empty()) return node_name_;
   try {
-    node_name_ = scheduler_name(host_, make_scheduler("kubernetes")->nodes()).value_or(host_);
+    node_name_ = node_name_in(host_, make_kubernetes_scheduler()->nodes()).value_or(host_);
   } catch (const base::Error&) {
     return host_;  // an account may be allowed to patch its node, and not to list them all
   }

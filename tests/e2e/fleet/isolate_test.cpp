@@ -35,6 +35,46 @@ TEST_CASE_FIXTURE(StandInCluster, "every kind of failed run leads isolate to the
 }
 
 TEST_CASE_FIXTURE(StandInCluster,
+                  "the Kubernetes preset asks for the nodes' RDMA devices, or for those named") {
+  const auto pod_under = [&](const std::string& flags) {
+    output(
+        "rm -f ledger; gpuforensics isolate --nodes 'n[1-2]' --ledger ledger --preset kubernetes --image a " +
+        flags);
+    return base::Yaml::parse(output("sed '1,/^---/d' job.yaml"), "job").at("spec").at("template");
+  };
+  const auto limits_of = [](const base::Yaml& pod) {
+    std::string text;
+    for (const base::Yaml& limit :
+         pod.at("spec").at("containers").items().at(0).at("resources").at("limits").members())
+      text += limit.key() + "=" + limit.text() + " ";
+    return text;
+  };
+  CHECK(limits_of(pod_under("")) == "nvidia.com/gpu=8 ");
+  folder.write("allocatable.json",
+               R"({"cpu":"96","nvidia.com/gpu":"8","rdma/gone":"0","rdma/hca_shared":"1k",)"
+               R"("vpc.amazonaws.com/efa":"32"})");
+  CHECK(limits_of(pod_under("")) == "nvidia.com/gpu=8 rdma/hca_shared=1 vpc.amazonaws.com/efa=32 ");
+  const base::Yaml pod =
+      pod_under("--resource nvidia.com/hostdev=4 --resource hugepages-2Mi=1Gi --network rail-a,rail-b");
+  CHECK(limits_of(pod) == "nvidia.com/gpu=8 nvidia.com/hostdev=4 hugepages-2Mi=1Gi ");
+  CHECK(pod.at("metadata").at("annotations").at("k8s.v1.cni.cncf.io/networks").text() == "rail-a,rail-b");
+  CHECK_CONTAINS(
+      run("gpuforensics isolate --nodes n1 --ledger l --preset kubernetes --image a --resource rdma/a").err,
+      "is not a resource and a count");
+}
+
+TEST_CASE_FIXTURE(StandInCluster,
+                  "a Kubernetes Job that passes over TCP clears no node, unless that is allowed") {
+  folder.write("pod.log", "isolate-1-0:41:77 [0] NCCL INFO Using network Socket\n");
+  const std::string search =
+      "gpuforensics isolate --nodes 'n[1-2]' --ledger ledger --preset kubernetes --image a";
+  const base::ProcessResult refused = run(search);
+  CHECK(refused.status == 2);
+  CHECK_CONTAINS(refused.err, "ran over TCP on n[1-2]");
+  CHECK_CONTAINS(output(search + " --allow-tcp"), "did not reproduce");
+}
+
+TEST_CASE_FIXTURE(StandInCluster,
                   "a recipe's launch is replayed, and the ledger shows that the failure repeats") {
   folder.write("recipe.yaml",
                "schema: gpuforensics.recipe/1\nnodes: n[1-4]\nranks_per_node: 8\n"

@@ -1,59 +1,11 @@
-#include "fleet/remediate/scheduler.hpp"
-
+// Kubernetes's nodes, through kubectl.
 #include <algorithm>
 
-#include "base/hostlist.hpp"
 #include "base/json.hpp"
-#include "base/text.hpp"
-#include "fleet/shell.hpp"
+#include "fleet/schedulers/scheduler.hpp"
 
 namespace gpuforensics::fleet {
 namespace {
-
-class SlurmScheduler : public Scheduler {
- public:
-  std::string cluster() override {
-    const std::string config = run_client({"scontrol", "show", "config"});
-    for (const std::string_view line : base::lines(config)) {
-      const auto words = base::words(line);
-      if (words.size() == 3 && words[0] == "ClusterName") return std::string(words[2]);
-    }
-    return {};
-  }
-
-  ClusterNodes nodes() override {
-    const std::string table = run_client({"sinfo", "--all", "--Node", "--noheader", "--format=%N|%T|%E"});
-    ClusterNodes nodes;
-    for (const std::string_view line : base::lines(table)) {
-      const auto cells = base::split(line, '|');
-      if (cells.size() < 3) continue;
-      const std::string_view state = cells[1];
-      NodeStatus& node = nodes[std::string(cells[0])];
-      node.reason = line.substr(cells[0].size() + state.size() + 2);
-      if (node.reason == "none") node.reason.clear();
-      // A reservation or a pending reboot hides the drain flag from this column, but not its reason.
-      node.out = state.starts_with("drain") || state.starts_with("down") || state.starts_with("fail") ||
-                 !node.reason.empty();
-      node.held = node.out && !(state.starts_with("down") && node.reason == "Not responding");
-    }
-    return nodes;
-  }
-
-  bool is_busy(const std::string& node) override {
-    return !base::trim(run_client({"squeue", "--all", "--noheader", "--nodelist=" + node, "--format=%i"}))
-                .empty();
-  }
-
-  void drain(const std::string& node, const std::string& reason) override {
-    run_client({"scontrol", "update", "NodeName=" + node, "State=DRAIN", "Reason=" + reason});
-  }
-
-  void resume(const std::string& node) override {
-    run_client({"scontrol", "update", "NodeName=" + node, "State=RESUME"});
-  }
-
-  void forget(const std::string&) override {}  // Slurm clears the reason itself
-};
 
 /// A cordon has no reason of its own, so an annotation carries it.
 class KubernetesScheduler : public Scheduler {
@@ -81,6 +33,12 @@ class KubernetesScheduler : public Scheduler {
                                  "--field-selector=spec.nodeName=" + node, "-o", "json"});
     const auto& pods = base::json_items(list, "items");
     return std::any_of(pods.begin(), pods.end(), holds_gpus);
+  }
+
+  /// Pods that use a GPU show among its processes, and a login node's kubectl may point at any cluster.
+  std::vector<std::string> other_jobs(const std::vector<std::string>& /*nodes*/,
+                                      const Cancelled& /*cancelled*/) override {
+    return {};
   }
 
   void drain(const std::string& node, const std::string& reason) override {
@@ -118,20 +76,6 @@ class KubernetesScheduler : public Scheduler {
 
 }  // namespace
 
-std::optional<std::string> scheduler_name(const std::string& host, const ClusterNodes& nodes) {
-  if (nodes.contains(host)) return host;
-  std::vector<std::string> matches;
-  for (const auto& node : nodes) {
-    if (base::short_host(node.first) == host || node.first == base::short_host(host))
-      matches.push_back(node.first);
-  }
-  if (matches.size() != 1) return std::nullopt;
-  return matches.front();
-}
-
-std::unique_ptr<Scheduler> make_scheduler(const std::string& kind) {
-  if (kind == "kubernetes") return std::make_unique<KubernetesScheduler>();
-  return std::make_unique<SlurmScheduler>();
-}
+std::unique_ptr<Scheduler> make_kubernetes_scheduler() { return std::make_unique<KubernetesScheduler>(); }
 
 }  // namespace gpuforensics::fleet
