@@ -97,8 +97,9 @@ bool is_bundle_name(const std::filesystem::path& path) {
          (name.ends_with(".tar.gz") && (base::contains(name, "RAW") || base::contains(name, "SANITIZED")));
 }
 
-/// For a cause other than the root cause, which has only its finding to speak for it.
-Culprit further_culprit(const attribute::Finding& cause, attribute::Confidence at_most) {
+/// For a cause other than the root cause. The verdict's domain and confidence are about the root cause, so
+/// these come from the finding.
+Culprit culprit_of_other_cause(const attribute::Finding& cause, attribute::Confidence at_most) {
   const auto own = attribute::enum_named(cause.details.get("confidence"), attribute::Confidence::high);
   Culprit culprit{&cause,
                   cause.domain.empty() ? "ambiguous" : cause.domain,
@@ -111,7 +112,7 @@ Culprit further_culprit(const attribute::Finding& cause, attribute::Confidence a
   return culprit;
 }
 
-/// The doubt of an ambiguous verdict is about the cause. That the GPU needs its repair is certain.
+/// An ambiguous verdict doubts only the cause. If the driver demands a repair, the need for it is certain.
 void trust_driver(Culprit& culprit) {
   if (culprit.domain != "ambiguous" || !is_demanded_by_driver(*culprit.finding)) return;
   culprit.confidence = attribute::Confidence::high;
@@ -172,7 +173,7 @@ std::vector<Culprit> culprits_of(const attribute::Verdict& verdict) {
   std::vector<Culprit> culprits{{&verdict.root_cause, verdict.domain, verdict.sub_domain, verdict.confidence,
                                  verdict.hardware_implicated, verdict.root_cause.time.utc()}};
   for (const attribute::Finding& other : verdict.other_causes) {
-    culprits.push_back(further_culprit(other, verdict.confidence));
+    culprits.push_back(culprit_of_other_cause(other, verdict.confidence));
     if (verdict.domain == "ambiguous") culprits.back().domain = "ambiguous";
   }
   const std::vector<std::string>& hosts = verdict.workload.hosts;
@@ -191,7 +192,7 @@ std::vector<Culprit> culprits_of_all_attempts(const attribute::Verdict& verdict)
   std::vector<Culprit> culprits = culprits_of(verdict);
   for (const attribute::AttemptGroup& group : verdict.other_attempts) {
     for (const attribute::Finding& cause : group.causes) {
-      culprits.push_back(further_culprit(cause, attribute::Confidence::high));
+      culprits.push_back(culprit_of_other_cause(cause, attribute::Confidence::high));
       trust_driver(culprits.back());
     }
   }

@@ -27,7 +27,8 @@ HostGroup hosts_or_sample(const std::vector<std::string>& hosts, const CheckEvid
   return named.empty() ? sample.hosts : named;
 }
 
-/// One node's good result must not certify another. Evidence that names no node can stand for only one.
+/// One node's good result must not certify another, so evidence that names no node is accepted only where a
+/// single node is being certified.
 void require_coverage(const std::string& check, const CheckEvidence& sample,
                       const std::vector<std::string>& shown, CheckResults& results) {
   const HostGroup covered = named_hosts(shown);
@@ -280,7 +281,7 @@ CheckResults check_training(const Thresholds::Training& wanted, const CheckEvide
            fmt::format("the log stops {} before the run's end", base::counted(figures.steps_left, "step"))});
     }
   }
-  // An attempt's own list of hosts may only repeat --nodes.
+  // The attempt's list of hosts may have come from --nodes, so it does not show where the job ran.
   std::vector<std::string> hosts;
   if (!attempts.empty() && attempts.back().record) hosts = attempts.back().record->hosts;
   for (const incident::File& file : sample.analysis->incident.files) {

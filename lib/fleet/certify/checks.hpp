@@ -5,7 +5,7 @@
 #include "assess/lock.hpp"
 #include "fleet/certify/certify.hpp"
 
-// One function a check. Each takes a sample that has an analysis, and returns at least one result.
+// One function a check. Each takes evidence that has an analysis, and returns at least one result.
 namespace gpuforensics::fleet {
 
 using CheckResults = std::vector<CheckResult>;

@@ -47,7 +47,8 @@ CheckEvidence sample_command(const std::string& check, const std::string& comman
   // No host is in the name: only the text itself may say which nodes it is about.
   const std::string name = check + ".log";
   try {
-    // Apart, so that a login banner on standard error cannot spoil a JSON document.
+    // The two streams are read as two files, so that a login banner on standard error cannot spoil a JSON
+    // document.
     sample.analysis = std::make_shared<const attribute::Analysis>(attribute::analyse_texts(
         {{name, process.out}, {name + ".err", process.err}}, {.tz = run.overrides.tz}, run.ruleset));
   } catch (const base::Error&) {

@@ -14,8 +14,8 @@ std::optional<double> seconds_between(const incident::PlacedProgress& from,
   return seconds > 0 ? std::optional(seconds) : std::nullopt;
 }
 
-/// What the lines say of themselves, or else what their stamps show. Stamps are compared at least ten seconds
-/// apart where the run allows, since many logs keep only whole seconds.
+/// Each step's duration as its line states it, or else from the stamps of the lines. Stamps are compared at
+/// least ten seconds apart where the run allows, since many logs keep only whole seconds.
 std::vector<double> step_times(const std::vector<incident::PlacedProgress>& steps) {
   std::vector<double> times;
   for (const incident::PlacedProgress& step : steps) {

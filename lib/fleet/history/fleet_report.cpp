@@ -13,7 +13,7 @@
 namespace gpuforensics::fleet {
 namespace {
 
-/// A run that ended as somebody planned is not one.
+/// False for a run that ended as somebody planned: completed, cancelled or at its time limit.
 bool is_interruption(const IncidentRecord& record) {
   return record.domain != "none" && record.sub_domain != "cancelled" && record.sub_domain != "time_limit" &&
          record.state != "completed" && record.state != "running";

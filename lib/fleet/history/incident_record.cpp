@@ -30,7 +30,8 @@ std::string first_line_of(const attribute::Finding& finding) {
   return finding.evidence.empty() ? "" : finding.evidence.front().text;
 }
 
-/// Tools print these for a serial that they cannot read, and many GPUs would share them.
+/// Empty for "N/A", "0" and the like, which tools print for a serial that they cannot read. Many GPUs would
+/// share such an id.
 std::string usable_id(const std::string& id) {
   return id.find_first_of("123456789") == std::string::npos && id.size() < 16 ? "" : id;
 }
@@ -74,8 +75,9 @@ Fault fault_of(const Culprit& culprit, const std::string& job) {
 
 using Completeness = std::array<std::size_t, 8>;
 
-/// How much a record shows, by measures that no poorer copy of the same evidence raises.
-Completeness knowledge_in(const IncidentRecord& record) {
+/// How much a record shows. A copy of the same evidence with files missing can only lower each of these
+/// counts.
+Completeness completeness_of(const IncidentRecord& record) {
   std::size_t hosts = 0;
   std::size_t parts = 0;
   std::size_t times = record.time ? 1 : 0;
@@ -95,8 +97,8 @@ Completeness knowledge_in(const IncidentRecord& record) {
 }  // namespace
 
 bool says_less(const IncidentRecord& later, const IncidentRecord& earlier) {
-  const Completeness now = knowledge_in(later);
-  const Completeness before = knowledge_in(earlier);
+  const Completeness now = completeness_of(later);
+  const Completeness before = completeness_of(earlier);
   // A first fault against a node is news, even from a verdict that is less sure than one that blamed the job.
   const bool is_news = earlier.faults.empty() && !later.faults.empty();
   return !is_news && !std::equal(now.begin(), now.end(), before.begin(), std::greater_equal<>());
@@ -136,14 +138,15 @@ IncidentRecord record_of(const attribute::Verdict& verdict) {
   }
   for (const std::string& host : workload.hosts) record.hosts.push_back(base::short_host(host));
   base::sort_unique(record.hosts, base::natural_less);
-  // These show on one rank whether the node or the job is to blame. Any other cause says which.
+  // A stall, a crash or a faulting kernel on one rank can come from its node as well as from the job. Every
+  // other cause says which of the two is to blame.
   const bool may_be_the_node =
       verdict.domain == "ambiguous" || verdict.hardware_implicated != false ||
       base::has(std::array{"rank_stalled", "crash", "cuda_fault"}, verdict.sub_domain);
-  // A job can print a node's fault, so one without proof casts no suspicion either.
-  const bool is_hearsay = (verdict.hardware_implicated == true || is_from_kernel_log(verdict.root_cause)) &&
-                          !proves(verdict.root_cause.proof);
-  if (may_be_the_node && !is_hearsay && record.faults.empty())
+  // A job can print anything, so a node's fault that has no proof does not make the node a suspect.
+  const bool is_unproven = (verdict.hardware_implicated == true || is_from_kernel_log(verdict.root_cause)) &&
+                           !proves(verdict.root_cause.proof);
+  if (may_be_the_node && !is_unproven && record.faults.empty())
     record.suspect = base::short_host(verdict.root_cause.place.host);
   return record;
 }

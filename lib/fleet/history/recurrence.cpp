@@ -18,7 +18,7 @@ enum class SharedPart { none, slot, gpu, nic, switch_port };
 bool both_are(const std::string& a, const std::string& b) { return !a.empty() && a == b; }
 
 SharedPart part_shared(const Fault& a, const Fault& b, bool same_cluster) {
-  // A board's GPUs can share its serial, so two UUIDs have the last word.
+  // The GPUs of one board can share its serial, so where both faults have a UUID, that decides.
   if (!a.gpu_uuid.empty() && !b.gpu_uuid.empty())
     return a.gpu_uuid == b.gpu_uuid ? SharedPart::gpu : SharedPart::none;
   if (!a.gpu_serial.empty() && !b.gpu_serial.empty()) {

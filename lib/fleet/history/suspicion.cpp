@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::uint64_t times_to_be_a_pattern = 3;
 constexpr double times_above_chance = 2;
-/// Of a job whose hosts are not all known, this much is assumed, which favours the host.
+/// The chance of being named at random in a job whose hosts are not all known. It is that of a job of two
+/// hosts, so such a job counts little against a host.
 constexpr double chance_in_an_unknown_job = 0.5;
 
 }  // namespace

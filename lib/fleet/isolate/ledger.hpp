@@ -58,7 +58,8 @@ class Ledger {
   /// Starts the search or changes its settings. Throws if runs are recorded for other nodes or another test.
   void begin(const SearchSpec& spec, const TestIdentity& test);
   void add(const TestRun& run);
-  /// Notes the result for whoever reads the file. The runs alone decide it.
+  /// Records the result for people who read the file. A resumed search ignores it, and works it out from the
+  /// runs.
   void conclude(const std::string& finding, const HostGroup& suspects, const std::string& conclusion);
 
   const SearchSpec& spec() const { return spec_; }

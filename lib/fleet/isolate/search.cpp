@@ -16,8 +16,9 @@ HostGroup last_of(const HostGroup& group, std::size_t count) {
   return {group.end() - static_cast<std::ptrdiff_t>(std::min(count, group.size())), group.end()};
 }
 
-/// The whole allocation, its halves and its quarters. If they all fail, the test itself is in doubt. As many
-/// nodes are then tried alone, and as many pairs, which finds a healthy one wherever up to six nodes are bad.
+/// Seven trials cover the whole allocation, its two halves and its four quarters. If they all fail, the test
+/// itself may be broken. Seven nodes are then tried alone, and seven pairs. That finds a healthy one as long
+/// as at most six nodes are bad.
 constexpr std::size_t failures_before_doubt = 7;
 
 /// A failing group, in two parts.
@@ -57,7 +58,9 @@ class FaultSearch {
       rest = without(spec_.nodes, result_.suspects);
     } while (!rest.empty() && still_fails(rest));
 
-    // Nodes that are each bad also fail together. Those that only cannot reach the others do not.
+    // Suspects that are each bad also fail when run together. If they pass together, the fault lies between
+    // them
+    // and the other nodes.
     if (result_.suspects.size() > 1 && result_.size <= 2 && !trials_.intermittent() &&
         !trials_.has_failed(result_.suspects, "confirm")) {
       result_.left = std::exchange(result_.suspects, {});
@@ -106,7 +109,8 @@ class FaultSearch {
     return true;
   }
 
-  /// Where pairs from all over a large group fail, one of them shows as much as all its halves would.
+  /// If pairs from all over a large group fail, halving it would only fail everywhere, so one pair stands for
+  /// it.
   std::optional<HostGroup> pair_failing_like_all(const HostGroup& group) {
     if (trials_.failures() < failures_before_doubt || group.size() < 2 * failures_before_doubt ||
         passed_with_at_least(2) != nullptr || trials_.intermittent())
@@ -138,13 +142,15 @@ class FaultSearch {
     failed_alone_ = as_group(failed_alone_);
   }
 
-  /// Healthy nodes, from one group that passed. Those that `node` has passed with test it hardest.
+  /// Healthy nodes to test `node` beside, all from one group that passed. A group in which `node` itself
+  /// passed is preferred.
   HostGroup companions_for(const std::string& node) const {
     HostGroup best = spec_.known_good;
     HostGroup own;
     const HostGroup excluded = joined(result_.suspects, {node});
     for (const HostGroup& group : trials_.passed()) {
-      // A node that passed alone may still have a bad link. It can vouch only against one that failed alone.
+      // A node that passed alone has not used its network. It counts as healthy only beside a suspect that
+      // failed alone, whose fault therefore needs no network either.
       if (group.size() == 1 && !base::has(failed_alone_, node)) continue;
       HostGroup usable = without(group, excluded);
       if (own.empty() && base::has(group, node)) own = usable;
@@ -183,7 +189,7 @@ class FaultSearch {
     result_.size = std::max(result_.size, width + 1);
   }
 
-  /// `split` failed whole, and neither part did.
+  /// Looks for the reason why the two parts of `split` failed together, though each passed by itself.
   SearchFinding explain_joint_failure(const Split& split) {
     const std::size_t known = result_.suspects.size();
     result_.left = split.whole();
@@ -257,7 +263,7 @@ class FaultSearch {
       bisect_at_size(result_.left, without(HostGroup(*healthy), result_.suspects), fails);
       return SearchFinding::inconclusive;
     }
-    // If the last node that was added is to blame, the size is not.
+    // The run may have failed because of the node that was added last, and not because of its size.
     if (!elsewhere.empty()) {
       const HostGroup swapped = joined(first_of(failing, fails - 1), first_of(elsewhere, 1));
       if (!trials_.has_failed(swapped, "scale")) {

@@ -57,7 +57,7 @@ class Trials {
   std::optional<NextTest> pending_;
 };
 
-// Set operations that keep a Group's order.
+// Set operations that keep a HostGroup's order.
 HostGroup joined(HostGroup a, const HostGroup& b);
 HostGroup without(const HostGroup& a, const HostGroup& b);
 

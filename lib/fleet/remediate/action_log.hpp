@@ -32,7 +32,7 @@ struct NodeCase {
   Repair repair = Repair::not_begun;
 };
 
-/// All that the log adds up to.
+/// The state that results from replaying the whole log.
 struct RemediationState {
   std::map<std::string, NodeCase> open;
   /// When each node last came back. An older verdict is about a fault that was dealt with.

@@ -43,7 +43,8 @@ bool needs_node_check(const Culprit& culprit) {
 
 bool node_denies_fault(const std::string& host, base::Time time,
                        const std::shared_ptr<const attribute::Ruleset>& ruleset) {
-  // A quiet journal may have no line for a long time before the fault, and one is needed to show its reach.
+  // Only a line from before the fault shows that the log covers it, and a quiet journal may go hours without
+  // one.
   constexpr std::chrono::hours lead(24);
   base::ThreadPool pool(1);
   attribute::Analyser analyser(ruleset, {}, pool);

@@ -103,7 +103,8 @@ void parse_commands(const base::Yaml& yaml, RemediationPolicy& policy) {
   }
 }
 
-/// A verdict's actions are about its root cause, and those that the history added come first.
+/// The kind of repair that the verdict advises. The last repair among its actions is the root cause's own,
+/// since those that the history adds come first.
 std::string remedy_for(const attribute::Verdict& verdict, const attribute::Finding& finding) {
   std::string own(finding.details.get(finding.details.has("remedy") ? "remedy" : "demand"));
   const auto repair = std::find_if(verdict.actions.rbegin(), verdict.actions.rend(), is_repair);

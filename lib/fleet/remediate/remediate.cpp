@@ -155,7 +155,9 @@ void drain_node(RemediationRun& run, const NodeCase& node) {
   try {
     run.scheduler.drain(node.host, drain_reason(node));
   } catch (const base::Error& error) {
-    // It may have taken effect all the same, so the case stays open until the next run has looked.
+    // A drain that reported an error may still have taken effect, so the case stays open until the next run
+    // has
+    // read the node's state.
     return run.record({"drain", node.host, "failed", error.what()});
   }
   run.record({"drain", node.host, "done", why});

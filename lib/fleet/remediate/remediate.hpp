@@ -15,7 +15,8 @@ namespace gpuforensics::fleet {
 
 struct RemediationRequest {
   std::vector<attribute::Verdict> verdicts;
-  /// Judges what a node says when it is asked about a fault. With none, no node is asked.
+  /// The rules for judging the evidence that is fetched from a node to confirm its fault. If null, none is
+  /// fetched.
   std::shared_ptr<const attribute::Ruleset> ruleset;
   /// Without it nothing is changed or written, and the steps are a plan.
   bool apply = false;

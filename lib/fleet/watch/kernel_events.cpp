@@ -18,8 +18,8 @@ bool blames_the_node(const Culprit& culprit) {
          culprit.domain == "infrastructure" || is_demanded_by_driver(*culprit.finding);
 }
 
-/// Heat, a power limit and a cable's bad moment pass, as does trouble with storage. Nothing does whose repair
-/// includes a reset, a reboot or a replacement.
+/// Whether the fault can end without a repair, as heat, a power limit, a flapping link or trouble with
+/// storage can. A fault whose remedy includes a reset, a reboot or a replacement cannot.
 bool passes_by_itself(const Culprit& culprit, const attribute::Ruleset& ruleset) {
   if (is_demanded_by_driver(*culprit.finding)) return false;
   const attribute::Cause* cause = base::lookup(ruleset.causes, culprit.sub_domain);

@@ -26,7 +26,8 @@ std::optional<LogWriter> writer_in_syslog(const std::string& line) {
       R"((?:\pL+\.? +\d+ (?:\d{4} )?[\d:.]{8,}|\d{4}-\d\d-\d\d[T ][\d:.]{8,}(?:Z|[-+][\d:]+)?|)"
       R"(\pL+ \d{4}-\d\d-\d\d [\d:.]+ \S+|\d{9,}\.\d+) )"
       R"(([\w.-]+) (?:(\w+)\.\w+ )?(\S+) ?(?:- - - +)?)");
-  // These start as dmesg's lines do, and "EDAC MC0:" there is no host and program.
+  // journalctl -o short-monotonic starts a line as dmesg does. The program must be "kernel:" or have a pid,
+  // or dmesg's "EDAC MC0:" would be read as a host and a program.
   static const RE2 monotonic(R"(\[ *\d+\.\d+\] ([\w.-]+) (kernel:|\S+\[\d+\]:) ?)");
   std::string priority;
   std::string host;
@@ -70,7 +71,8 @@ std::optional<LogWriter> writer_of_line(const std::string& line) {
   for (const auto read : {writer_in_syslog, writer_in_dmesg, writer_in_journal}) {
     if (auto writer = read(line)) return writer;
   }
-  // A time that none of those explains is a prefix of an unknown format, in which anybody may have written.
+  // Any other line with a time has a prefix of an unknown format. It does not show the writer, so the line is
+  // not taken for the kernel's.
   static const RE2 stamped(R"(\S.{0,40}\b\d\d:\d\d:\d\d[ .,Z+-])");
   re2::StringPiece rest(line);
   return !line.starts_with("NVRM:") && RE2::Consume(&rest, stamped) ? std::optional(LogWriter{false})

@@ -105,7 +105,8 @@ NewLines follow_file(const std::string& path, LogCursor& cursor) {
     read.lost = had_read;
     return read;
   }
-  // Until the logger reopens its file it writes to the renamed one, so an empty successor is not entered.
+  // After a rotation the logger writes to the renamed file until it reopens its log. So reading stays there
+  // while the new file is empty.
   const auto next =
       std::find_if(file + 1, files.end(), [](const FollowedFile& later) { return later.size > 0; });
   NewLines read = read_from(*file, cursor.offset, next != files.end(), cursor);
@@ -148,8 +149,8 @@ NewLines new_kmsg_lines(const std::vector<std::string>& records, base::Time boot
     const base::Time time = boot + base::Duration(base::parse_int(head[2]).value_or(0));
     if (!is_kernel_priority(head[0])) continue;
     std::string message(record.substr(body + 1, record.find('\n') - body - 1));
-    // The driver writes several lines in one record. In any other, a line feed can come from a user's file
-    // name.
+    // NVIDIA's driver writes several lines in one record. In any other record a line feed may come from a
+    // user's file name, and splitting there would let that user forge a line.
     if (message.starts_with("NVRM:")) message = base::replace_all(message, "\\x0a", "\n");
     for (const std::string_view line : base::lines(message)) {
       read.text += fmt::format("{} localhost kernel: {}\n", base::format_time(time), line);

@@ -47,7 +47,7 @@ base::Output metrics_output(const WatchSettings& settings) {
   return output;
 }
 
-/// A state that is already there has been read as one.
+/// It may replace the file, because one that was not a state would have been refused when it was read.
 base::Output state_output(const WatchSettings& settings) {
   return {.path = settings.state, .inputs = {settings.kernel_log}, .force = true};
 }
@@ -227,7 +227,8 @@ void Watcher::report(WatchEvent event) {
 
 void Watcher::queue(attribute::Verdict verdict) {
   if (!settings_.policy) return;
-  // The latest of each cause is enough, however long the scheduler stays out of reach.
+  // Only the latest verdict of each cause is kept, so the queue stays small while the scheduler is out of
+  // reach.
   std::erase_if(state_.pending,
                 [&](const attribute::Verdict& old) { return old.sub_domain == verdict.sub_domain; });
   state_.pending.push_back(std::move(verdict));

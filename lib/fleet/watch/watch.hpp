@@ -50,7 +50,7 @@ class Watcher {
   std::optional<base::Time> maintenance_polled_;
   NodeCondition condition_;
   bool wants_evidence_ = false;
-  /// When each step that is failing last did.
+  /// For each step that keeps failing, the time of its last failure.
   std::map<std::string, base::Time> failing_;
 };
 

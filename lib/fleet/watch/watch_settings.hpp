@@ -10,7 +10,7 @@
 
 namespace gpuforensics::fleet {
 
-/// What is empty is not done.
+/// An empty path or command switches its feature off.
 struct WatchSettings {
   /// As the scheduler knows it.
   std::string host;

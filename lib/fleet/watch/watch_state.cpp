@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::string_view watch_schema = "gpuforensics.watch_state/1";
 
-/// Beside the state, which only the running monitor may write.
+/// The note of a repair is a file of its own, because only the running monitor may write the state.
 std::string repair_note_path(const std::string& state_path) { return state_path + ".repaired"; }
 
 std::uint64_t count_at(const base::Json& value, std::string_view path) {

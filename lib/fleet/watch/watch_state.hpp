@@ -30,7 +30,7 @@ struct WatchState {
   std::map<std::string, Fault> faults;
   /// Events so far, by source and severity.
   std::map<std::pair<std::string, std::string>, std::uint64_t> totals;
-  /// Verdicts that remediation has not taken yet.
+  /// Verdicts that are still to be handed to remediation.
   std::vector<attribute::Verdict> pending;
   std::optional<base::Time> collected;
 };

@@ -188,18 +188,18 @@ void add_attempts(const Verdict& verdict, Page& page) {
 void add_gaps(const Verdict& verdict, Page& page) {
   page.section("Missing");
   const std::size_t listed = std::min(verdict.gaps.size(), listed_others);
-  for (std::size_t i = 0; i < listed; ++i)
-    page.cut(base::shorten(incident::as_sentence(verdict.gaps[i].what + ": " + verdict.gaps[i].why),
-                           page.room() - 6));
-  page.more(verdict.gaps.size() - listed + verdict.omitted.gaps);
   const bool next_step_collects =
       std::any_of(verdict.actions.begin(), verdict.actions.end(), [](const attribute::Action& action) {
         return action.kind == "investigate" && action.command.starts_with("gpuforensics collect");
       });
-  if (listed == 0) return;
-  const attribute::Gap& first = verdict.gaps.front();
-  page.say(first.remedy);
-  if (!next_step_collects && !first.command.empty()) page.verbatim("   " + first.command, Tone::command);
+  for (std::size_t i = 0; i < listed; ++i) {
+    const attribute::Gap& gap = verdict.gaps[i];
+    page.cut(base::shorten(incident::as_sentence(gap.what + ": " + gap.why), page.room() - 6));
+    if (i + 1 == listed) page.more(verdict.gaps.size() - listed + verdict.omitted.gaps);
+    if (i > 0) continue;
+    page.say(gap.remedy);
+    if (!next_step_collects && !gap.command.empty()) page.verbatim("   " + gap.command, Tone::command);
+  }
 }
 
 void add_actions(const Verdict& verdict, Page& page) {
