@@ -63,6 +63,8 @@ struct NeedEntry {
   std::string remedy;
   std::string command;
   bool needs_new_run = false;
+  /// If set, it is needed only of a job on this vendor's GPUs.
+  std::string gpu_vendor;
 };
 
 struct QuestionEntry {

@@ -117,6 +117,11 @@ TEST_CASE_FIXTURE(WatchedNode, "a fault that needs a reset stands until a reboot
   CHECK(health_after("sleep 1\n" + log(lost_gpu)) == "0\n");
 }
 
+TEST_CASE_FIXTURE(WatchedNode, "a driver's demand for a reboot marks the node, though it names no cause") {
+  look(log("NVRM: Xid (PCI:0000:5d:00): 154, GPU recovery action changed from 0x0 (None) to 0x2 (Node Reboot Required)"), "--textfile metrics");
+  CHECK_CONTAINS(output("cat metrics"), "gpuforensics_node_healthy 0\n");
+}
+
 TEST_CASE_FIXTURE(WatchedNode, "the node condition goes to the Node's full name") {
   program("kubectl",
           R"(echo "$*" >>kubectl.calls; echo '{"items":[{"metadata":{"name":"n1.ec2.internal"}}]}')");
