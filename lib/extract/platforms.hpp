@@ -9,7 +9,7 @@
 #include "base/yaml.hpp"
 
 // What a job can run on: the `schedulers` and `gpu_vendors` of the rule files. They decide whose commands a
-// verdict prints. docs/advice.md describes each key.
+// verdict prints. gpuforensics-rules(5) describes each key.
 namespace gpuforensics::extract {
 
 /// What shows that a job ran on a platform. Any one sign is enough.

@@ -1,5 +1,5 @@
-# The steps of each repair, cheapest first. docs/advice.md lists the fields. A command is shown only if every {field}
-# outside [brackets] is known. What needs a product's tool is a snippet, which that product's folder defines.
+# The steps of each repair, cheapest first. gpuforensics-rules(5) lists the fields. A command is shown only if every
+# {field} outside [brackets] is known. What needs a product's tool is a snippet, which that product's folder defines.
 remedies:
   drain:
     - &node_of_pod

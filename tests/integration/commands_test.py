@@ -189,15 +189,11 @@ class Commands(Case):
                 self.assertNotRegex(json.dumps(advice), NVIDIA_WORDS)
                 self.assertNotRegex(self.cli("report", "in", "-o", "-").stdout, "nvidia-|dcgmi")
 
-    def test_the_manuals_own_files_change_the_advice(self):
+    def test_a_site_adds_a_scheduler_as_the_manual_says(self):
         manual = (SOURCE / "docs/advice.md").read_text()
-        files = dict(re.findall(r"```yaml\n# site-rules/(\S+)\n(.*?)```", manual, re.DOTALL))
-        evidence = {"fit.o8812": JOB_HIT, "gpu07/dmesg.txt": GPU_LOST}
-        self.write("grid/grid.yaml", files["grid.yaml"])
-        self.assertIn("qmod -d '*@gpu07'", commands_of(self.verdict_on(evidence, "--rules", "grid")))
-        self.write("repairs/repairs.yaml", files["repairs.yaml"])
-        self.assertEqual(commands_of(self.verdict_on({"slurm-8812.out": JOB_HIT, "gpu07/dmesg.txt": GPU_LOST}, "--rules", "repairs"))[:2],
-                         ["site-drain gpu07 --why gpu_off_bus", "site-power cycle gpu07"])
+        self.write("grid/grid.yaml", re.search(r"```yaml\n(.*?)```", manual, re.DOTALL)[1])
+        verdict = self.verdict_on({"fit.o8812": JOB_HIT, "gpu07/dmesg.txt": GPU_LOST}, "--rules", "grid")
+        self.assertEqual(commands_of(verdict)[0], "qmod -d '*@gpu07'")
 
     def test_a_sites_step_has_a_command_for_each_scheduler(self):
         self.write("rules/drain.yaml", "remedies:\n  drain:\n    - {kind: drain, needs: exclude, summary: Out., "

@@ -6,7 +6,7 @@
 
 #include "attribute/rules/ruleset.hpp"
 
-// From the rule files' steps to actions that can be pasted. docs/advice.md lists the fields.
+// From the rule files' steps to actions that can be pasted. gpuforensics-rules(5) lists the fields.
 namespace gpuforensics::attribute {
 
 /// The finding's port as Mellanox's tools take it, or "" if nothing shows that the adapter is one of theirs.
