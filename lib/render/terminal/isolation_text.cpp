@@ -47,9 +47,14 @@ std::string isolation_text(const fleet::Isolation& isolation, const Terminal& te
   const std::string ledger = base::shell_quote(isolation.ledger);
   if (result.next && isolation.manual)
     out += command("gpuforensics isolate --ledger " + ledger + " --outcome fail");
-  if (!result.suspects.empty()) {
-    out += command(fmt::format("gpuforensics collect {} --nodes {} --since 1h", ledger,
-                               base::shell_quote(base::format_hostlist(result.suspects))));
+  if (!result.suspects.empty() && !isolation.runs.empty()) {
+    // A run by hand is dated when its outcome is entered, which may be long after it began.
+    constexpr std::chrono::hours lead_up(1);
+    const base::Time since =
+        std::chrono::floor<std::chrono::minutes>(isolation.runs.front().time.value_or(base::now()) - lead_up);
+    out += command(fmt::format("gpuforensics collect {} --via auto --nodes {} --since {}", ledger,
+                               base::shell_quote(base::format_hostlist(result.suspects)),
+                               base::format_time(since)));
   }
   return out;
 }

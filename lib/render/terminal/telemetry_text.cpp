@@ -203,13 +203,19 @@ std::string telemetry_next_steps(const telemetry::Report& report, const Terminal
   }
   if (events.empty()) return {};
   std::vector<std::string> hosts;
+  base::Time first = base::Time::max();
   for (const telemetry::MetricEvent* event : events) {
     if (!event->host.empty()) hosts.push_back(event->host);
+    first = std::min(first, event->last_healthy.value_or(event->time));
   }
+  // A day covers the errors that lead up to a fault, and samples whose time zone was only assumed.
+  constexpr std::chrono::hours lead_up(24);
+  const std::string since = base::format_time(std::chrono::floor<std::chrono::minutes>(first - lead_up));
   const std::string where =
       hosts.empty() ? "--local" : "--nodes " + base::shell_quote(base::format_hostlist(hosts));
   return '\n' + terminal.wrap("Next  ", advice) + "      " +
-         terminal.paint(Tone::command, fmt::format("gpuforensics collect {} -o gpu.tar.zst", where)) + '\n';
+         terminal.paint(Tone::command, fmt::format("gpuforensics collect {} --since {}", where, since)) +
+         '\n';
 }
 
 }  // namespace
