@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "assess/commands.hpp"
 #include "assess/measures.hpp"
+#include "attribute/advice/check_command.hpp"
 #include "incident/wording.hpp"
 
 namespace gpuforensics::assess {
@@ -15,7 +15,7 @@ Need assess_need(const MeasureInput& measuring, const NeedEntry& entry, const Me
   if (measured.status == Answer::pass) return need;
   need.reason = measured.reason;
   need.remedy = entry.remedy;
-  need.command = fill_command(entry.command, measuring.analysis, measured.hosts);
+  need.command = attribute::fill_check_command(entry.command, measuring.analysis, measured.hosts);
   need.needs_new_run = entry.needs_new_run;
   return need;
 }

@@ -7,11 +7,11 @@
 #include <utility>
 
 #include "assess/catalogue_entries.hpp"
-#include "assess/commands.hpp"
 #include "assess/compatibility/stack_check.hpp"
 #include "assess/described_events.hpp"
 #include "assess/drift.hpp"
 #include "assess/subjects.hpp"
+#include "attribute/advice/check_command.hpp"
 #include "incident/wording.hpp"
 
 namespace gpuforensics::assess {
@@ -230,7 +230,8 @@ class Checker {
     } else if (gravest == Health::pass) {
       check.value = say(entry.value, subjects);
     }
-    if (!check.missing_hosts.empty()) check.collect = fill_command(entry.collect, analysis_, evidence_.hosts);
+    if (!check.missing_hosts.empty())
+      check.collect = attribute::fill_check_command(entry.collect, analysis_, evidence_.hosts);
     check.omitted = check.observations.size() - std::min(check.observations.size(), most_observations);
     check.observations.resize(check.observations.size() - check.omitted);
     for (Observation& seen : check.observations) seen.host = shown_host(seen.host);

@@ -128,8 +128,8 @@ void rules(std::string_view bytes) {
       attribute::Table table;
       if (section.key() == "macros") macros[entry.key()] = entry;
       if (section.key() == "tables") attribute::parse_table(entry, table);
-      if (section.key() == "causes") attribute::parse_cause(entry);
-      if (section.key() == "remedies") attribute::parse_remedy(entry);
+      if (section.key() == "causes") attribute::parse_cause(entry, {});
+      if (section.key() == "remedies") attribute::parse_remedy(entry, {});
       if (section.key() == "rules")
         attribute::parse_rule(entry, macros).when.holds([](std::string_view) { return std::string("79"); });
     }

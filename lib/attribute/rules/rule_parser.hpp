@@ -1,6 +1,7 @@
 #pragma once
 
 #include "attribute/rules/ruleset.hpp"
+#include "extract/platforms.hpp"
 
 // Each throws with the file and line of a mistake.
 namespace gpuforensics::attribute {

@@ -20,6 +20,10 @@ class FakeScheduler : public Scheduler {
   std::string cluster() override { return "alpha"; }
   ClusterNodes nodes() override { return status; }
   bool is_busy(const std::string&) override { return busy; }
+  std::vector<std::string> other_jobs(const std::vector<std::string>& /*nodes*/,
+                                      const Cancelled& /*cancelled*/) override {
+    return {};
+  }
   void drain(const std::string& node, const std::string& reason) override {
     if (refuses) throw base::Error("", "permission denied", "");
     status.at(node) = {true, true, reason};

@@ -1,4 +1,4 @@
-#include "assess/commands.hpp"
+#include "attribute/advice/check_command.hpp"
 
 #include <utility>
 
@@ -6,15 +6,14 @@
 #include "attribute/advice/steps.hpp"
 #include "base/text.hpp"
 
-namespace gpuforensics::assess {
+namespace gpuforensics::attribute {
 
-std::string fill_command(std::string_view command, const attribute::Analysis& analysis,
-                         std::vector<std::string> hosts) {
-  const attribute::Verdict& verdict = analysis.verdict;
+std::string fill_check_command(std::string_view command, const Analysis& analysis,
+                               std::vector<std::string> hosts) {
+  const Verdict& verdict = analysis.verdict;
   std::erase_if(hosts, [](const std::string& host) { return !incident::is_named_host(host); });
-  const std::string collect = attribute::command_for(
-      attribute::snippet_commands("collect_from_nodes", hosts, *analysis.ruleset, verdict),
-      {.words = verdict.input});
+  const std::string collect = command_for(
+      snippet_commands("collect_from_nodes", hosts, *analysis.ruleset, verdict), {.words = verdict.input});
   // Commands have brackets and braces of their own, so they are not sentences with optional parts.
   std::string filled(command);
   for (const auto& [field, value] : {std::pair("{input}", verdict.input), std::pair("{collect}", collect)}) {
@@ -24,4 +23,4 @@ std::string fill_command(std::string_view command, const attribute::Analysis& an
   return filled;
 }
 
-}  // namespace gpuforensics::assess
+}  // namespace gpuforensics::attribute
