@@ -1,6 +1,8 @@
 #include <malloc.h>
+#include <sys/mman.h>
 
 #include <csignal>
+#include <cstdlib>
 #include <exception>
 
 #include "base/error.hpp"
@@ -9,17 +11,34 @@
 #include "cli/framework/console.hpp"
 #include "cli/shared/several_jobs.hpp"
 
+namespace {
+
+void prepare_heap() {
+#ifdef __GLIBC__
+  using gpuforensics::base::mib;
+  // Blocks of a log come and go by the thousand. Each that goes back to the kernel is faulted in again.
+  mallopt(M_MMAP_THRESHOLD, 8 * mib);
+  mallopt(M_TRIM_THRESHOLD, 32 * mib);
+  // Freed small chunks would be merged in batches, by when a large job has pushed them out of the cache.
+  mallopt(M_MXFAST, 0);
+  // Most runs need this much. In huge pages, where the kernel has them, it takes a dozen faults and not
+  // thousands.
+  constexpr std::size_t usual_heap = 24 * mib;
+  constexpr std::size_t huge_page = 2 * mib;
+  mallopt(M_TOP_PAD, usual_heap);
+  void* const start = std::aligned_alloc(huge_page, huge_page);
+  madvise(start, usual_heap, MADV_HUGEPAGE);
+  std::free(start);
+#endif
+}
+
+}  // namespace
+
 int main(int argc, char** argv) {
   using namespace gpuforensics;
   // A file size limit then fails the write, which is reported, instead of killing the process.
   std::signal(SIGXFSZ, SIG_IGN);
-#ifdef __GLIBC__
-  // Blocks of a log come and go by the thousand. Each that goes back to the kernel is faulted in again.
-  mallopt(M_MMAP_THRESHOLD, 8 * base::mib);
-  mallopt(M_TRIM_THRESHOLD, 32 * base::mib);
-  // Freed small chunks would be merged in batches, by when a large job has pushed them out of the cache.
-  mallopt(M_MXFAST, 0);
-#endif
+  prepare_heap();
   try {
     return static_cast<int>(cli::dispatch(cli::all_commands(), argc, argv));
   } catch (const attribute::SeveralJobs& several) {

@@ -21,6 +21,7 @@ constexpr std::uint64_t longest_gap_in_message = 8;
 constexpr std::uint64_t lines_of_introduction = 3;
 /// A line with a pattern's words may match nothing and still name a writer or a time. Most logs have fewer.
 constexpr std::uint64_t hits_read_anyway = 1500;
+constexpr std::uint64_t longest_context_of_a_start = 2000;
 constexpr std::uint64_t least_kept = 256 * base::kib;
 constexpr std::uint64_t most_kept = 128 * base::mib;
 
@@ -81,7 +82,7 @@ void LinePicker::pick_from(const std::shared_ptr<ScannedBlock>& block) {
                {first_passed, &hit}});
     const std::uint64_t opening = std::exchange(unread_opening_, 0);
     if (!passed_.empty()) {
-      const std::uint64_t depth = deserves_context(hit) ? depth_reaching_progress() : 0;
+      const std::uint64_t depth = context_for(hit);
       opening > 0 ? catch_up(std::max(depth, line - opening), opening) : catch_up(depth);
     }
     has_met_repeated_message_ = false;
@@ -187,17 +188,22 @@ void LinePicker::drop(Span span) {
   for (HitLine& hit : span.hits) count_if_repeat(hit, span.block->first_line + hit.index);
 }
 
-bool LinePicker::deserves_context(const HitLine& hit) {
-  bool deserves = false;
+std::uint64_t LinePicker::context_for(const HitLine& hit) {
+  bool tells_of_trouble = false;
+  bool tells_of_start = false;
   for (const Message& message : hit.messages) {
-    deserves |= allowance_ > 0 && base::contains(message.line.message, traceback_header);
+    tells_of_trouble |= allowance_ > 0 && base::contains(message.line.message, traceback_header);
     for (const PatternMatch& match : message.matches) {
       const Pattern& pattern = *match.pattern;
-      const bool matters = pattern.kind.role >= Role::symptom || pattern.mark != Pattern::Mark::none;
-      deserves |= matters && (seen_[&pattern]++ < 2 || allowance_ > 0);
+      if (pattern.kind.role < Role::symptom && pattern.mark == Pattern::Mark::none) continue;
+      const bool starts = pattern.mark == Pattern::Mark::launch || pattern.mark == Pattern::Mark::start;
+      (starts ? tells_of_start : tells_of_trouble) |= seen_[&pattern]++ < 2 || allowance_ > 0;
     }
   }
-  return deserves;
+  if (!tells_of_trouble && !tells_of_start) return 0;
+  // A start follows an end, before which every writer has been heard.
+  const std::uint64_t depth = depth_reaching_progress();
+  return tells_of_trouble ? depth : std::min(depth, longest_context_of_a_start);
 }
 
 /// Enough lines to hear the last few from every writer.

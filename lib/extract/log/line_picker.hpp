@@ -51,7 +51,8 @@ class LinePicker {
   void read_first_line(Span& span, bool even_if_repeat);
   /// Reads a few lines if it is time for that, and counts the repeats among the rest.
   void drop(Span span);
-  bool deserves_context(const HitLine& hit);
+  /// How many of the lines before it are to be read.
+  std::uint64_t context_for(const HitLine& hit);
   std::uint64_t context_depth() const;
   /// Reads the last `depth` lines that were passed over, and drops the rest. It reads repeats from the line
   /// `repeats_from` on.

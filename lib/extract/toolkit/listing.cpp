@@ -101,10 +101,10 @@ base::Stamp stamp_of(const bundle::Artifact& artifact) {
 
 Source Listing::source(const ListingLine& line) const {
   // Tools pad their columns, which only pushes the value out of sight in a citation.
-  std::string text;
-  for (const std::string_view word : base::words(line.text.substr(0, 4 * cited_bytes))) {
-    text.append(text.empty() ? "" : " ").append(word);
-  }
+  std::string text(base::trim(line.text.substr(0, 4 * cited_bytes)));
+  std::replace_if(text.begin(), text.end(), base::is_space, ' ');
+  text.erase(std::unique(text.begin(), text.end(), [](char a, char b) { return a == ' ' && b == ' '; }),
+             text.end());
   return {{std::string(file), line.number, base::shorten(text, cited_bytes)},
           line.stamp ? line.stamp : stamp_of(findings->artifact)};
 }
