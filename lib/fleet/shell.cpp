@@ -95,10 +95,12 @@ std::string answer_or_nothing(std::vector<std::string> argv, const Cancelled& ca
 }
 
 std::string own_program() {
-  // A portable install starts through its own loader, and an upgrade unlinks the running binary.
   std::error_code failure;
   const std::filesystem::path path = std::filesystem::read_symlink("/proc/self/exe", failure);
-  return !failure && path.filename() == "gpuforensics" ? path.string() : "gpuforensics";
+  // In the portable tarball the running file is the loader, lib/ld.so, which bin/gpuforensics starts.
+  if (path.filename() == "ld.so") return path.parent_path().parent_path() / "bin/gpuforensics";
+  // After an upgrade the name ends in " (deleted)", and the new program is the one in PATH.
+  return path.filename() == "gpuforensics" ? path.string() : "gpuforensics";
 }
 
 }  // namespace gpuforensics::fleet

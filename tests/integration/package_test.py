@@ -1,58 +1,43 @@
 """The .deb and the portable tarball, used outside the checkout by an ordinary user."""
 
-import json
 import os
 import shutil
-import subprocess
 import tempfile
 import unittest
-from pathlib import Path
 
-from support import BUILD, SOURCE, Case, needs
-
-NOBODY = 65534
+from installed import LOST_GPU, NOBODY, ORDINARY_USER, Installed, make_packages
+from support import BUILD, needs
 
 
 @needs("dpkg-shlibdeps", "file", "lowdown")
-class Packages(Case):
+class Packages(Installed):
     @classmethod
     def setUpClass(cls):
         output = tempfile.TemporaryDirectory()
         cls.addClassCleanup(output.cleanup)
-        made = subprocess.run([SOURCE / "packaging/package", BUILD, output.name], check=True, stdout=subprocess.PIPE, text=True)
-        cls.deb, cls.tarball = map(Path, made.stdout.splitlines())
-
-    def setUp(self):
-        super().setUp()
-        self.folder.chmod(0o777)
-
-    def check_workflow(self, program, share, **user):
-        incident = f"{share}/gpuforensics/examples/nvlink-signal-integrity"
-        self.call(*program, "collect", incident, "-o", "raw.tar.zst", **user)
-        self.call(*program, "verify", "raw.tar.zst", **user)
-        self.call(*program, "redact", "raw.tar.zst", "-o", "sanitized.tar.zst", **user)
-        verdict = json.loads(self.call(*program, "attribute", "sanitized.tar.zst", "--json", **user).stdout)
-        self.assertEqual((verdict["sub_domain"], verdict["sanitized"]), ("nvlink_signal_integrity", True))
-        self.call(*program, "report", "sanitized.tar.zst", "-o", "report.html", **user)
-        self.assertIn(verdict["root_cause"]["host"], self.read("report.html"))
-        self.assertNotEqual((self.folder / "report.html").stat().st_uid, 0)
+        cls.deb, cls.tarball = make_packages(BUILD, output.name)
 
     def test_the_deb_holds_everything_and_names_its_libraries(self):
-        self.call("dpkg-deb", "--extract", self.deb, "root")
-        for path in ("man/man1/gpuforensics-collect.1*", "man/man5/gpuforensics-rules.5*", "gpuforensics/schemas/verdict.schema.json",
-                     "bash-completion/completions/gpuforensics", "zsh/vendor-completions/_gpuforensics", "doc/gpuforensics/copyright"):
-            self.assertTrue(list(self.folder.glob(f"root/usr/share/{path}")), path)
-        depends = self.call("dpkg-deb", "--field", self.deb, "Depends").stdout
-        for package in "libarchive", "libre2", "libssl", "tzdata":
-            self.assertIn(package, depends)
-        user = {"user": NOBODY, "group": NOBODY, "extra_groups": []} if os.geteuid() == 0 else {}
-        self.check_workflow(["root/usr/bin/gpuforensics"], "root/usr/share", **user)
+        self.check_deb(self.deb)
+        self.assertIn("Inst gpuforensics", self.call("apt-get", "install", "--simulate", "--reinstall", self.deb).stdout)
+        self.check_main_job(["root/usr/bin/gpuforensics"], "root/usr/share", **ORDINARY_USER)
 
     @unittest.skipIf(os.geteuid() != 0, "chroot needs root")
     def test_the_tarball_runs_through_a_link_where_there_is_nothing_else(self):
-        shutil.unpack_archive(self.tarball, self.folder / "opt")
-        (unpacked,) = (path.relative_to(self.folder) for path in self.folder.glob("opt/*"))
+        unpacked = self.unpack(self.tarball)
+        self.check_manuals(unpacked / "share")
         (self.folder / "gpuforensics").symlink_to(unpacked / "bin/gpuforensics")
         self.environment["TMPDIR"] = "/"
         chroot = shutil.which("chroot", path="/usr/sbin:/usr/bin")
-        self.check_workflow([chroot, f"--userspec={NOBODY}:{NOBODY}", "--groups=", self.folder, "/gpuforensics"], f"/{unpacked}/share")
+        self.check_main_job([chroot, f"--userspec={NOBODY}:{NOBODY}", "--groups=", self.folder, "/gpuforensics"], f"/{unpacked}/share")
+
+    def test_the_tarball_calls_itself_again_though_it_is_not_in_path(self):
+        installed = self.folder / self.unpack(self.tarball) / "bin/gpuforensics"
+        launcher = installed.rename(installed.with_name("launcher"))
+        self.write(installed, '#!/bin/sh\necho "$@" >called\n', 0o755)
+        self.environment["PATH"] = "/usr/bin:/bin"
+        for log in "", LOST_GPU:
+            self.write("kern.log", log)
+            self.call(launcher, "watch", "--once", "--host", "gpu07", "--state", "state.json", "--kernel-log", "kern.log",
+                      "--ports", "no-ports", "--collect", "bundles")
+        self.assertRegex(self.read("called"), "^collect --local ")
