@@ -7,7 +7,7 @@ find_package(tsl-robin-map REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
 find_package(BZip2 REQUIRED)
 
-foreach(module libarchive libzstd zlib liblzma re2 libhs yaml-cpp pugixml libcurl sqlite3 cpp-httplib)
+foreach(module libarchive libzstd zlib liblzma re2 libhs yaml-cpp pugixml libcurl sqlite3 cpp-httplib icu-uc)
   pkg_check_modules(${module} REQUIRED IMPORTED_TARGET ${module})
 endforeach()
 

@@ -26,7 +26,7 @@ add_executable(embed "${PROJECT_SOURCE_DIR}/cmake/embed.cpp" base/encoding.cpp b
                base/yaml.cpp base/parsers/yaml_parser.cpp)
 target_compile_options(embed PRIVATE -O0)
 target_include_directories(embed PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(embed PRIVATE fmt::fmt PkgConfig::yaml-cpp)
+target_link_libraries(embed PRIVATE fmt::fmt PkgConfig::yaml-cpp PkgConfig::icu-uc)
 set(resource_globs rulesets/*.yaml redaction/*.yaml matrices/* schemas/* lib/render/report/assets/*)
 list(TRANSFORM resource_globs PREPEND "${PROJECT_SOURCE_DIR}/")
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS ${resource_globs})
@@ -35,7 +35,7 @@ add_custom_command(OUTPUT embedded.cpp DEPENDS embed ${resources} COMMENT "Embed
 add_generated(embedded)
 
 add_layer(base gpuforensics_embedded Threads::Threads fmt::fmt nlohmann_json::nlohmann_json OpenSSL::Crypto
-          PkgConfig::yaml-cpp PkgConfig::re2 tsl::robin_map ${CCTZ_LIBRARY})
+          PkgConfig::yaml-cpp PkgConfig::re2 PkgConfig::icu-uc tsl::robin_map ${CCTZ_LIBRARY})
 target_include_directories(gpuforensics_base SYSTEM PUBLIC "${XXHASH_INCLUDE_DIR}")
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS
                             GPUFORENSICS_VERSION="${PROJECT_VERSION}")

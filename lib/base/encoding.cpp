@@ -1,10 +1,12 @@
 #include "base/encoding.hpp"
 
-#include <array>
-#include <cerrno>
-#include <cstdint>
+#include <unicode/ucnv.h>
+#include <unicode/unistr.h>
 
-#include "base/error.hpp"
+#include <array>
+#include <cstdint>
+#include <new>
+
 #include "base/limits.hpp"
 
 namespace gpuforensics::base {
@@ -44,34 +46,26 @@ Encoding detect_encoding(std::string_view head) {
   return Encoding::utf8;
 }
 
-Utf16Decoder::Utf16Decoder(Encoding encoding)
-    : converter_(iconv_open("UTF-8", encoding == Encoding::utf16_big ? "UTF-16BE" : "UTF-16LE")) {
-  if (reinterpret_cast<std::intptr_t>(converter_) == -1) {
-    throw Error("", "this system's iconv cannot read UTF-16",
-                "Install the C library's gconv modules, or save the file as UTF-8.");
-  }
+Utf16Decoder::Utf16Decoder(Encoding encoding) {
+  UErrorCode status = U_ZERO_ERROR;
+  converter_ = ucnv_open(encoding == Encoding::utf16_big ? "UTF-16BE" : "UTF-16LE", &status);
+  // These two converters are built in, so only memory can be lacking.
+  if (converter_ == nullptr) throw std::bad_alloc();
 }
 
-Utf16Decoder::~Utf16Decoder() { iconv_close(converter_); }
+Utf16Decoder::~Utf16Decoder() { ucnv_close(converter_); }
 
 std::string Utf16Decoder::decode(std::string_view bytes) {
-  constexpr std::string_view replacement = "\xef\xbf\xbd";
-  constexpr std::size_t unit_bytes = 2;
-  pending_ += bytes;
-  std::string text(pending_.size() / unit_bytes * replacement.size() + 1, '\0');
-  char* in = pending_.data();
-  char* out = text.data();
-  std::size_t in_left = pending_.size();
-  std::size_t out_left = text.size();
-  while (iconv(converter_, &in, &in_left, &out, &out_left) == static_cast<std::size_t>(-1) &&
-         errno == EILSEQ) {
-    out += replacement.copy(out, out_left);
-    out_left -= replacement.size();
-    in += unit_bytes;
-    in_left -= unit_bytes;
-  }
-  pending_.erase(0, pending_.size() - in_left);
-  text.resize(text.size() - out_left);
+  // The converter may still hold most of a surrogate pair from the last piece.
+  constexpr std::size_t most_held_units = 2;
+  std::u16string units(bytes.size() / sizeof(char16_t) + most_held_units, u'\0');
+  char16_t* end = units.data();
+  const char* next = bytes.data();
+  UErrorCode status = U_ZERO_ERROR;
+  ucnv_toUnicode(converter_, &end, end + units.size(), &next, next + bytes.size(), nullptr, /*flush=*/0,
+                 &status);
+  std::string text;
+  icu::UnicodeString(units.data(), static_cast<std::int32_t>(end - units.data())).toUTF8String(text);
   return text;
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <iconv.h>
-
 #include <string>
 #include <string_view>
+
+struct UConverter;
 
 // How bytes become text. Everything else reads UTF-8.
 namespace gpuforensics::base {
@@ -37,8 +37,8 @@ class Utf16Decoder {
   std::string decode(std::string_view bytes);
 
  private:
-  iconv_t converter_;
-  std::string pending_;
+  // ICU's, because iconv loads its converters from the system, where the portable tarball may find none.
+  UConverter* converter_ = nullptr;
 };
 
 }  // namespace gpuforensics::base

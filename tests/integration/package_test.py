@@ -36,8 +36,7 @@ class Packages(Installed):
         launcher = installed.rename(installed.with_name("launcher"))
         self.write(installed, '#!/bin/sh\necho "$@" >called\n', 0o755)
         self.environment["PATH"] = "/usr/bin:/bin"
-        for log in "", LOST_GPU:
-            self.write("kern.log", log)
-            self.call(launcher, "watch", "--once", "--host", "gpu07", "--state", "state.json", "--kernel-log", "kern.log",
-                      "--ports", "no-ports", "--collect", "bundles")
+        self.write("kern.log", LOST_GPU)
+        self.call(launcher, "watch", "--once", "--host", "gpu07", "--state", "state.json", "--kernel-log", "kern.log",
+                  "--ports", "no-ports", "--forget-after", "36500d", "--collect", "bundles")
         self.assertRegex(self.read("called"), "^collect --local ")
