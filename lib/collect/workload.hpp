@@ -65,6 +65,8 @@ struct Workload {
 
   std::string kube_namespace;
   std::vector<std::string> pods;
+  /// A regular expression for the names that its controller gives pods, deleted ones too. It may be empty.
+  std::string pod_pattern;
   /// By host: what follows `kubectl exec -i` to enter the job's container, or the site's agent, there.
   std::map<std::string, std::vector<std::string>> job_containers;
   std::map<std::string, std::vector<std::string>> agent_containers;

@@ -18,8 +18,12 @@ loki:
   host_label: host
   max_bytes: 1G
   queries:
-    nodes: '{{host_label}=~"{hosts}", pod=""}'
-    pods: '{namespace="{namespace}", pod=~"{pods}"}'
+    # A filter after the braces also sees structured metadata, where some shippers put the pod's name.
+    nodes: '{{host_label}=~"{hosts}", pod=""} | pod="" | k8s_pod_name=""'
+    pods:
+      - '{namespace="{namespace}", pod=~"{pods}"}'
+      - '{namespace="{namespace}", pod=""} | pod=~"{pods}"'
+      - '{k8s_namespace_name="{namespace}", namespace=""} | k8s_pod_name=~"{pods}"'
 
 prometheus:
   host_label: instance

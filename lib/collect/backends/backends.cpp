@@ -1,12 +1,16 @@
 #include "collect/backends/backends.hpp"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 
+#include "base/collections.hpp"
 #include "base/hostlist.hpp"
+#include "base/json.hpp"
 #include "base/text.hpp"
 #include "base/web/prometheus_text.hpp"
+#include "collect/command_text.hpp"
 
 namespace gpuforensics::collect {
 namespace {
@@ -52,21 +56,29 @@ std::vector<std::string> fill_query(std::string_view query, const Fillings& fill
   return filled;
 }
 
-}  // namespace
+std::vector<std::string> if_known(const std::string& text) {
+  return text.empty() ? std::vector<std::string>() : std::vector{base::label_escaped(text)};
+}
 
-std::map<std::string, std::vector<std::string>> expand_queries(const Backend& backend,
-                                                               const Workload& workload) {
-  std::vector<std::string> hosts;
-  hosts.reserve(workload.hosts.size());
-  for (const std::string& host : workload.hosts) hosts.push_back(base::short_host(host));
-  const auto if_known = [](const std::string& text) {
-    return text.empty() ? std::vector<std::string>() : std::vector{base::label_escaped(text)};
-  };
-  const Fillings fillings{{"{hosts}", name_patterns(hosts, "([.:].*)?")},  // with any domain or port
-                          {"{pods}", name_patterns(workload.pods, "")},
-                          {"{job}", if_known(workload.id)},
-                          {"{namespace}", if_known(workload.kube_namespace)},
-                          {"{host_label}", if_known(backend.host_label)}};
+std::vector<std::string> host_patterns(std::vector<std::string> hosts) {
+  for (std::string& host : hosts) host = base::short_host(host);
+  return name_patterns(hosts, "([.:].*)?");  // with any domain or port
+}
+
+/// No pod matches two of them, since its lines would then be read twice.
+std::vector<std::string> pod_patterns(const Workload& workload) {
+  if (workload.pod_pattern.empty()) return name_patterns(workload.pods, "");
+  const RE2 pattern(workload.pod_pattern);
+  std::vector<std::string> others = workload.pods;
+  std::erase_if(others, [&](const std::string& pod) { return RE2::FullMatch(pod, pattern); });
+  std::vector<std::string> patterns = name_patterns(others, "");
+  patterns.push_back(base::label_escaped("(" + workload.pod_pattern + ")"));
+  return patterns;
+}
+
+std::map<std::string, std::vector<std::string>> fill_queries(const Backend& backend, Fillings fillings) {
+  fillings["{host_label}"] = if_known(backend.host_label);
+  for (const char* unknown : {"{pods}", "{job}", "{namespace}"}) fillings.try_emplace(unknown);
   std::map<std::string, std::vector<std::string>> queries;
   for (const auto& [name, alternatives] : backend.queries) {
     for (const std::string& query : alternatives) {
@@ -74,6 +86,24 @@ std::map<std::string, std::vector<std::string>> expand_queries(const Backend& ba
     }
   }
   return queries;
+}
+
+}  // namespace
+
+std::map<std::string, std::vector<std::string>> expand_queries(const Backend& backend,
+                                                               const Workload& workload) {
+  return fill_queries(backend, {{"{hosts}", host_patterns(workload.hosts)},
+                                {"{pods}", pod_patterns(workload)},
+                                {"{job}", if_known(workload.id)},
+                                {"{namespace}", if_known(workload.kube_namespace)}});
+}
+
+std::vector<std::string> queries_of_hosts(const Backend& backend, const std::vector<std::string>& hosts) {
+  std::vector<std::string> all;
+  for (auto& entry :
+       fill_queries(backend, {{"{hosts}", hosts.empty() ? if_known(".+") : host_patterns(hosts)}}))
+    base::append(all, std::move(entry.second));
+  return all;
 }
 
 std::vector<Window> slices_by_worth(Window window) {
@@ -87,6 +117,22 @@ std::vector<Window> slices_by_worth(Window window) {
   // The earliest slice may be short, so the start-up lines may be in the one after it.
   if (slices.size() > 3) std::rotate(slices.begin() + 1, slices.end() - 2, slices.end());
   return slices;
+}
+
+std::string warning_in(const Response& response) {
+  // A reply can be too large to parse twice. Inside a JSON string these quotes would be escaped.
+  static const RE2 warning(R"re("warnings"\s*:\s*\[\s*("(?:[^"\\]|\\.)*"))re");
+  static const RE2 partial(R"("isPartial"\s*:\s*true)");
+  if (std::string quoted; RE2::PartialMatch(response.body, warning, &quoted)) {
+    const std::string said = base::json_text(base::try_parse_json(quoted).value_or(base::Json()));
+    return "the server warned that its reply may be partial: " + complaint(said, "it gave no reason");
+  }
+  return RE2::PartialMatch(response.body, partial) ? "the server marked its reply as partial" : "";
+}
+
+bundle::Record partial_gap(bundle::Record record, const std::string& warning) {
+  return as_gap(std::move(record), Status::unreadable, warning,
+                "Collect again once all of the server's stores answer.");
 }
 
 bundle::Record request_gap(bundle::Record record, const Response& response) {

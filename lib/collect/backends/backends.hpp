@@ -22,9 +22,16 @@ std::vector<std::string> prometheus_requests(const Workload& workload, const Con
 std::map<std::string, std::vector<std::string>> expand_queries(const Backend& backend,
                                                                const Workload& workload);
 
+/// All of the backend's queries for these hosts, or for any host if there are none.
+std::vector<std::string> queries_of_hosts(const Backend& backend, const std::vector<std::string>& hosts);
+
 /// `window` in pieces, in order of worth in case a size cap ends the reading: the end, the start, and then
 /// backwards.
 std::vector<Window> slices_by_worth(Window window);
+
+/// How the server says that a successful reply lacks data, as a clause; or "".
+std::string warning_in(const Response& response);
+bundle::Record partial_gap(bundle::Record record, const std::string& warning);
 
 /// A gap for a request that failed. If the server did not answer or refused the login, it is `unreachable`.
 bundle::Record request_gap(bundle::Record record, const Response& response);

@@ -4,12 +4,15 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
+#include <thread>
+
 #include "base/error.hpp"
 #include "base/json.hpp"
 #include "base/system/file.hpp"
 #include "base/text.hpp"
 #include "base/web/percent.hpp"
 #include "collect/command_text.hpp"
+#include "collect/context.hpp"
 #include "collect/this_machine.hpp"
 
 namespace gpuforensics::collect {
@@ -37,8 +40,9 @@ std::size_t append_body(char* bytes, std::size_t /*one*/, std::size_t count, voi
   return count;
 }
 
-int abort_if_stopped(void* context, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
-  return static_cast<const Context*>(context)->stopped() ? 1 : 0;
+int abort_if_stopped(void* cancelled, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
+  const auto& is_cancelled = *static_cast<const std::function<bool()>*>(cancelled);
+  return is_cancelled && is_cancelled() ? 1 : 0;
 }
 
 long in_milliseconds(base::Duration duration) {
@@ -53,16 +57,14 @@ bool may_pass(CURLcode code, long status) {
 }  // namespace
 
 struct HttpClient::State {
-  const Context& context;
+  std::function<bool()> cancelled;
   std::string url;
   std::string public_url;
   std::vector<std::string> secrets;
   std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers{nullptr, curl_slist_free_all};
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> curl{curl_easy_init(), curl_easy_cleanup};
 
-  void add_header(const std::string& header) {
-    headers.reset(curl_slist_append(headers.release(), header.c_str()));
-  }
+  bool stopped() const { return cancelled && cancelled(); }
 
   /// A server may repeat the request's headers in its complaint.
   std::string problem_in(const Response& response) const {
@@ -75,8 +77,9 @@ struct HttpClient::State {
   }
 };
 
-HttpClient::HttpClient(const Backend& backend, const std::string& flag, const Context& context)
-    : state_(new State{context}) {
+HttpClient::HttpClient(const Backend& backend, const std::string& flag, const Config& config,
+                       std::function<bool()> cancelled)
+    : state_(new State{std::move(cancelled)}) {
   std::string scheme;
   std::string password;
   std::string rest;
@@ -92,31 +95,38 @@ HttpClient::HttpClient(const Backend& backend, const std::string& flag, const Co
   state_->url = backend.url.substr(0, backend.url.find_last_not_of('/') + 1);
   state_->public_url = scheme + rest;
   state_->secrets = {token, password};
-  if (!token.empty()) state_->add_header("Authorization: Bearer " + token);
-  if (!backend.tenant.empty()) state_->add_header("X-Scope-OrgID: " + backend.tenant);
+  if (!token.empty()) add_header("Authorization: Bearer " + token);
+  if (!backend.tenant.empty()) add_header("X-Scope-OrgID: " + backend.tenant);
 
   CURL* curl = state_->curl.get();
   if (curl == nullptr)
     throw base::Error(flag, "libcurl could not start", "Check that it is installed properly.");
-  curl_easy_setopt(curl, CURLOPT_HTTPHEADER, state_->headers.get());
+
   curl_easy_setopt(curl, CURLOPT_USERAGENT, "gpuforensics");
   curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
   curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, in_milliseconds(context.config.connect_timeout));
-  curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, in_milliseconds(context.config.host_timeout));
+  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, in_milliseconds(config.connect_timeout));
+  curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, in_milliseconds(config.host_timeout));
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, append_body);
   curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
   curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, abort_if_stopped);
-  curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &context);
+  curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &state_->cancelled);
   if (!backend.ca_file.empty()) curl_easy_setopt(curl, CURLOPT_CAINFO, backend.ca_file.c_str());
 }
 
 HttpClient::~HttpClient() = default;
 
+void HttpClient::add_header(const std::string& header) {
+  state_->headers.reset(curl_slist_append(state_->headers.release(), header.c_str()));
+  curl_easy_setopt(state_->curl.get(), CURLOPT_HTTPHEADER, state_->headers.get());
+}
+
+const std::string& HttpClient::public_url() const { return state_->public_url; }
+
 Response HttpClient::get(const std::string& path, const Parameters& parameters) {
   std::string url = state_->url + path;
   for (const auto& [name, value] : parameters) {
-    url += fmt::format("{}{}={}", &name == &parameters.front().first ? '?' : '&', name,
+    url += fmt::format("{}{}={}", &name == &parameters.front().first ? '?' : '&', base::percent_encoded(name),
                        base::percent_encoded(value));
   }
   CURL* curl = state_->curl.get();
@@ -124,7 +134,7 @@ Response HttpClient::get(const std::string& path, const Parameters& parameters) 
   constexpr int most_tries = 3;
   for (int tries = 1;; ++tries) {
     Response response;
-    if (state_->context.stopped()) return {.problem = stopped_reason};
+    if (state_->stopped()) return {.problem = stopped_reason};
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, &response.body);
     const base::Time started = base::now();
     const CURLcode code = curl_easy_perform(curl);
@@ -136,8 +146,11 @@ Response HttpClient::get(const std::string& path, const Parameters& parameters) 
                        : code == CURLE_WRITE_ERROR
                            ? "its reply was too large"
                            : fmt::format("the request failed: {}", curl_easy_strerror(code));
-    if (tries == most_tries || !may_pass(code, response.status)) return response;
-    state_->context.pause(tries * tries * std::chrono::milliseconds(250));
+    // This is how gRPC and Loki word their limits on a message.
+    response.is_too_large = code == CURLE_WRITE_ERROR ||
+                            base::contains_any(response.body, {"larger than max", "larger than the max"});
+    if (tries == most_tries || response.is_too_large || !may_pass(code, response.status)) return response;
+    std::this_thread::sleep_for(tries * tries * std::chrono::milliseconds(250));
   }
 }
 

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 #include <tuple>
@@ -29,6 +30,19 @@ Parameters page_request(const std::string& query, std::int64_t start, base::Time
           {"direction", "forward"},
           {"limit", std::to_string(limit)}};
 }
+
+using LokiLabels = std::map<std::string, std::string>;
+
+/// As Promtail, Alloy and OpenTelemetry's collector name them.
+constexpr std::array writer_labels{
+    "pod",          "container",   "filename",           "unit",
+    "k8s_pod_name", "k8s_pod_uid", "k8s_container_name", "k8s_container_restart_count",
+    "log_file_path"};
+/// Streams that differ only in these are one log. All but the first four are structured metadata, which comes
+/// as labels through a proxy that drops the request for it to be kept apart.
+constexpr std::array line_labels{
+    "level",           "detected_level", "priority", "stream", "log_iostream", "logtag", "observed_timestamp",
+    "severity_number", "severity_text",  "trace_id", "span_id"};
 
 struct LokiEntry {
   std::int64_t time = 0;
@@ -65,6 +79,7 @@ class LokiReader {
       file.record.command = whole_.command;
       context_.evidence.store(file.record, scratch_, extents);
     }
+    if (!gap_ && !warning_.empty()) gap_ = partial_gap(whole_, warning_);
     if (!gap_ && files_.empty()) gap_ = empty_gap(whole_);
     if (gap_) context_.evidence.add_gap(*gap_);
     return !gap_ || gap_->status != Status::unreachable;
@@ -108,8 +123,10 @@ class LokiReader {
       const Parameters parameters = page_request(query, start, until, page_size_);
       if (whole_.command.empty()) whole_.command = client_.describe(loki_path, parameters);
       response = client_.get(loki_path, parameters);
-      if (response.status != 400 || !base::contains(response.body, "max entries limit") || page_size_ == 1)
-        break;
+      const bool asked_too_much =
+          response.is_too_large ||
+          (response.status == 400 && base::contains(response.body, "max entries limit"));
+      if (!asked_too_much || page_size_ == 1) break;
       page_size_ /= 2;
     }
     const base::Json reply = base::try_parse_json(response.body).value_or(base::Json());
@@ -120,26 +137,40 @@ class LokiReader {
       gap_ = request_gap(whole_, response);
       return {};
     }
+    if (warning_.empty() && reply.contains("warnings")) warning_ = warning_in(response);
     std::vector<LokiEntry> page;
     for (const base::Json& stream : base::json_items(reply, "data.result")) {
       const base::Json& labels = base::json_at(stream, "stream");
-      const std::string file = file_for(labels);
       const std::string key = base::dump_json_line(labels);
+      std::map<LokiLabels, std::string> files;  // by what a line's metadata says of its writer
       for (const base::Json& value : base::json_items(stream, "values")) {
         if (!value.is_array() || value.size() < 2) continue;
-        page.push_back(
-            {base::parse_int(base::json_text(value[0])).value_or(0), key, base::json_text(value[1]), file});
+        const auto [file, is_new] =
+            files.try_emplace(writer_in(base::json_at(value.back(), "structuredMetadata")));
+        if (is_new) file->second = file_for(labels, file->first);
+        page.push_back({base::parse_int(base::json_text(value[0])).value_or(0), key,
+                        base::json_text(value[1]), file->second});
       }
     }
     std::stable_sort(page.begin(), page.end(), [](const auto& a, const auto& b) { return a.time < b.time; });
     return page;
   }
 
-  /// Streams that differ only in a line's level or descriptor are one log.
-  std::string file_for(const base::Json& labels) {
-    std::map<std::string, std::string> source;
-    for (const auto& label : labels.items()) source[label.key()] = base::json_text(label.value());
-    for (const char* name : {"level", "detected_level", "priority", "stream"}) source.erase(name);
+  /// Those of a line's structured metadata that say who wrote it. The rest may differ from line to line.
+  LokiLabels writer_in(const base::Json& metadata) const {
+    LokiLabels writer;
+    for (const auto& label : metadata.items()) {
+      if (base::has(writer_labels, label.key()) || label.key() == context_.config.loki.host_label)
+        writer[label.key()] = base::json_text(label.value());
+    }
+    return writer;
+  }
+
+  /// The name of the file for a stream's lines from one writer.
+  std::string file_for(const base::Json& labels, LokiLabels source) {
+    for (const auto& label : labels.items()) {
+      if (!base::has(line_labels, label.key())) source[label.key()] = base::json_text(label.value());
+    }
     const std::string digest = base::sha256_hex(base::dump_json_line(source)).substr(0, 8);
     const std::string host = base::short_host(source[context_.config.loki.host_label]);
     const bool is_a_node =
@@ -148,7 +179,8 @@ class LokiReader {
     std::string file = fmt::format("{}-{}.log", name_, digest);
     if (!source["filename"].empty())
       file = fmt::format("{}-{}/{}", name_, digest, safe_name(base::split(source["filename"], '/').back()));
-    if (!source["pod"].empty()) file = safe_name(source["pod"]) + "/" + file;
+    if (const std::string& pod = source["pod"].empty() ? source["k8s_pod_name"] : source["pod"]; !pod.empty())
+      file = safe_name(pod) + "/" + file;
     const bundle::Record record =
         is_a_node ? host_record(host, "loki/" + file, "loki") : workload_record("loki/" + file, "loki");
     files_.try_emplace(record.name, File{record, {}});
@@ -182,20 +214,23 @@ class LokiReader {
   Scratch scratch_;
   std::map<std::string, File> files_;
   std::size_t page_size_ = usual_page_size;
+  std::string warning_;
   std::optional<bundle::Record> gap_;
 };
 
 }  // namespace
 
 void capture_loki(const Workload& workload, const Context& context) {
-  HttpClient client(context.config.loki, "--loki", context);
+  HttpClient client(context.config.loki, "--loki", context.config, context.cancelled);
+  // Without this, Loki 3 adds each line's structured metadata to its labels, and each line is a stream.
+  client.add_header("X-Loki-Response-Encoding-Flags: categorize-labels");
   for (const auto& [name, queries] : expand_queries(context.config.loki, workload)) {
     if (!LokiReader(name, client, workload, context).read(queries)) break;
   }
 }
 
 std::vector<std::string> loki_requests(const Workload& workload, const Context& context) {
-  const HttpClient client(context.config.loki, "--loki", context);
+  const HttpClient client(context.config.loki, "--loki", context.config);
   const Window slice = slices_by_worth(workload.window()).front();
   std::vector<std::string> requests;
   for (const auto& entry : expand_queries(context.config.loki, workload)) {

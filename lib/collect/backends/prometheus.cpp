@@ -1,3 +1,5 @@
+#include "collect/backends/prometheus.hpp"
+
 #include <fmt/core.h>
 
 #include "base/json.hpp"
@@ -7,9 +9,6 @@
 #include "collect/window.hpp"
 
 namespace gpuforensics::collect {
-namespace {
-
-constexpr const char* prometheus_path = "/api/v1/query";
 
 /// A range selector returns the samples as scraped, where query_range would paper over gaps. Version 3
 /// leaves out a range's first instant, so slices overlap by a second.
@@ -19,7 +18,6 @@ Parameters raw_samples(const std::string& selector, Window slice) {
           {"time", std::to_string(epoch_seconds(slice.until))}};
 }
 
-/// Whether the reply holds series. Sets its problem if it is not a result at all.
 bool holds_series(Response& response) {
   const std::string_view head = std::string_view(response.body).substr(0, 64 * base::kib);
   if (head.size() < response.body.size() && base::contains(head, "\"metric\"")) return true;
@@ -30,16 +28,20 @@ bool holds_series(Response& response) {
   return !base::json_items(reply, "data.result").empty();
 }
 
+namespace {
+
 class PrometheusReader {
  public:
   explicit PrometheusReader(const Context& context)
-      : context_(context), client_(context.config.prometheus, "--prometheus", context) {}
+      : context_(context),
+        client_(context.config.prometheus, "--prometheus", context.config, context.cancelled) {}
 
   /// False if there is no point in asking this server more.
   bool read(const std::string& name, const std::vector<std::string>& selectors, Window window) {
     bundle::Record whole = workload_record("prometheus/" + safe_name(name), "prometheus");
     std::uint64_t bytes = 0;
     int stored = 0;
+    std::string warning;
     for (const Window& slice : slices_by_worth(window)) {
       for (const std::string& selector : selectors) {
         if (bytes >= context_.config.prometheus.max_bytes) {
@@ -58,6 +60,7 @@ class PrometheusReader {
           context_.evidence.add_gap(record);
           return record.status != Status::unreachable;
         }
+        if (warning.empty()) warning = warning_in(response);
         if (!has_series) continue;
         record.name += fmt::format("-{}.json", ++stored);
         record.duration = response.duration;
@@ -65,7 +68,11 @@ class PrometheusReader {
         context_.evidence.store(std::move(record), response.body);
       }
     }
-    if (stored == 0) context_.evidence.add_gap(empty_gap(whole));
+    if (!warning.empty()) {
+      context_.evidence.add_gap(partial_gap(whole, warning));
+    } else if (stored == 0) {
+      context_.evidence.add_gap(empty_gap(whole));
+    }
     return true;
   }
 
@@ -84,7 +91,7 @@ void capture_prometheus(const Workload& workload, const Context& context) {
 }
 
 std::vector<std::string> prometheus_requests(const Workload& workload, const Context& context) {
-  const HttpClient client(context.config.prometheus, "--prometheus", context);
+  const HttpClient client(context.config.prometheus, "--prometheus", context.config);
   std::vector<std::string> requests;
   for (const auto& entry : expand_queries(context.config.prometheus, workload)) {
     for (const std::string& selector : entry.second) {

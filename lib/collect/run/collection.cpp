@@ -34,8 +34,8 @@ Workload scheduled_workload(const Request& request, const Context& context) {
 Workload requested_workload(const Request& request, const Context& context) {
   const Config& config = context.config;
   // A wrong URL or token is reported now, and not after the nodes have been probed.
-  if (!config.loki.url.empty()) const HttpClient checked(config.loki, "--loki", context);
-  if (!config.prometheus.url.empty()) const HttpClient checked(config.prometheus, "--prometheus", context);
+  if (!config.loki.url.empty()) const HttpClient checked(config.loki, "--loki", config);
+  if (!config.prometheus.url.empty()) const HttpClient checked(config.prometheus, "--prometheus", config);
 
   Workload workload = scheduled_workload(request, context);
   if (!request.nodes.empty() || request.local) {

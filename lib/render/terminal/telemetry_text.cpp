@@ -43,18 +43,29 @@ std::string nodes_behind(const TelemetryEvents& events, const telemetry::Report&
 /// Detachments that the latest data of their node still shows.
 TelemetryEvents still_detached(const telemetry::Report& report) {
   TelemetryEvents events = telemetry_events<telemetry::Detachment>(report);
-  std::erase_if(events, [&](const telemetry::MetricEvent* event) {
-    return event->recovery || std::any_of(report.nodes.begin(), report.nodes.end(), [&](const auto& node) {
-             return !node.host.empty() && node.host == event->host && node.start > event->last_seen;
-           });
-  });
+  std::erase_if(events, [](const telemetry::MetricEvent* event) { return !event->ongoing; });
   return events;
+}
+
+std::string silent_sentence(const std::vector<telemetry::SilentNode>& silent) {
+  std::vector<std::string> hosts;
+  std::optional<base::Time> last;
+  for (const telemetry::SilentNode& node : silent) {
+    if (!node.host.empty()) hosts.push_back(node.host);
+    last = std::max(last, node.last_sample);
+  }
+  return fmt::format("No GPU sample from {}{}, so {} state is unknown.",
+                     hosts.empty() ? "the node" : base::format_hostlist(hosts),
+                     last ? base::format_time(*last, " since %Y-%m-%d %H:%M UTC") : "",
+                     silent.size() > 1 ? "their" : "its");
 }
 
 std::string telemetry_answer(const telemetry::Report& report, const Terminal& terminal) {
   const TelemetryEvents detachments = telemetry_events<telemetry::Detachment>(report);
   const TelemetryEvents stragglers = telemetry_events<telemetry::Straggler>(report);
-  std::string answer = "No GPU detached.";
+  const bool is_partial = !report.silent.empty() || (!report.server.empty() && !report.problems.empty());
+  std::string answer =
+      is_partial ? "The metrics are incomplete. What there is shows no detachment." : "No GPU detached.";
   if (!detachments.empty()) {
     answer = fmt::format("{} on {}.", base::counted(detachments.size(), "GPU detachment"),
                          nodes_behind(detachments, report));
@@ -64,7 +75,10 @@ std::string telemetry_answer(const telemetry::Report& report, const Terminal& te
   if (!stragglers.empty()) {
     answer += fmt::format(" A GPU was unlike its peers on {}.", nodes_behind(stragglers, report));
   }
-  const Tone tone = !detachments.empty() ? Tone::bad : stragglers.empty() ? Tone::good : Tone::warning;
+  if (!report.silent.empty()) answer += " " + silent_sentence(report.silent);
+  const Tone tone = !detachments.empty()                ? Tone::bad
+                    : stragglers.empty() && !is_partial ? Tone::good
+                                                        : Tone::warning;
   return terminal.wrap("", answer, tone);
 }
 
@@ -121,6 +135,10 @@ std::string all_strips(const telemetry::Report& report, const Terminal& terminal
       shown[event.node] = true;
     }
   }
+  for (std::size_t i = 1; i < shown.size(); ++i) {
+    // A detachment may go on into the node's later data.
+    if (shown[i - 1] && report.nodes[i].host == report.nodes[i - 1].host) shown[i] = true;
+  }
   std::string out;
   for (std::size_t i = 0; i < shown.size(); ++i) {
     if (shown[i]) out += node_strips(report.nodes[i], terminal);
@@ -166,6 +184,7 @@ std::string event_section(std::string_view title, TelemetryEvents events, std::s
     const std::string lead = "  " + sample_time(event.time, report.nodes[event.node]) + "  ";
     out += terminal.wrap(lead, is_shared_gap(event) ? shared_gap_sentence(event) : event.summary);
     if (event.as<telemetry::Detachment>() == nullptr && event.as<telemetry::Straggler>() == nullptr) continue;
+    if (!report.server.empty()) continue;  // a reply has no file to look the line up in
     const extract::Citation& proof = event.evidence.front();
     out += std::string(lead.size(), ' ') +
            terminal.paint(Tone::faint, fmt::format("{}:{}", proof.file, proof.line)) + '\n';

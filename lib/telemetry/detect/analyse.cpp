@@ -7,6 +7,7 @@
 #include "base/collections.hpp"
 #include "telemetry/detect/describe.hpp"
 #include "telemetry/detect/detect.hpp"
+#include "telemetry/detect/missing.hpp"
 #include "telemetry/detect/plot.hpp"
 #include "telemetry/detect/scores.hpp"
 
@@ -90,6 +91,7 @@ Report analyse(const Dataset& dataset, const Options& options, base::ThreadPool&
   const auto& recordings = dataset.recordings;
   Report report{.options = options, .problems = dataset.problems, .rows = dataset.rows};
   auto found = find_disruptions(dataset, pool);
+  add_missing_gpus(recordings, options.gpus_per_node, found);
   report.nodes.resize(recordings.size());
   base::parallel_for(pool, recordings.size(), [&](std::size_t i) {
     report.nodes[i] = analyse_recording(recordings[i], options, found[i]);
@@ -101,6 +103,9 @@ Report analyse(const Dataset& dataset, const Options& options, base::ThreadPool&
           {recordings[i].files.front(), "no GPU measurement of " + name_of(report.nodes[i]) +
                                             " ever changes, so its GPUs may have been detached throughout"});
     }
+  }
+  join_continued_events(recordings, found);
+  for (std::size_t i = 0; i < recordings.size(); ++i) {
     for (MetricEvent& event : found[i]) {
       event.node = i;
       event.summary = describe(event, report.nodes[i]);

@@ -11,6 +11,10 @@ namespace gpuforensics::telemetry {
 namespace {
 
 std::string signs_in(const Detachment& detachment) {
+  constexpr std::array absences{"the node's earlier data has more GPUs",
+                                "the numbers of the node's GPUs have a hole", "other nodes have more GPUs",
+                                "the node has fewer GPUs than --gpus says"};
+  if (detachment.expected_from) return absences.at(static_cast<std::size_t>(*detachment.expected_from));
   const std::string vanished = base::counted(detachment.vanished.size(), "series", "series") + " vanished";
   std::string signs = detachment.frozen.empty() ? vanished : vanished + " and the readings froze";
   if (detachment.vanished.empty()) signs = detachment.frozen.empty() ? "" : "the readings froze";
@@ -49,10 +53,17 @@ std::string signs_in(const EarlyWarning& warning) {
 std::string sentences_for(const MetricEvent& event, const Detachment& detachment, const std::string& where) {
   const bool doubtful = detachment.confidence == Detachment::Confidence::low;
   const bool several = event.gpus.size() > 1;
+  if (detachment.expected_from) {
+    return fmt::format("{} on {} {} missing: {}.{}{}", name_of(event.gpus), where, several ? "are" : "is",
+                       signs_in(detachment),
+                       doubtful ? " Data of only some GPUs, or a smaller node, would look the same." : "",
+                       event.ongoing ? "" : " Later data no longer shows that.");
+  }
   std::string_view verb = doubtful ? "may have detached" : "detached";
   if (!event.last_healthy) verb = "had detached before the data starts";
   std::string text = fmt::format("{} on {} {}: {}.", name_of(event.gpus), where, verb, signs_in(detachment));
   if (doubtful) text += " A fault of the exporter would look the same.";
+  if (!event.recovery && !event.ongoing) return text + " Later data no longer shows that.";
   if (!event.recovery)
     return text + fmt::format(" {} not back when the data ends.", several ? "They are" : "It is");
   return text + fmt::format(" {} back {} later{}.", several ? "They were" : "It was",

@@ -19,8 +19,10 @@ base::Stamp stamp_at(base::Time time, const NodePlot& node) {
 
 std::string kind_in_ruleset(const MetricEvent& event) {
   if (const auto* detachment = event.as<Detachment>()) {
-    return detachment->confidence == Detachment::Confidence::low ? "telemetry.possible_detachment"
-                                                                 : "telemetry.detachment";
+    // An export may hold only one job's GPUs, so a GPU that it lacks is no proof of a fault.
+    return detachment->confidence == Detachment::Confidence::low || detachment->expected_from
+               ? "telemetry.possible_detachment"
+               : "telemetry.detachment";
   }
   if (const auto* gap = event.as<MonitoringGap>()) {
     return gap->shared_by.empty() ? "telemetry.gap" : "telemetry.monitoring_failed";

@@ -219,7 +219,17 @@ class OutageScan {
     const std::size_t length = missing_length(i, vital);
     // With no healthy past to compare with, it must stand still throughout.
     const bool frozen_throughout = vital.count() >= 2 && length >= 3 && still_length(i) >= length;
-    return frozen_throughout || outage.driver_reported ? std::optional(outage) : std::nullopt;
+    if (frozen_throughout || outage.driver_reported) return outage;
+    outage.confidence = Confidence::medium;
+    return uses_no_energy_from(i) ? std::optional(outage) : std::nullopt;
+  }
+
+  /// Whether its energy counter stands still for longer than Prometheus repeats a value, while a peer's
+  /// advances.
+  bool uses_no_energy_from(std::size_t first) const {
+    const std::size_t last = first + still_length(first) - 1;
+    return readings_[first].energy > 0 && recording_.times[last] - recording_.times[first] > lookback &&
+           any_peer([&](const auto& peer) { return peer[last].energy > peer[first].energy; });
   }
 
   std::size_t recovery_of(const Outage& outage) const {

@@ -83,6 +83,14 @@ GpuPlot gpu_plot_of(const Recording& recording, const Gpu& gpu, const std::vecto
   return plot;
 }
 
+/// For a GPU that has no sample.
+GpuPlot absent_gpu_plot(const GpuId& id, const Buckets& buckets) {
+  GpuPlot plot{id};
+  for (std::size_t i = 0; i < buckets.size(); ++i) add_bucket({}, plot);
+  plot.states.assign(buckets.size(), State::detached);
+  return plot;
+}
+
 }  // namespace
 
 NodePlot plot_of(const Recording& recording, const std::vector<FeatureWindow>& windows,
@@ -93,6 +101,12 @@ NodePlot plot_of(const Recording& recording, const std::vector<FeatureWindow>& w
   plot.bucket = plot.interval * (steps / static_cast<std::int64_t>(NodePlot::most_buckets) + 1);
   const Buckets buckets(plot);
   for (const Gpu& gpu : recording.gpus) plot.gpus.push_back(gpu_plot_of(recording, gpu, events, buckets));
+
+  for (const MetricEvent& event : events) {
+    if (event.as<Detachment>() == nullptr || !event.as<Detachment>()->expected_from) continue;
+    for (const GpuId& id : event.gpus) plot.gpus.push_back(absent_gpu_plot(id, buckets));
+  }
+  std::ranges::stable_sort(plot.gpus, {}, &GpuPlot::id);
 
   plot.score.assign(buckets.size(), no_value);
   plot.threshold = plot.score;

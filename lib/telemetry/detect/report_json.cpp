@@ -30,11 +30,14 @@ Json problems_json(const std::vector<Problem>& problems) {
 }
 
 Json detail_json(const Detachment& detachment) {
+  constexpr std::array sources{"earlier_data", "numbering", "other_nodes", "stated_count"};
+  const auto& from = detachment.expected_from;
   return {{"confidence", name_of(detachment.confidence)},
           {"vanished", detachment.vanished},
           {"frozen", detachment.frozen},
           {"driver_reported", detachment.driver_reported},
-          {"restarted", detachment.restarted}};
+          {"restarted", detachment.restarted},
+          {"expected_from", from ? Json(sources.at(static_cast<std::size_t>(*from))) : Json()}};
 }
 
 Json detail_json(const MonitoringGap& gap) {
@@ -77,6 +80,7 @@ Json event_json(const MetricEvent& event) {
             {"last_healthy", time_or_null(event.last_healthy)},
             {"last_seen", time_or_null(event.last_seen)},
             {"recovery", time_or_null(event.recovery)},
+            {"ongoing", event.ongoing},
             {"summary", event.summary}};
   json.update(std::visit([](const auto& detail) { return detail_json(detail); }, event.detail));
   json["evidence"] = array_of(event.evidence, [](const extract::Citation& citation) {
@@ -119,6 +123,10 @@ Json node_json(const NodePlot& node, bool with_series) {
   return json;
 }
 
+Json silent_json(const SilentNode& node) {
+  return {{"host", base::or_null(node.host)}, {"last_sample", time_or_null(node.last_sample)}};
+}
+
 Json performance_json(const Performance& result) {
   return {{"plane", result.detector ? Json(name_of(result.plane)) : Json()},
           {"detector", result.detector ? name_of(*result.detector) : "random"},
@@ -158,6 +166,7 @@ Json report_json(const Report& report, bool with_series) {
       {"rows", report.rows},
       {"events", array_of(report.events, event_json)},
       {"nodes", array_of(report.nodes, [&](const NodePlot& node) { return node_json(node, with_series); })},
+      {"silent_nodes", array_of(report.silent, silent_json)},
       {"problems", problems_json(report.problems)}};
 }
 

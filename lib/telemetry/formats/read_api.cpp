@@ -48,7 +48,10 @@ class AnswerVisitor : public nlohmann::json_sax<base::Json> {
       : input_(input), most_nesting_(most_nesting), file_(file) {}
 
   bool null() override { return scalar({}); }
-  bool boolean(bool /*value*/) override { return true; }
+  bool boolean(bool value) override {
+    if (value && key_ == "isPartial") file_.problems.emplace_back("the server marked its reply as partial");
+    return true;
+  }
   bool binary(binary_t& /*value*/) override { return true; }
   bool number_integer(number_integer_t value) override { return scalar(std::to_string(value)); }
   bool number_unsigned(number_unsigned_t value) override { return scalar(std::to_string(value)); }
@@ -75,7 +78,7 @@ class AnswerVisitor : public nlohmann::json_sax<base::Json> {
   std::uint64_t unnamed() const { return unnamed_; }
 
  private:
-  enum class Inside : char { other, labels, samples };
+  enum class Inside : char { other, labels, samples, warnings };
 
   struct Sample {
     std::string time;
@@ -88,6 +91,7 @@ class AnswerVisitor : public nlohmann::json_sax<base::Json> {
     if (key_ == "values" || key_ == "value" || (!path_.empty() && path_.back() == Inside::samples)) {
       inside = Inside::samples;
     }
+    if (key_ == "warnings") inside = Inside::warnings;
     if (inside == Inside::labels) series_depth_ = path_.size();
     path_.push_back(inside);
     key_.clear();
@@ -113,6 +117,9 @@ class AnswerVisitor : public nlohmann::json_sax<base::Json> {
       if (has_time_) samples_.back().value = text;
       if (!has_time_) samples_.push_back({text, {}, input_.line()});
       has_time_ = !has_time_;
+    } else if (inside == Inside::warnings) {
+      file_.problems.push_back("the server warned that its reply may be partial: " +
+                               base::shorten(text, 200));
     } else if (key_ == "error") {
       file_.problems.push_back("Prometheus answered: " + base::shorten(text, 200));
     }

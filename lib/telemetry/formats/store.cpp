@@ -86,6 +86,20 @@ bool Store::read(const bundle::Artifact& artifact, bundle::ByteSource& source) {
   return true;
 }
 
+void Store::for_each_gpu_series(
+    const std::function<void(const std::string&, const GpuId&, const std::string&)>& visit) {
+  const std::lock_guard lock(mutex_);
+  for (const auto& file : files_) {
+    for (const auto& [key, rows] : file->gpus) {
+      SeriesSet seen;
+      for (const GpuReading& reading : rows.readings) seen |= reading.present;
+      for (std::size_t i = 0; i < file->series_names.size(); ++i) {
+        if (seen[i]) visit(key.target.host, key.id, file->series_names[i]);
+      }
+    }
+  }
+}
+
 Dataset Store::finish(const base::Zone& zone) {
   const std::lock_guard lock(mutex_);
   for (const auto& file : files_) file->apply_zone(zone);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string_view>
@@ -28,6 +29,10 @@ class Store {
   /// Safe from several threads. Returns false, having read only its beginning, for a file in no format of
   /// metrics. What cannot be understood becomes a problem of the dataset.
   bool read(const bundle::Artifact& artifact, bundle::ByteSource& source);
+
+  /// Calls `visit` with the host, the GPU and the metric of each GPU series that has a sample so far.
+  void for_each_gpu_series(
+      const std::function<void(const std::string&, const GpuId&, const std::string&)>& visit);
 
   /// Joins all that was read, whatever its order, and leaves the store empty. `zone` is for stamps that
   /// state none.

@@ -169,6 +169,7 @@ void add_recordings(const NodeFeedKey& key, const NodeFeed& feed, const AllFileS
   const auto node = std::make_shared<const NodeSeries>(node_series_of(key, feed, files));
   for (const Span& span : exported_spans(feed, *node, *interval)) {
     Recording recording{.host = key.host, .start = span.first, .end = span.last, .interval = *interval};
+    recording.from_dcgm = key.from_dcgm;
     recording.node = node;
     recording.sources = dataset.sources;
     align(feed.all_series, recording);

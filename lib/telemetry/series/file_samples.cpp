@@ -16,21 +16,6 @@ namespace {
 
 constexpr double xid_fallen_off_bus = 79;
 
-GpuId gpu_id_of(const Labels& labels) {
-  GpuId id{{}, labels.get(Label::uuid), base::PciAddress::parse(labels.get(Label::pci))};
-  std::string_view index =
-      labels.get(Label::gpu).empty() ? labels.get(Label::device) : labels.get(Label::gpu);
-  base::take_while(index, base::is_alpha);
-  // A table that went through pandas writes "3.0".
-  const auto number = base::parse_double(index);
-  if (number && *number >= 0 && *number < 65536) {
-    id.index = static_cast<int>(*number);
-  } else if (id.uuid.empty()) {
-    id.uuid = labels.get(Label::gpu);
-  }
-  return id;
-}
-
 GpuReading& find_or_append(GpuRows& gpu_rows, base::Time time) {
   auto& readings = gpu_rows.readings;
   if (!readings.empty() && readings.back().time == time) return readings.back();
@@ -104,12 +89,31 @@ std::string host_of_instance(std::string_view instance) {
   return base::short_host(instance.substr(0, instance.find(':')));
 }
 
+GpuId gpu_id_of(const Labels& labels) {
+  GpuId id{{}, labels.get(Label::uuid), base::PciAddress::parse(labels.get(Label::pci))};
+  std::string_view index =
+      labels.get(Label::gpu).empty() ? labels.get(Label::device) : labels.get(Label::gpu);
+  base::take_while(index, base::is_alpha);
+  // A table that went through pandas writes "3.0".
+  const auto number = base::parse_double(index);
+  if (number && *number >= 0 && *number < 65536) {
+    id.index = static_cast<int>(*number);
+  } else if (id.uuid.empty()) {
+    id.uuid = labels.get(Label::gpu);
+  }
+  return id;
+}
+
+std::string host_of(const Labels& labels) {
+  const std::string named = base::short_host(labels.get(Label::host));
+  return named.empty() ? host_of_instance(labels.get(Label::instance)) : named;
+}
+
 FileSamples::FileSamples(bundle::Artifact artifact) : source{std::move(artifact), {}} {}
 
 FileSamples::Series FileSamples::declare(std::string_view metric, const Labels& labels) {
-  ScrapeTarget target{base::short_host(labels.get(Label::host)), labels.get(Label::job),
-                      labels.get(Label::instance)};
-  if (target.host.empty()) target.host = host_of_instance(target.instance);
+  ScrapeTarget target{host_of(labels), labels.get(Label::job), labels.get(Label::instance)};
+
   if (target.host.empty()) target.host = base::short_host(source.artifact.host);
 
   const extract::node::DcgmField field = extract::node::dcgm_field(metric);

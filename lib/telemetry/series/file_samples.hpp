@@ -118,5 +118,8 @@ class FileSamples {
 
 /// The host part of a Prometheus instance: "gpu07" of "gpu07.example.org:9400".
 std::string host_of_instance(std::string_view instance);
+/// The node that a series is about, or "".
+std::string host_of(const Labels& labels);
+GpuId gpu_id_of(const Labels& labels);
 
 }  // namespace gpuforensics::telemetry

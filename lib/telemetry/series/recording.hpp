@@ -92,6 +92,7 @@ struct NodeSeries {
 struct Recording {
   std::string host;
   std::vector<std::string> files;
+  bool from_dcgm = false;
   bool zoneless = false;
   /// What the export covers, which can reach past the first and last of `times`.
   base::Time start;

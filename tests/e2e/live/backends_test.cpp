@@ -1,10 +1,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
 
 #include "cluster.hpp"
+#include "support/metrics.hpp"
 #include "support/server.hpp"
+#include "support/stand_in_loki.hpp"
 
 namespace gpuforensics::test {
 namespace {
@@ -12,56 +13,6 @@ namespace {
 constexpr std::int64_t loki_second = 1'000'000'000;
 constexpr std::int64_t loki_start = 1'772'590'000 * loki_second;
 constexpr const char* loki_window = "--nodes n1 --since 1772590000 --until 1772604400 ";
-
-/// A stand-in that enforces what Loki documents: a tenant, a cap on entries, and no cursor.
-class StandInLoki {
- public:
-  struct Entry {
-    std::int64_t time;
-    std::string level;
-    std::string line;
-  };
-  std::vector<Entry> entries;  // in order of time
-  std::size_t cap = 10;
-  std::atomic<int> failures_first = 0;
-  std::atomic<int> requests = 0;
-
-  explicit StandInLoki(httplib::Server& server) {
-    server.Get("/loki/api/v1/query_range",
-               [this](const httplib::Request& request, httplib::Response& response) {
-                 ++requests;
-                 std::tie(response.status, response.body) = answer(request);
-               });
-  }
-
- private:
-  std::pair<int, std::string> answer(const httplib::Request& request) {
-    if (failures_first-- > 0) return {503, "starting"};
-    const std::string authorization = request.get_header_value("Authorization");
-    if (authorization != "Bearer s3cr3t") return {401, "bad credentials: " + authorization};
-    if (request.get_header_value("X-Scope-OrgID") != "lab") return {401, "no org id"};
-    const auto number = [&](const char* name) {
-      return base::parse_int(request.get_param_value(name)).value_or(0);
-    };
-    const auto limit = static_cast<std::size_t>(number("limit"));
-    if (limit > cap) return {400, "max entries limit per query exceeded"};
-    if (request.get_param_value("direction") != "forward") return {400, "backward is not modelled"};
-
-    std::map<std::string, base::Json> streams;
-    std::size_t count = 0;
-    for (const Entry& entry : entries) {
-      if (entry.time < number("start") || entry.time >= number("end") || ++count > limit) continue;
-      streams[entry.level].push_back(base::Json::array({std::to_string(entry.time), entry.line}));
-    }
-    base::Json result = base::Json::array();
-    for (const auto& [level, values] : streams) {
-      result.push_back(
-          {{"stream", {{"host", "n1.example.com"}, {"detected_level", level}}}, {"values", values}});
-    }
-    return {200, base::dump_json(
-                     {{"status", "success"}, {"data", {{"resultType", "streams"}, {"result", result}}}})};
-  }
-};
 
 void configure_loki(const StandInCluster& cluster, const std::string& more = "",
                     const std::string& token = "s3cr3t") {
@@ -76,8 +27,9 @@ TEST_CASE("Loki is paged through without losing or repeating a line") {
   std::string expected;
   for (std::int64_t i = 0; i < 90; ++i) {
     // Three lines share each time, and two of them are equal.
-    loki.entries.push_back({loki_start + i / 3 * 400 * loki_second + 7, i / 3 % 2 == 0 ? "info" : "warn",
+    loki.entries.push_back({loki_start + i / 3 * 400 * loki_second + 7,
                             fmt::format("line {}{}", i / 3, i % 3 == 2 ? "b" : "a")});
+    loki.entries.back().labels["detected_level"] = i / 3 % 2 == 0 ? "info" : "warn";
     expected += loki.entries.back().line + "\n";
   }
   loki.cap = 8;
@@ -97,6 +49,80 @@ TEST_CASE("Loki is paged through without losing or repeating a line") {
   CHECK_LACKS(bundle.everything(), "s3cr3t");
 }
 
+TEST_CASE("structured metadata does not split a log, except by its writer") {
+  const StandInCluster cluster;
+  httplib::Server server;
+  StandInLoki loki(server);
+  for (std::int64_t i = 0; i < 30; ++i) {
+    loki.entries.push_back({.time = loki_start + i,
+                            .line = fmt::format("line {}", i),
+                            .metadata = {{"request", std::to_string(i)},
+                                         {"filename", i % 2 == 0 ? "/log/even.out" : "/log/odd.out"}}});
+  }
+  loki.entries.push_back(
+      {.time = loki_start + 50, .line = "of a stranger", .metadata = {{"pod", "other-0"}}});
+  const Serving serving(server);
+  configure_loki(cluster);
+  const Collected bundle = cluster.collect(loki_window + ("--via none --loki http://" + serving.address()));
+  CHECK(bundle.names_with("loki").size() == 2);
+  CHECK(base::lines(bundle.file(bundle.names_with("/odd.out").at(0))).size() == 15);
+  CHECK_LACKS(bundle.everything(), "of a stranger");
+}
+
+TEST_CASE("a page that is too large for Loki's messages is asked for in smaller ones") {
+  const StandInCluster cluster;
+  httplib::Server server;
+  StandInLoki loki(server);
+  for (std::int64_t i = 0; i < 50; ++i) loki.entries.push_back({loki_start + i, std::string(1000, 'x')});
+  loki.cap = 5000;
+  loki.largest_message = 12'000;
+  SUBCASE("gRPC's words") {}
+  SUBCASE("the querier's words") {
+    loki.too_large = {413, "response larger than the max message size (5242880 vs 4194304)"};
+  }
+  const Serving serving(server);
+  configure_loki(cluster);
+  const Collected bundle = cluster.collect(loki_window + ("--via none --loki http://" + serving.address()));
+  REQUIRE(bundle.names_with("loki").size() == 1);
+  CHECK(base::lines(bundle.file(bundle.names_with("loki").front())).size() == 50);
+}
+
+TEST_CASE("a partial reply from Thanos or VictoriaMetrics is stored, and is a gap") {
+  const StandInCluster cluster;
+  std::string mark;
+  std::string reason;
+  SUBCASE("Thanos") {
+    mark = R"("warnings":["receive series from \"store-2\": connection refused"])";
+    reason =
+        R"(the server warned that its reply may be partial: receive series from "store-2": connection refused)";
+  }
+  SUBCASE("VictoriaMetrics") {
+    mark = R"("isPartial":true)";
+    reason = "the server marked its reply as partial";
+  }
+  httplib::Server server;
+  server.Get("/api/v1/query", [&](const httplib::Request& /*request*/, httplib::Response& response) {
+    const std::string whole = Metrics({.host = "n1", .samples = 5}).api_json();
+    response.body = whole.substr(0, whole.rfind('}')) + "," + mark + "}";
+  });
+  server.Get("/api/v1/series", [](const httplib::Request& /*request*/, httplib::Response& response) {
+    response.body = R"({"status":"success","data":[]})";
+  });
+  const Serving serving(server);
+  const std::string source =
+      "--nodes n1 --since 2026-03-04T00:00Z --until 2026-03-04T00:40Z --prometheus http://" +
+      serving.address();
+  const Collected bundle = cluster.collect("--via none " + source);
+  CHECK(bundle.field("workload/prometheus/gpus", "reason") == reason);
+  CHECK(bundle.has("workload/prometheus/gpus-1.json"));
+
+  const std::string check = "gpuforensics telemetry --config config.yaml --fail-on detachment " + source;
+  const auto partial = cluster.run(check);
+  CHECK(partial.status == 1);
+  CHECK(partial.out.starts_with("The metrics are incomplete."));
+  CHECK(cluster.run(check + " --allow-partial").status == 0);
+}
+
 TEST_CASE("what Loki could not give is a gap") {
   const StandInCluster cluster;
   httplib::Server server;
@@ -112,11 +138,11 @@ TEST_CASE("what Loki could not give is a gap") {
   configure_loki(cluster);
   SUBCASE("an empty reply") { CHECK(reason() == "the query found nothing in the window"); }
   SUBCASE("a full page at one time") {
-    loki.entries.assign(12, {loki_start, "info", "same"});
+    loki.entries.assign(12, {loki_start, "same"});
     CHECK_CONTAINS(reason(), "share one time, so some may be missing");
   }
   SUBCASE("the size cap") {
-    loki.entries.push_back({loki_start, "info", std::string(2000, 'x')});
+    loki.entries.push_back({loki_start, std::string(2000, 'x')});
     configure_loki(cluster, "  max_bytes: 1K\n");
     CHECK_CONTAINS(reason(), "some of the window is missing");
   }
@@ -137,7 +163,7 @@ TEST_CASE("a backend's certificate is verified") {
   make_certificate(cluster);
   httplib::SSLServer server(cluster.path("cert.pem").c_str(), cluster.path("key.pem").c_str());
   StandInLoki loki(server);
-  loki.entries.push_back({loki_start, "info", "hello"});
+  loki.entries.push_back({loki_start, "hello"});
   const Serving serving(server);
   const std::string arguments = loki_window + ("--via none --loki https://" + serving.address());
 

@@ -1,4 +1,5 @@
 #include "base/json.hpp"
+#include "base/system/file.hpp"
 #include "support/metrics.hpp"
 #include "support/support.hpp"
 
@@ -48,6 +49,42 @@ TEST_CASE("telemetry --json is the same for a folder, its archive and any thread
                  "GPU 2 on gpu07 detached");
 }
 
+TEST_CASE("telemetry --fail-on and --textfile make a check of files") {
+  const TempDir dir;
+  write_two_nodes(dir);
+  const auto status = [&](const std::string& flags) {
+    return run_shell("gpuforensics telemetry in --textfile gpus.prom " + flags, dir.path()).status;
+  };
+  const auto textfile = [&] { return base::read_file(dir.path("gpus.prom")); };
+  CHECK(status("--fail-on straggler") == 0);
+  CHECK(status("--fail-on straggler,detachment --since 2026-03-04T09:45Z") == 1);
+  CHECK_CONTAINS(textfile(), "gpuforensics_telemetry_success 1\n");
+  CHECK_CONTAINS(textfile(), R"(gpuforensics_telemetry_gpu_detached{node="gpu07",gpu="2"} 1)");
+  CHECK_CONTAINS(textfile(), R"(gpuforensics_telemetry_node_healthy{node="gpu07"} 0)");
+  CHECK_CONTAINS(textfile(), R"(gpuforensics_telemetry_node_healthy{node="gpu08"} 1)");
+
+  CHECK(status("--fail-on detachment --nodes gpu08") == 0);
+  CHECK(status("--fail-on detachment --nodes gpu08 --gpus 8") == 1);
+  CHECK(status("--fail-on detachment --nodes gpu08,gpu09 --allow-partial") == 0);
+  CHECK(status("--fail-on detachment --nodes gpu08,gpu09") == 1);
+  CHECK_CONTAINS(textfile(), R"(gpuforensics_telemetry_node_reporting{node="gpu09"} 0)");
+  // An export that has stopped shows nothing of the window.
+  CHECK(status("--fail-on detachment --nodes gpu08 --since 2026-03-05 --allow-partial") == 1);
+
+  CHECK(status("--nodes gpu09") == 2);
+  CHECK_CONTAINS(textfile(), "gpuforensics_telemetry_success 0\n");
+  CHECK_LACKS(textfile(), "node=");
+}
+
+TEST_CASE("a GPU that the metrics lack is shown, and is no verdict's cause") {
+  const TempDir dir;
+  const std::string metrics = dir.write("m.csv", Metrics().drop(2, 0, 60).csv());
+  const std::string text = run_cli({"telemetry", metrics}).out;
+  CHECK_CONTAINS(text, "GPU 2 on gpu07 is missing");
+  CHECK_CONTAINS(text, "  GPU 2  XXXX");
+  CHECK(run_json({"attribute", metrics})["exclude_hosts"].empty());
+}
+
 TEST_CASE("an nvidia-smi loop takes its node and zone from flags") {
   const TempDir dir;
   const std::string loop = dir.write("smi.csv", Metrics().drop(1, 30, 60).smi_loop());
@@ -84,6 +121,12 @@ TEST_CASE("telemetry refuses what it cannot judge, and says what to do") {
       {{good, "--nodes", "gpu[01-02]"}, "Choose from gpu07"},
       {{good, "--alert-budget", "5"}, "1% or 0.01"},
       {{good, "--incidents", good}, "needs --evaluate"},
+      {{}, "no metrics to read"},
+      {{good, "--prometheus", "http://localhost"}, "do not go together"},
+      {{good, "--fail-on", "detachment,hot"}, "'hot' is not a kind of event"},
+      {{good, "--until", "2020-01-01"}, "the metrics begin after it"},
+      {{good, "--evaluate", "--since", "2h"}, "reads whole files"},
+      {{good, "--textfile", good}, "m.csv"},
       {{good, "--evaluate"}, "Export a longer time"}};
   for (auto [arguments, message] : cases) {
     arguments.insert(arguments.begin(), "telemetry");

@@ -98,8 +98,10 @@ start_slurm() {
   testbed await 60 scontrol ping
 }
 
-# The server starts later, with the test's own samples: `testbed prometheus FILE`.
+# The server starts later, with the test's own samples: `testbed serve-metrics FILE`.
 start_prometheus() { echo 'global: {}' >"$TESTBED/etc/prometheus.yml"; }
+
+start_victoriametrics() { :; }
 
 start_kubernetes() {
   local state=$TESTBED/state
