@@ -36,7 +36,7 @@ void LiveFlags::add_to(std::vector<Option>& options) {
   };
   add_section(
       options, "From a live cluster (as are --job and --nodes, without INPUT)",
-      {{"--k8s", "NAMESPACE/NAME", "A Kubernetes Job, JobSet, PyTorchJob or Kueue Workload", &kubernetes},
+      {{"--k8s", "NAMESPACE/NAME", "A Kubernetes job of any kind, or its Kueue Workload", &kubernetes},
        {"--selector", "LABELS", "Kubernetes pods by label; --k8s then names only the namespace", &selector},
        {"--local", "", "This node", &local},
        {"--all-failed", "", "Each Slurm job that failed since --since, into the folder -o", &all_failed},

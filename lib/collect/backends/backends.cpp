@@ -1,13 +1,13 @@
 #include "collect/backends/backends.hpp"
 
 #include <fmt/core.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 
 #include "base/collections.hpp"
 #include "base/hostlist.hpp"
 #include "base/json.hpp"
+#include "base/regex.hpp"
 #include "base/text.hpp"
 #include "base/web/prometheus_text.hpp"
 #include "collect/command_text.hpp"
@@ -68,9 +68,9 @@ std::vector<std::string> host_patterns(std::vector<std::string> hosts) {
 /// No pod matches two of them, since its lines would then be read twice.
 std::vector<std::string> pod_patterns(const Workload& workload) {
   if (workload.pod_pattern.empty()) return name_patterns(workload.pods, "");
-  const RE2 pattern(workload.pod_pattern);
+  const base::Regex pattern(workload.pod_pattern);
   std::vector<std::string> others = workload.pods;
-  std::erase_if(others, [&](const std::string& pod) { return RE2::FullMatch(pod, pattern); });
+  std::erase_if(others, [&](const std::string& pod) { return pattern.matches(pod); });
   std::vector<std::string> patterns = name_patterns(others, "");
   patterns.push_back(base::label_escaped("(" + workload.pod_pattern + ")"));
   return patterns;
@@ -121,13 +121,13 @@ std::vector<Window> slices_by_worth(Window window) {
 
 std::string warning_in(const Response& response) {
   // A reply can be too large to parse twice. Inside a JSON string these quotes would be escaped.
-  static const RE2 warning(R"re("warnings"\s*:\s*\[\s*("(?:[^"\\]|\\.)*"))re");
-  static const RE2 partial(R"("isPartial"\s*:\s*true)");
-  if (std::string quoted; RE2::PartialMatch(response.body, warning, &quoted)) {
-    const std::string said = base::json_text(base::try_parse_json(quoted).value_or(base::Json()));
+  static const base::Regex warning(R"re("warnings"\s*:\s*\[\s*("(?:[^"\\]|\\.)*"))re");
+  static const base::Regex partial(R"("isPartial"\s*:\s*true)");
+  if (const auto found = warning.find(response.body)) {
+    const std::string said = base::json_text(base::try_parse_json(found->at(1)).value_or(base::Json()));
     return "the server warned that its reply may be partial: " + complaint(said, "it gave no reason");
   }
-  return RE2::PartialMatch(response.body, partial) ? "the server marked its reply as partial" : "";
+  return partial.occurs_in(response.body) ? "the server marked its reply as partial" : "";
 }
 
 bundle::Record partial_gap(bundle::Record record, const std::string& warning) {

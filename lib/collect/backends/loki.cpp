@@ -172,7 +172,11 @@ class LokiReader {
       if (!base::has(line_labels, label.key())) source[label.key()] = base::json_text(label.value());
     }
     const std::string digest = base::sha256_hex(base::dump_json_line(source)).substr(0, 8);
-    const std::string host = base::short_host(source[context_.config.loki.host_label]);
+    std::string host;
+    // The others are how the logs of pods name their node.
+    for (const char* label : {context_.config.loki.host_label.c_str(), "node_name", "k8s_node_name"}) {
+      if (host.empty()) host = base::short_host(source[label]);
+    }
     const bool is_a_node =
         std::any_of(workload_.hosts.begin(), workload_.hosts.end(),
                     [&](const std::string& name) { return base::short_host(name) == host; });

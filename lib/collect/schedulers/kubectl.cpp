@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <atomic>
+#include <set>
 
 #include "base/collections.hpp"
 #include "base/json.hpp"
 #include "base/system/threads.hpp"
 #include "base/text.hpp"
 #include "collect/artifact_names.hpp"
+#include "collect/schedulers/kubernetes_objects.hpp"
 
 namespace gpuforensics::collect {
 namespace {
@@ -94,7 +96,47 @@ void capture_log(const ContainerLog& log, const Context& context) {
   context.evidence.store(std::move(record), scratch, {{0, scratch.size()}});
 }
 
+unsigned kubectls_at_once(const Context& context) {
+  // Each kubectl takes tens of megabytes, and all of them load one API server.
+  constexpr std::uint64_t most = 16;
+  return static_cast<unsigned>(std::min(context.config.fanout, most));
+}
+
+std::optional<base::Time> last_line_time(const base::Json& pod, const Context& context) {
+  const base::ProcessResult result =
+      context.run({.argv = kubectl_argv(context.config, base::json_text(pod, "metadata.namespace"),
+                                        {"logs", "pod/" + base::json_text(pod, "metadata.name"),
+                                         "--container=" + main_container(pod), "--timestamps", "--tail=1"})});
+  return base::parse_time(result.out.substr(0, result.out.find(' ')));
+}
+
 }  // namespace
+
+std::string main_container(const base::Json& pod) {
+  std::set<std::string> running;
+  for (const base::Json& status : base::json_items(pod, "status.containerStatuses")) {
+    if (base::json_at(status, "state").contains("running")) running.insert(base::json_text(status, "name"));
+  }
+  std::string chosen;
+  for (const base::Json& container : base::json_items(pod, "spec.containers")) {
+    if (running.contains(base::json_text(container, "name")) && (chosen.empty() || asks_for_gpus(container)))
+      chosen = base::json_text(container, "name");
+  }
+  return chosen;
+}
+
+std::vector<std::optional<base::Time>> last_outputs(const std::vector<std::vector<const base::Json*>>& jobs,
+                                                    const Context& context) {
+  const base::Time recent = base::now() - std::chrono::minutes(1);
+  std::vector<std::optional<base::Time>> times(jobs.size());
+  base::ThreadPool pool(kubectls_at_once(context));
+  base::parallel_for(pool, jobs.size(), [&](std::size_t index) {
+    for (const base::Json* pod : jobs[index]) {
+      if (times[index] < recent) times[index] = std::max(times[index], last_line_time(*pod, context));
+    }
+  });
+  return times;
+}
 
 std::vector<std::string> kubectl_argv(const Config& config, const std::string& name_space,
                                       std::vector<std::string> arguments) {
@@ -107,9 +149,7 @@ std::vector<std::string> kubectl_argv(const Config& config, const std::string& n
 void capture_pod_logs(const base::Json& pods, const Context& context) {
   std::vector<ContainerLog> logs;
   for (const base::Json& pod : pods) list_logs(pod, logs, context);
-  // Each kubectl takes tens of megabytes, and all of them load one API server.
-  constexpr std::uint64_t most_at_once = 16;
-  base::ThreadPool pool(static_cast<unsigned>(std::min(context.config.fanout, most_at_once)));
+  base::ThreadPool pool(kubectls_at_once(context));
   std::atomic<std::size_t> done = 0;
   base::parallel_for(pool, logs.size(), [&](std::size_t index) {
     capture_log(logs[index], context);

@@ -9,6 +9,7 @@
 
 #include "base/cursor.hpp"
 #include "base/text.hpp"
+#include "extract/kubernetes/job_kinds.hpp"
 #include "extract/kubernetes/kubernetes.hpp"
 #include "extract/toolkit/source_text.hpp"
 #include "extract/toolkit/text_table.hpp"
@@ -79,6 +80,7 @@ class Description {
     if (line.key == "Roles") kind_ = Kind::node;
     if (line.key == "Pods Statuses" && kind_ == Kind::other) kind_ = Kind::job;
     if (line.key == "Labels") labels_.push_back(line.value);
+    if (line.key == "Namespace") pod_.name_space = value;
     if (line.key == "IP") pod_.address = value;
     if (line.key == "Status") pod_.phase = value;
     if (line.key == "Start Time") pod_.started = iso_from_rfc1123(value);
@@ -180,6 +182,7 @@ Pod listed_pod(const TextTable& row, const Citation& citation) {
   std::string_view restarts = row["RESTARTS"];
   pod.restarts = base::numbered<int>(base::take_number(restarts)).value_or(0);
   pod.runs.push_back({{citation, pod.phase}});
+  pod.name_space = row["NAMESPACE"];
   pod.is_service = row["NAMESPACE"] == "kube-system";
   return pod;
 }

@@ -36,6 +36,9 @@ const ReasonMeaning* meaning_of(std::string_view reason, std::string_view messag
       {"Preempted", "", "kubernetes.preempted", preempted, false},
       {"Preempting", "", "kubernetes.preempted", preempted, false},
       {"PreemptionByScheduler", "", "kubernetes.preempted", preempted, false},
+      {"Evict", "preempt", "kubernetes.preempted", preempted, false},  // Volcano's scheduler
+      {"Evict", "reclaim", "kubernetes.preempted", preempted, false},
+      {"Evict", "", "kubernetes.evicted", preempted, false},
       {"DeletionByTaintManager", "", "kubernetes.pod_lost_node", node_fail, true},
       {"DeletionByPodGC", "", "kubernetes.pod_lost_node", node_fail, true},
       {"NodeLost", "", "kubernetes.pod_lost_node", node_fail, true},
@@ -57,12 +60,25 @@ const ReasonMeaning* meaning_of(std::string_view reason, std::string_view messag
       {"CreateContainerError", "", "kubernetes.not_started", failed, false},
       {"CreateContainerConfigError", "", "kubernetes.not_started", failed, false},
       {"StartError", "", "kubernetes.not_started", failed, false},
+      {"TrainingRuntimeNotSupported", "", "kubernetes.not_accepted", failed, false},
+      {"ValidationFailed", "", "kubernetes.not_accepted", failed, false},
+      {"PreRunningDeadlineExceeded", "", "kubernetes.not_accepted", failed, false},
+      {"RecreateGroup", "", "kubernetes.group_recreated", failed, false},
+      {"ReachedMaxRestarts", "", "kubernetes.job_failed", failed, false},
+      {"FailedJobs", "", "kubernetes.job_failed", failed, false},
+      {"FailJobSetFailurePolicyAction", "", "kubernetes.job_failed", failed, false},
+      {"MPIJobFailed", "", "kubernetes.job_failed", failed, false},
+      {"MPIJobEvicted", "", "kubernetes.job_failed", failed, false},
+      {"AppFailed", "", "kubernetes.job_failed", failed, false},
+      {"SubmissionFailed", "", "kubernetes.job_failed", failed, false},
       {"BackoffLimitExceeded", "", "kubernetes.job_failed", failed, false},
       {"PodFailurePolicy", "", "kubernetes.job_failed", failed, false},
   };
   // Kueue spells its Events "EvictedDueToPreempted", and adds a cause as in "DeactivatedDueTo…".
   if (reason.starts_with("EvictedDueTo")) reason.remove_prefix(reason.find("To") + 2);
   reason = reason.substr(0, reason.find("DueTo"));
+  // An MPIJob adds its launcher pod's reason, which may be empty, as in "BackoffLimitExceeded/Evicted".
+  if (reason.starts_with("BackoffLimitExceeded/")) reason = reason.substr(0, reason.find('/'));
   // The kubelet names the resource that it lacks, as in "OutOfnvidia.com/gpu".
   if (reason.starts_with("OutOf")) reason = "OutOf";
   const std::string lowered = base::lower(message);
@@ -102,6 +118,7 @@ void add_pod_to(SchedulerRecord& record, const Pod& pod) {
   if (record.scheduler.empty()) {
     record = {pod.citation, "kubernetes", pod.job, pod.job};
     record.details.set("image", pod.image);
+    record.details.set("namespace", pod.name_space);
   }
   if (!pod.node.empty()) record.hosts.push_back(base::short_host(pod.node));
   // kubectl takes only a Node's exact name.
@@ -133,16 +150,49 @@ TerminalState phase_state(std::string_view phase) {
   return phase == "Failed" ? TerminalState::failed : TerminalState::unknown;
 }
 
+/// When all of a pod's containers had ended. Empty if one has not, or if no time is known.
+base::Stamp pod_end(const Pod& pod) {
+  base::Stamp last;
+  for (const ContainerRun& run : pod.runs) {
+    const base::Stamp end = read_stamp(run.end.time);
+    if (!end) return {};
+    if (!last || end.value > last.value) last = end;
+  }
+  return last;
+}
+
+/// For each pod, which of its job's attempts it is of. A Job keeps its failed pods, and an attempt begins
+/// with a pod that starts after all earlier ones have ended and one of them has failed.
+std::vector<int> attempts_of_pods(const std::vector<Pod>& pods) {
+  struct SoFar {
+    int attempt = 0;
+    base::Duration end{};
+    bool has_failed = false;
+  };
+  std::vector<std::pair<base::Duration, std::size_t>> by_start;
+  for (std::size_t i = 0; i < pods.size(); ++i) {
+    const base::Stamp start = read_stamp(pods[i].started);
+    if (!pods[i].job.empty()) by_start.emplace_back(start ? start.value : base::Duration::max(), i);
+  }
+  std::ranges::sort(by_start);
+  std::map<std::string, SoFar> jobs;
+  std::vector<int> attempts(pods.size());
+  for (const auto& [start, i] : by_start) {
+    SoFar& job = jobs[pods[i].job];
+    if (job.has_failed && start >= job.end && start != base::Duration::max()) job = {job.attempt + 1};
+    const base::Stamp end = pod_end(pods[i]);
+    job.end = std::max(job.end, end ? end.value : base::Duration::max());
+    job.has_failed = job.has_failed || pods[i].phase == "Failed";
+    attempts[i] = job.attempt;
+  }
+  return attempts;
+}
+
 }  // namespace
 
-std::string job_from_labels(const std::function<std::string(const std::string&)>& label) {
-  // The outermost owner comes first: a JobSet's pods also carry the name of one of its Jobs.
-  for (const char* name : {"jobset.sigs.k8s.io/jobset-name", "training.kubeflow.org/job-name",
-                           "volcano.sh/job-name", "leaderworkerset.sigs.k8s.io/name", "ray.io/cluster",
-                           "kueue.x-k8s.io/pod-group-name", "batch.kubernetes.io/job-name", "job-name"}) {
-    if (std::string job = label(name); !job.empty()) return job;
-  }
-  return {};
+TerminalState state_for_reason(const KubeReason& reason) {
+  const ReasonMeaning* meaning = meaning_of(reason.reason, reason.message);
+  return meaning == nullptr ? TerminalState::unknown : meaning->state;
 }
 
 TerminalState report_reason(const KubeReason& reason, const KubeSubject& subject, Findings& findings) {
@@ -178,14 +228,16 @@ void report_pods(const std::vector<Pod>& pods, Findings& findings) {
     SchedulerRecord earlier;
     SchedulerRecord latest;
   };
-  std::map<std::string, Attempts> jobs;
-  for (const Pod& pod : pods) {
+  const std::vector<int> attempts = attempts_of_pods(pods);
+  std::map<std::pair<std::string, int>, Attempts> jobs;
+  for (std::size_t i = 0; i < pods.size(); ++i) {
+    const Pod& pod = pods[i];
     if (pod.is_service) continue;
     const std::string node = base::short_host(pod.node);
     for (const std::string& alias : {pod.name, pod.address, pod.hostname}) {
       if (!alias.empty() && !node.empty() && alias != node) findings.job.aliases.push_back({alias, node});
     }
-    Attempts& job = jobs[pod.job];
+    Attempts& job = jobs[{pod.job, attempts[i]}];
     add_pod_to(job.earlier, pod);
     add_pod_to(job.latest, pod);
     report_runs(pod.earlier_runs, pod, job.earlier, findings);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -32,7 +31,7 @@ struct Pod {
   std::string node;
   std::string address;
   std::string hostname;
-  std::string job;  // empty if no label names one
+  std::string job;  // empty if no label or owner names one
   std::string phase;
   std::string started;
   std::string image;
@@ -43,10 +42,8 @@ struct Pod {
   std::vector<ContainerRun> runs;
   std::vector<ContainerRun> earlier_runs;
   std::vector<KubeReason> reasons;
+  std::string name_space;
 };
-
-/// The job that an object's labels name, or "". `label` looks one up.
-std::string job_from_labels(const std::function<std::string(const std::string&)>& label);
 
 /// Adds each pod's aliases and events, and a record for each attempt of each job that the pods belong to.
 void report_pods(const std::vector<Pod>& pods, Findings& findings);
@@ -57,6 +54,9 @@ struct KubeSubject {
   std::string pod;
   std::string node;
 };
+
+/// How a reason ends a job: `unknown` if it does not.
+TerminalState state_for_reason(const KubeReason& reason);
 
 /// Adds an event if the reason shows a cause, and returns how it ends a job: `unknown` if it does not.
 TerminalState report_reason(const KubeReason& reason, const KubeSubject& subject, Findings& findings);

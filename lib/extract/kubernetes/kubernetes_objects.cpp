@@ -3,6 +3,8 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 #include <utility>
 
 #include "base/hostlist.hpp"
@@ -10,6 +12,8 @@
 #include "base/text.hpp"
 #include "base/yaml.hpp"
 #include "base/yaml_values.hpp"
+#include "extract/kubernetes/job_kinds.hpp"
+#include "extract/kubernetes/job_status.hpp"
 #include "extract/kubernetes/kubernetes.hpp"
 #include "extract/toolkit/source_text.hpp"
 
@@ -32,14 +36,18 @@ std::string first_text(const base::Json& object, std::initializer_list<std::stri
   return {};
 }
 
-std::string labelled_job(const base::Json& object) {
-  return job_from_labels(
-      [&](const std::string& name) { return member_text(json_at(object, "metadata.labels"), name); });
+/// The job that an object is a part of, by its labels or else by its owner; or "".
+std::string enclosing_job(const base::Json& object) {
+  if (std::string job = job_from_labels(labels_of(object)); !job.empty()) return job;
+  // Kubernetes's own controllers have no dot in their group, and but for Job they run services.
+  const base::Json& owner = owner_of(object);
+  const bool is_job = job_kind_of(owner) != nullptr || base::contains(json_text(owner, "apiVersion"), ".");
+  return is_job ? json_text(owner, "name") : "";
 }
 
-std::string owner_text(const base::Json& object, std::string_view key) {
-  const auto& owners = json_items(object, "metadata.ownerReferences");
-  return owners.empty() ? "" : json_text(owners.front(), key);
+bool is_job_kind(const std::string& kind) {
+  return (kind.ends_with("Job") && !kind.ends_with("CronJob")) ||
+         std::ranges::any_of(job_kinds(), [&](const JobKind& known) { return known.kind == kind; });
 }
 
 /// Reads the objects of one file, in order. It finds a value's line by searching on from its object's start.
@@ -62,7 +70,7 @@ class KubeObjects {
       read_node(object);
     } else if (kind == "Event") {
       read_event(object);
-    } else if (kind == "Workload" || kind == "JobSet" || (kind.ends_with("Job") && kind != "CronJob")) {
+    } else if (is_job_kind(kind)) {
       if (!read_job(object, kind)) return;
     } else {
       return;
@@ -70,16 +78,19 @@ class KubeObjects {
     findings_.types.insert("kubernetes");
   }
 
-  void finish() { report_pods(pods_, findings_); }
+  void finish() {
+    add_parts();
+    report_pods(pods_, findings_);
+  }
 
  private:
   Citation cite(std::string_view value) const { return text_.cite_offset(text_.find(value, start_)); }
 
-  KubeReason reason_of(const base::Json& object) const {
-    std::string reason = json_text(object, "reason");
-    return {cite(reason), std::move(reason), first_text(object, {"message", "note"}),
-            first_text(object, {"finishedAt", "lastTransitionTime", "firstTimestamp", "eventTime",
-                                "lastTimestamp", "deprecatedFirstTimestamp"})};
+  KubeReason reason_of(const base::Json& object) const { return cited(kube_reason_of(object)); }
+
+  KubeReason cited(KubeReason reason) const {
+    reason.citation = cite(reason.reason);
+    return reason;
   }
 
   void add_run(const base::Json& state, std::vector<ContainerRun>& runs) const {
@@ -97,7 +108,7 @@ class KubeObjects {
             json_text(object, "spec.nodeName"),
             json_text(status, "podIP"),
             json_text(object, "spec.hostname"),
-            labelled_job(object),
+            enclosing_job(object),
             json_text(status, "phase"),
             json_text(status, "startTime")};
     for (const base::Json& container : json_items(object, "spec.containers")) {
@@ -107,7 +118,9 @@ class KubeObjects {
       pod.gpus =
           base::numbered<int>(std::int64_t{pod.gpus} + base::numbered<int>(gpus).value_or(0)).value_or(0);
     }
-    const std::string owner = owner_text(object, "kind");
+    pod.name_space = json_text(object, "metadata.namespace");
+    pod.restarts = restarts_from_labels(labels_of(object));
+    const std::string owner = json_text(owner_of(object), "kind");
     pod.is_service = owner == "DaemonSet" || owner == "Node" || (owner == "ReplicaSet" && pod.gpus == 0);
     for (const char* list : {"initContainerStatuses", "containerStatuses"}) {
       for (const base::Json& container : json_items(status, list)) {
@@ -147,56 +160,60 @@ class KubeObjects {
     subject.node = first_text(object, {"source.host", "deprecatedSource.host"});
     if (kind == "Node" || kind == "Pod")
       (kind == "Node" ? subject.node : subject.pod) = json_text(about, "name");
-    if (kind.ends_with("Job") || kind == "JobSet") subject.job = json_text(about, "name");
+    if (is_job_kind(kind) && kind != "Workload") subject.job = json_text(about, "name");
     report_reason(reason_of(object), subject, findings_);
   }
 
   /// False for a manifest that never ran.
   bool read_job(const base::Json& object, const std::string& kind) {
-    const base::Json& status = json_at(object, "status");
-    if (status.empty()) return false;
-    SchedulerRecord record{cite({}), "kubernetes", labelled_job(object), json_text(object, "metadata.name")};
-    if (kind == "Workload" && record.job.empty()) record.job = owner_text(object, "name");
-    if (record.job.empty()) record.job = record.name;
-    record.start = read_stamp(json_text(status, "startTime"));
-    record.restarts = base::numbered<int>(base::json_int(status, "restarts"));
+    if (json_at(object, "status").empty()) return false;
+    const JobStatus status = job_status_of(object);
+    const std::string name = json_text(object, "metadata.name");
+    const bool is_part = kind != "Workload" && job_kind_of(owner_of(object)) != nullptr;
+    std::string job = is_part ? enclosing_job(object) : job_from_labels(labels_of(object));
+    if (job.empty())
+      job = kind == "Workload" && !owner_of(object).is_null() ? json_text(owner_of(object), "name") : name;
+    SchedulerRecord record{cite({}), "kubernetes", job, name};
     record.details.set("namespace", json_text(object, "metadata.namespace"));
-    if (base::json_int(status, "active").value_or(0) > 0) record.state = TerminalState::running;
-    KubeSubject subject{record.job};
-    for (const base::Json& node : json_items(status, "unhealthyNodes"))
-      subject.node = json_text(node, "name");
-    for (const base::Json& condition : json_items(status, "conditions"))
-      read_job_condition(condition, subject, record);
-    findings_.job.records.push_back(std::move(record));
+    for (const JobStatus::Attempt& attempt : status.earlier) {
+      SchedulerRecord& earlier = findings_.job.records.emplace_back(record);
+      earlier.citation = cite(attempt.end);
+      earlier.state = TerminalState::failed;
+      earlier.start = read_stamp(attempt.start);
+      earlier.end = read_stamp(attempt.end);
+    }
+    if (status.earlier.empty()) record.details.set("covers", "all attempts");
+    if (!status.ending.empty()) record.citation = cite(status.ending);
+    record.details.set("state", status.ending);
+    record.state = status.state;
+    record.start = read_stamp(status.start);
+    record.end = read_stamp(status.end);
+    record.restarts = status.restarts;
+    for (const KubeReason& failure : status.failures)
+      report_reason(cited(failure), {.job = job, .node = status.lost_node}, findings_);
+    if (!is_part && kind != "Workload") whole_jobs_.insert(job);
+    (is_part ? parts_ : findings_.job.records).push_back(std::move(record));
     return true;
   }
 
-  void read_job_condition(const base::Json& condition, const KubeSubject& subject, SchedulerRecord& record) {
-    if (json_text(condition, "status") != "True") return;
-    const std::string type = json_text(condition, "type");
-    const KubeReason reason = reason_of(condition);
-    if (type == "Admitted" || type == "Running" || type == "PodsReady") {
-      if (!record.start) record.start = read_stamp(reason.time);
-      if (record.state == TerminalState::unknown) record.state = TerminalState::running;
-      return;
+  /// One Job of a JobSet may complete while the job goes on, so a part only adds its restarts to the whole.
+  void add_parts() {
+    std::map<std::string, std::optional<int>> restarts;
+    for (SchedulerRecord& part : parts_) {
+      restarts[part.job] = std::max(restarts[part.job], part.restarts);
+      if (!whole_jobs_.contains(part.job)) findings_.job.records.push_back(std::move(part));
     }
-    if (type == "Failed" || type == "Evicted" || (type == "Finished" && reason.reason == "Failed")) {
-      record.state = report_reason(reason, subject, findings_);
-      if (record.state == TerminalState::unknown) record.state = TerminalState::failed;
-    } else if (type == "Complete" || type == "Completed" || type == "Succeeded" || type == "Finished") {
-      record.state = TerminalState::completed;
-    } else {
-      return;
-    }
-    record.citation = reason.citation;
-    record.end = read_stamp(reason.time);
-    record.details.set("state", reason.reason.empty() ? type : reason.reason);
+    for (SchedulerRecord& record : findings_.job.records)
+      record.restarts = std::max(record.restarts, restarts[record.job]);
   }
 
   SourceText text_;
   Findings& findings_;
   std::size_t start_ = 0;
   std::vector<Pod> pods_;
+  /// The records of objects that another job owns, and the names of the jobs that none does.
+  std::vector<SchedulerRecord> parts_;
+  std::set<std::string> whole_jobs_;
 };
 
 void read_kubernetes_json(const Document& document, Findings& findings) {

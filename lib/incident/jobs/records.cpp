@@ -43,10 +43,7 @@ void merge_record(SchedulerRecord& into, SchedulerRecord other) {
   }
 }
 
-}  // namespace
-
-std::vector<SchedulerRecord> records_by_attempt(const Incident& incident, const Clocks& clocks) {
-  std::vector<SchedulerRecord> sorted = incident.job_facts.records;
+std::vector<SchedulerRecord> merged_by_time(std::vector<SchedulerRecord> sorted, const Clocks& clocks) {
   const auto at = [&](const base::Stamp& stamp) { return clocks.moment("", stamp).nominal; };
   std::stable_sort(sorted.begin(), sorted.end(), [&](const auto& a, const auto& b) {
     return at(a.start).value_or(base::Time::max()) < at(b.start).value_or(base::Time::max());
@@ -64,6 +61,23 @@ std::vector<SchedulerRecord> records_by_attempt(const Incident& incident, const 
     } else {
       merge_record(attempts.back(), std::move(record));
     }
+  }
+  return attempts;
+}
+
+}  // namespace
+
+std::vector<SchedulerRecord> records_by_attempt(const Incident& incident, const Clocks& clocks) {
+  // A Kubernetes job's own object lasts through all its attempts, which only its pods tell apart.
+  std::vector<SchedulerRecord> single;
+  std::vector<SchedulerRecord> overall;
+  for (const SchedulerRecord& record : incident.job_facts.records)
+    (record.details.get("covers") == "all attempts" ? overall : single).push_back(record);
+  std::vector<SchedulerRecord> attempts = merged_by_time(std::move(single), clocks);
+  if (attempts.size() < 2 && !overall.empty()) return merged_by_time(incident.job_facts.records, clocks);
+  for (SchedulerRecord& record : overall) {
+    record.start = {};
+    merge_record(attempts.back(), std::move(record));
   }
   return attempts;
 }

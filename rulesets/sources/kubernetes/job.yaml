@@ -97,6 +97,12 @@ kinds:
     weight: specific
     confidence: high
     says: "Kubernetes could not start a container[ of pod {pod}] ({reason})[: {message}]"
+  - id: kubernetes.not_accepted
+    role: fault
+    cause: rendezvous
+    weight: specific
+    confidence: high
+    says: "the job's controller could not start it ({reason})[: {message}]"
   - id: kubernetes.not_admitted
     role: fault
     weight: error
@@ -135,6 +141,9 @@ kinds:
   - id: kubernetes.container_failed
     role: symptom
     says: "a container of pod {pod} failed[ with exit code {exit_code}]"
+  - id: kubernetes.group_recreated
+    role: symptom
+    says: "the LeaderWorkerSet replaced a group of pods: {message}"
   - id: kubernetes.job_failed
     role: symptom
     says: "Kubernetes gave up on the job[: {message}]"

@@ -91,7 +91,7 @@ TEST_CASE("a node that has come back is added to the bundle without narrowing th
 TEST_CASE("a Kubernetes job's pods are entered, and their secrets left out") {
   const StandInCluster cluster;
   cluster.write("pods.json", R"({"kind": "List", "items": [
-    {"kind": "Pod", "metadata": {"name": "train-0", "namespace": "lab"},
+    {"kind": "Pod", "metadata": {"name": "train-0", "namespace": "lab", "labels": {"job-name": "train"}},
      "spec": {"nodeName": "n1", "containers": [{"name": "proxy"}, {"name": "torch",
        "resources": {"limits": {"nvidia.com/gpu": "2"}},
        "env": [{"name": "HF_TOKEN", "value": "hunter2"}, {"name": "NCCL_DEBUG", "value": "INFO"}]}]},
@@ -102,7 +102,7 @@ TEST_CASE("a Kubernetes job's pods are entered, and their secrets left out") {
 case $* in
   'get jobsets'*) echo "error: the server doesn't have a resource type \"jobsets\"" >&2; exit 1 ;;
   'get jobs.batch/train '*) echo '{"kind": "Job", "metadata": {"name": "train", "uid": "u1"}}' ;;
-  'get pods --selector=job-name=train '*) cat "$CLUSTER/pods.json" ;;
+  'get pods '*) cat "$CLUSTER/pods.json" ;;
   'get --ignore-not-found node/'*) echo 'Error from server (Forbidden): nodes is forbidden' >&2; exit 1 ;;
   logs*) echo "2026-03-04T02:00:01.000000000Z $*" ;;
   exec*) exec ssh n1 sh -s ;;
@@ -124,8 +124,7 @@ esac)");
   CHECK_CONTAINS(cluster.run("collect --k8s lab/train --dry-run").out,
                  "kubectl logs pod/train-0 --container=torch");
   CHECK_LACKS(base::read_file(cluster.path("calls")), "logs");
-  CHECK_CONTAINS(cluster.run("collect --k8s lab/other").err,
-                 "lab/other is not a Job, JobSet, PyTorchJob or Kueue Workload");
+  CHECK_CONTAINS(cluster.run("collect --k8s lab/other").err, "the namespace has no job called other");
 }
 
 TEST_CASE("the printed settings are a script that a batch job can evaluate") {

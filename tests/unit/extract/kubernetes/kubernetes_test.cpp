@@ -141,5 +141,90 @@ LAST SEEN   TYPE      REASON         OBJECT        MESSAGE
   CHECK(findings.job.records[0].restarts == 2);
 }
 
+TEST_CASE("each controller's status gives the job's state and restarts") {
+  const struct {
+    const char* type;
+    const char* status;
+    const char* events;
+    TerminalState state;
+    int restarts;
+  } rows[] = {
+      {"trainer.kubeflow.org/v1alpha1 TrainJob",
+       "conditions: [{type: Failed, status: 'True', reason: DeadlineExceeded}]", "kubernetes.deadline@:4",
+       TerminalState::timeout, 0},
+      {"trainer.kubeflow.org/v1alpha1 TrainJob", "conditions: [{type: Complete, status: 'True'}]", "",
+       TerminalState::completed, 0},
+      {"jobset.x-k8s.io/v1alpha2 JobSet",
+       "restarts: 3, conditions: [{type: Failed, status: 'True', reason: ReachedMaxRestarts}]",
+       "kubernetes.job_failed@:4", TerminalState::failed, 3},
+      {"kubeflow.org/v2beta1 MPIJob",
+       "conditions: [{type: Failed, status: 'True', reason: BackoffLimitExceeded/}]",
+       "kubernetes.job_failed@:4", TerminalState::failed, 0},
+      {"ray.io/v1 RayJob", "jobStatus: FAILED, jobDeploymentStatus: Failed, reason: AppFailed, failed: 3",
+       "kubernetes.job_failed@:4", TerminalState::failed, 2},
+      {"ray.io/v1 RayJob",
+       "jobStatus: RUNNING, jobDeploymentStatus: Failed, reason: DeadlineExceeded, failed: 1",
+       "kubernetes.deadline@:4", TerminalState::timeout, 0},
+      {"ray.io/v1 RayJob", "jobStatus: FAILED, jobDeploymentStatus: Complete", "", TerminalState::failed, 0},
+      {"ray.io/v1 RayJob", "jobStatus: STOPPED, jobDeploymentStatus: Complete", "", TerminalState::cancelled,
+       0},
+      {"ray.io/v1 RayJob", "jobStatus: SUCCEEDED, jobDeploymentStatus: Complete, failed: 1", "",
+       TerminalState::completed, 1},
+      {"leaderworkerset.x-k8s.io/v1 LeaderWorkerSet", "conditions: [{type: Available, status: 'True'}]", "",
+       TerminalState::running, 0},
+      {"batch.volcano.sh/v1alpha1 Job", "state: {phase: Aborted}", "", TerminalState::cancelled, 0},
+      {"batch.volcano.sh/v1alpha1 Job", "state: {phase: Terminated}, failed: 1", "", TerminalState::failed,
+       0},
+      {"batch.volcano.sh/v1alpha1 Job", "state: {phase: Completed}, retryCount: 1", "",
+       TerminalState::completed, 1},
+  };
+  for (const auto& row : rows) {
+    INFO(std::string(row.status));
+    const auto type = base::words(row.type);
+    const Findings findings = read_job_file(fmt::format(
+        "apiVersion: {}\nkind: {}\nmetadata: {{name: lm}}\nstatus: {{{}}}\n", type[0], type[1], row.status));
+    CHECK(outline(findings) == row.events);
+    REQUIRE(findings.job.records.size() == 1);
+    CHECK(findings.job.records[0].state == row.state);
+    CHECK(findings.job.records[0].restarts.value_or(0) == row.restarts);
+  }
+}
+
+TEST_CASE("a Volcano job's phases are its attempts") {
+  const Findings findings = read_job_file(R"(apiVersion: batch.volcano.sh/v1alpha1
+kind: Job
+metadata: {name: lm}
+status:
+  retryCount: 2
+  state: {phase: Failed, lastTransitionTime: "2026-03-04T04:00:05Z"}
+  conditions:
+  - {status: Running, lastTransitionTime: "2026-03-04T01:00:00Z"}
+  - {status: Restarting, lastTransitionTime: "2026-03-04T02:00:00Z"}
+  - {status: Pending, lastTransitionTime: "2026-03-04T02:00:05Z"}
+  - {status: Running, lastTransitionTime: "2026-03-04T03:00:00Z"}
+  - {status: Restarting, lastTransitionTime: "2026-03-04T04:00:00Z"}
+  - {status: Failed, lastTransitionTime: "2026-03-04T04:00:05Z"}
+)");
+  REQUIRE(findings.job.records.size() == 2);
+  CHECK(time_text(findings.job.records[0].end) == "2026-03-04T02:00:00Z");
+  CHECK(time_text(findings.job.records[1].start) == "2026-03-04T03:00:00Z");
+  CHECK(findings.job.records[1].restarts == 1);
+}
+
+TEST_CASE("a part of a job that completes does not complete the job") {
+  const Findings findings = read_job_file(R"(apiVersion: v1
+kind: List
+items:
+- {kind: TrainJob, metadata: {name: lm}, status: {jobsStatus: [{name: node}]}}
+- {kind: JobSet, metadata: {name: lm, ownerReferences: [{kind: TrainJob, name: lm}]}, status: {restarts: 2}}
+- kind: Job
+  metadata: {name: lm-dataset-initializer-0, ownerReferences: [{kind: JobSet, name: lm}]}
+  status: {conditions: [{type: Complete, status: "True"}]}
+)");
+  REQUIRE(findings.job.records.size() == 1);
+  CHECK(findings.job.records[0].state == TerminalState::unknown);
+  CHECK(findings.job.records[0].restarts == 2);
+}
+
 }  // namespace
 }  // namespace gpuforensics::extract::job
