@@ -62,7 +62,7 @@ TEST_CASE("a standing check reports a GPU for as long as it is missing" * doctes
                        node_until_now("silent", 8).drop(-1, 12, end),
                        node_until_now("retired", 9, 40, 1).drop(-1, 6, end, "")}));
 
-  for (const char* since : {"10s", "15m", "2h"}) {
+  for (const std::string since : {"10s", "15m", "2h"}) {
     INFO(since);
     const auto result = check_server(fmt::format("--json --since {}", since));
     REQUIRE_MESSAGE(result.status == 1, result.err);
