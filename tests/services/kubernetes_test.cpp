@@ -132,8 +132,8 @@ base::Json failed_volcano_job(KubeNamespace& lab) {
 base::Json failed_job_of_unknown_kind(KubeNamespace& lab) {
   base::Json run = lab.create("example.com/v3/Experiment", "zephyr", {}, R"("spec": {"key": "hunter2"})");
   const base::Json trial = lab.create("example.com/v3/Trial", "first", run);
-  lab.pod("alpha", trial, "", "gpu-a01", 143, training_log());
-  lab.pod("beta", trial, "", "gpu-a02", 1, log_with_ecc_error());
+  lab.pod("first-rank-0", trial, "", "gpu-a01", 143, training_log());
+  lab.pod("first-rank-1", trial, "", "gpu-a02", 1, log_with_ecc_error());
   return run;
 }
 

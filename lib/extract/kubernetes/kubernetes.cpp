@@ -89,11 +89,13 @@ const ReasonMeaning* meaning_of(std::string_view reason, std::string_view messag
 }
 
 Event kube_event(std::string_view kind, const KubeReason& reason, const KubeSubject& subject) {
+  // Any further lines are a copy of the job's output.
+  const std::string_view message = base::trim(reason.message);
   Event event = make_event(std::string(kind), reason.citation, read_stamp(reason.time),
                            {{"job", subject.job},
                             {"pod", subject.pod},
                             {"reason", reason.reason},
-                            {"message", base::shorten(base::trim(reason.message), 300)}});
+                            {"message", base::shorten(message.substr(0, message.find('\n')), 300)}});
   if (event.stamp) event.stamp_text = reason.time;
   return event;
 }

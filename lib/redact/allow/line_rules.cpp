@@ -153,8 +153,11 @@ class LineRules::Judgement {
   std::optional<Treatment> treatment_of_text(const MessagePart& part, Trust trust) const {
     if (trust <= Trust::free_text) return trust == Trust::free_text ? Treatment::free_text : Treatment::node;
     if (words_.is_diagnostic(part.key)) return Treatment::free_text;
-    if (context_.treatment == Treatment::record)
-      return holds_message(part.key) ? Treatment::free_text : Treatment::record;
+    if (context_.treatment == Treatment::record) {
+      if (!holds_message(part.key)) return Treatment::record;
+      // Kubernetes and KubeRay copy the last lines of a job's output into a status message.
+      return base::contains(part.text, "\\n") ? Treatment::job_output : Treatment::free_text;
+    }
     constexpr std::size_t most_words_in_a_name = 4;  // "NVIDIA H100 80GB HBM3"
     const bool is_short =
         trust < Trust::public_words || base::words(part.text).size() <= most_words_in_a_name;

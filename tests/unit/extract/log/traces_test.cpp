@@ -1,5 +1,6 @@
 #include <random>
 
+#include "attribute/rules/ruleset.hpp"
 #include "extract/log/collective_trace.hpp"
 #include "extract/log/matcher.hpp"
 #include "unit/attribute/texts.hpp"

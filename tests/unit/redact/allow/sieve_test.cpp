@@ -38,6 +38,14 @@ std::string sifted(std::string_view text, Treatment treatment = Treatment::job_o
 
 using Rewrites = std::vector<std::pair<std::string, std::string>>;
 
+TEST_CASE("a job's output inside a scheduler's message is judged as output") {
+  const std::string kept = sifted(
+      R"(  "message": "last available logs:\nsample: the patient Cassowary was told of his biopsy\nRuntimeError: CUDA out of memory\n",)",
+      Treatment::record);
+  CHECK_LACKS(kept, "Cassowary");
+  CHECK_CONTAINS(kept, "RuntimeError: CUDA out of memory");
+}
+
 }  // namespace
 
 TEST_CASE("known lines of a job's output stay as they are") {
