@@ -174,6 +174,13 @@ patterns:
     anchors: ['serial ', 'S/N', '[ ["]SN[ :="]', 'service tag', 'asset tag']
     any_case: true
     match: '(?:serial(?: number| no\.?)?(?: is)?|S/N|\bSN\]?|(?:service|asset) tag)[ \t]*[:= ][ \t]*(?P<serial>[A-Z0-9]+)(?:[^\w:-]|$)'
+  - id: amd_gpu_id
+    anchors: ['unique[ _]id', 'hive[ _]id', 'asic_serial', 'device_id:']
+    any_case: true
+    match: '(?:unique[ _]id|hive[ _]id|asic_serial|xgmi_device_id)"?[ \t]*:[ \t]*"?(?P<serial>(?:0x)?[0-9A-F]{8,20})\b'
+  - id: serial_in_sysfs
+    anchors: ['/serial_number:', '_serial:']
+    match: '/(?:serial_number|(?:product|chassis|board)_serial):(?P<serial>\S+)'
   - id: fabric_guid
     anchors: ['"[HS]-', 'Errors for 0x', 'PDI ', 'GUID']
     match: (?:\b[HS]-|Errors for |(?:PDI|GUID)[ \t]*:?[ \t]*)(?P<guid>(?:0x)?[0-9A-Fa-f]{13,16})\b
@@ -210,6 +217,8 @@ examples:
   - {text: "$ squeue -u okoro\n+ chown -R mwren:quillon /data", hides: [okoro, mwren, quillon]}
   - {text: 'pods "a" is forbidden in the namespace "quillon"', hides: [quillon]}
   - {text: 'NVRM: GPU 0000:3b:00.0: GPU serial number is 1650923041177.', hides: ['1650923041177']}
+  - {text: 'GPU[0] : Unique ID: 0x5ab1c27e93d04f16', hides: [5ab1c27e]}
+  - {text: '/sys/class/drm/card1/device/serial_number:PCB071560-0042', hides: [PCB071560]}
   - {text: 'enxb83fd2417a2c is b83f.d241.7a2c or B8-3F-D2-41-7A-2C', hides: [417a2c, 7a2c, 7A-2C]}
   - 'see https://pytorch.org/docs/stable/elastic/errors.html and https://docs.nvidia.com/deploy/xid-errors'
   - File "/usr/lib/python3/dist-packages/datasets/builder.py", in self.net(x) with scipy.io and threading.local()

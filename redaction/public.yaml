@@ -116,6 +116,8 @@ public_trees:
   - /usr/local/(?:lib(?:64)?|include|(?:cuda|nvidia|mpi|ucx|nccl)[\d.-]*)/
   - /dev/(?:nvidia|infiniband|dri|kfd|tty|pts|input|sd|nvme|vfio|gdrdrv|null|std|fb|vga)
   - /etc/(?:modprobe\.d|X11|OpenCL|vulkan|ld\.so|alternatives|nvidia|udev|libibverbs)|/var/lib/dkms/
+  # The name of a workload's schema, which only looks like a path.
+  - gpuforensics\.workload/\d+/$
   - /opt/(?:nvidia|hpcx|rocm[\d.-]*|amazon|mellanox|cray|intel|pytorch)/
 
 # Every other public word. None of them makes a line stay by itself.

@@ -46,11 +46,12 @@ collect::Request live_request(const CaptureFlags& common, const LiveFlags& live,
   const base::Zone zone = typed.tz.empty() ? collect::local_zone() : base::Zone::parse(typed.tz);
   collect::Request request{.job = {typed.job + live.kubernetes, live.selector, typed.attempt},
                            .nodes = base::expand_hostlist(typed.nodes, common.input.limits.hosts),
-                           .local = live.local,
+                           .local = live.local || (!live.pid.empty() && typed.nodes.empty()),
                            .since = base::parse_time(typed.since, zone),
                            .until = base::parse_time(typed.until, zone),
                            .trigger_dump = live.trigger_dump,
-                           .vendor = live.vendor};
+                           .vendor = live.vendor,
+                           .pid = live.pid};
   const int named =
       int{!typed.job.empty()} + int{!(live.kubernetes + live.selector).empty()} + int{live.all_failed};
   if (named > 1) {
@@ -91,27 +92,31 @@ struct LiveCapture {
 };
 
 /// A verdict on what has been collected so far, while the bundle is still open for more.
-class SuspectFinder {
+class InterimVerdict {
  public:
-  explicit SuspectFinder(const InputFlags& flags)
+  explicit InterimVerdict(const InputFlags& flags)
       : flags_(flags),
         pool_(static_cast<unsigned>(flags.threads)),
         analyser_(attribute::load_ruleset(flags.rules), flags.limits, pool_) {}
 
   bundle::Consumer consumer() {
-    return
-        [this, consume = analyser_.consumer()](const bundle::Artifact& artifact, bundle::ByteSource& source) {
-          if (!finished_) consume(artifact, source);
-        };
+    return [this, consume = analyser_.consumer()](bundle::Artifact artifact, bundle::ByteSource& source) {
+      if (!flags_.typed.job.empty()) artifact.job = flags_.typed.job;
+      try {
+        if (!finished_) consume(artifact, source);
+      } catch (const std::exception&) {
+        finished_ = true;
+      }
+    };
   }
 
-  std::vector<std::string> finish(const collect::Evidence& evidence) {
-    finished_ = true;
+  /// Nothing if the analysis fails, which must not cost the evidence. The final analysis reports why.
+  std::optional<attribute::Verdict> finish(const collect::Evidence& evidence) {
+    if (std::exchange(finished_, true)) return std::nullopt;
     try {
-      return collect::suspect_hosts(
-          analyser_.finish({.records = evidence.records()}, flags_.overrides()).verdict);
-    } catch (const base::Error&) {
-      return {};  // the final analysis reports why there is no verdict
+      return analyser_.finish({.records = evidence.records()}, flags_.overrides()).verdict;
+    } catch (const std::exception&) {
+      return std::nullopt;
     }
   }
 
@@ -122,11 +127,16 @@ class SuspectFinder {
   bool finished_ = false;
 };
 
-LiveCapture capture_live(CaptureFlags common, const collect::Request& request, const LiveSession& session) {
+LiveCapture capture_live(CaptureFlags common, collect::Request request, const LiveSession& session) {
+  collect::Evidence unused(nullptr, nullptr);
+  collect::look_for_running_job(request, common.input.paths,
+                                {session.config, session.catalogue, unused, session.stopped});
+  if (request.unscheduled) common.input.typed.job = request.unscheduled->id();
   if (request.scheduler != nullptr && request.scheduler->job_flag() == "--job")
     common.input.typed.job = request.job.id;
   // Where something else describes the job, --nodes says only which of its nodes to probe.
-  const bool is_described = request.scheduler != nullptr || !common.input.paths.empty();
+  const bool is_described =
+      request.scheduler != nullptr || !common.input.paths.empty() || !common.input.typed.job.empty();
   if (is_described && session.config.via != "none") common.input.typed.nodes.clear();
   collect::Summary summary;
   CaptureResult captured = capture(common, [&](bundle::Writer& writer, const bundle::Consumer& consume) {
@@ -134,11 +144,12 @@ LiveCapture capture_live(CaptureFlags common, const collect::Request& request, c
     collect::Evidence evidence(&writer, consume);
     const collect::Context context{session.config, session.catalogue, evidence, session.stopped,
                                    [&](const std::string& text) { progress.show(text); }};
-    std::optional<SuspectFinder> suspects;
-    if (request.vendor) evidence.add_consumer(suspects.emplace(common.input).consumer());
+    std::optional<InterimVerdict> interim;
+    if (collect::may_revisit(request, context))
+      evidence.add_consumer(interim.emplace(common.input).consumer());
     collect::Collection collection(request, context);
     collection.gather();
-    if (suspects) collection.run_vendor_tools(suspects->finish(evidence));
+    if (interim && !context.stopped()) collection.revisit(interim->finish(evidence));
     summary = collection.summary();
     if (writer.file_count() == 0 && !summary.partial) throw collect::nothing_collected(evidence);
     return !summary.partial;

@@ -15,6 +15,7 @@ struct LiveFlags {
   std::string kubernetes;
   std::string selector;
   bool local = false;
+  std::string pid;
   bool all_failed = false;
   bool all_users = false;
   bool trigger_dump = false;

@@ -38,7 +38,8 @@ void LiveFlags::add_to(std::vector<Option>& options) {
       options, "From a live cluster (as are --job and --nodes, without INPUT)",
       {{"--k8s", "NAMESPACE/NAME", "A Kubernetes job of any kind, or its Kueue Workload", &kubernetes},
        {"--selector", "LABELS", "Kubernetes pods by label; --k8s then names only the namespace", &selector},
-       {"--local", "", "This node", &local},
+       {"--local", "", "This node, and the job whose ranks run on it", &local},
+       {"--pid", "[HOST:]PID", "With no scheduler: the job of this rank or launcher, if several run", &pid},
        {"--all-failed", "", "Each Slurm job that failed since --since, into the folder -o", &all_failed},
        {"--all-users", "", "With --all-failed: everybody's jobs, and not only yours", &all_users},
        {"--via", "HOW", "How to reach the nodes (default: auto)", &via, false, collect::transports()},
@@ -74,7 +75,7 @@ bool LiveFlags::asks_cluster(const CaptureFlags& common) const {
 
 bool LiveFlags::wants_nodes() const {
   return local || trigger_dump || vendor || sudo || allocate || !paths.empty() ||
-         !(kubernetes + selector + via + probes).empty();
+         !(kubernetes + selector + via + probes + pid).empty();
 }
 
 }  // namespace gpuforensics::cli

@@ -3,8 +3,9 @@ version: 1
 variables:
   allowed: SITE_[A-Z_]*
 probes:
-  - id: bmc_events
-    what: the BMC's event log
+  - id: bmc_sensors
+    what: the BMC's sensors
+    phase: hardware
     needs: ipmitool
     root: true
-    run: ipmitool sel elist last 200 || restricted "only root may ask the BMC"
+    run: ipmitool -I open sdr elist || restricted "only root may ask the BMC"

@@ -69,6 +69,7 @@ void add_topology(NodeStack& stack, const NodeView& node) {
   }
   for (const auto& gpu : node.gpus) {
     add("GPU model", gpu.model, gpu.source);
+    add_reading("XGMI links down", gpu.history.latest("xgmi_links_down"));
     if (!gpu.place.gpu) continue;
     add_reading("GPU" + std::to_string(*gpu.place.gpu) + " PCIe width", gpu.history.latest("pcie_width"));
     add_reading("GPU" + std::to_string(*gpu.place.gpu) + " NVLinks up", gpu.history.latest("nvlinks_up"));

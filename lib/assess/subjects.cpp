@@ -131,6 +131,14 @@ void add_settings(Subject& subject, const NodeView* node) {
   }
 }
 
+/// By its GPUs or, if no tool lists them, by its software.
+bool has_amd_gpus(const NodeView& node) {
+  if (!node.gpus.empty()) return node.gpus.front().history.text("vendor") == "amd";
+  return std::ranges::any_of(node.facts->versions, [](const extract::Version& version) {
+    return version.component == "amdgpu" || version.component == "rocm";
+  });
+}
+
 void add_node_facts(Subject& subject, const NodeEvidence& evidence, const NodeView& node) {
   for (const auto& [component, versions] :
        detectors::versions_of(evidence.incident, evidence.attempt, node)) {
@@ -146,6 +154,7 @@ void add_node_facts(Subject& subject, const NodeEvidence& evidence, const NodeVi
     subject.fields.set("gpus", std::to_string(node.gpus.size()), node.gpus.front().source);
   }
   if (!node.gpus.empty()) subject.fields.set("model", node.gpus.front().model, node.gpus.front().source);
+  if (has_amd_gpus(node)) subject.fields.set("vendor", "amd", {});
   if (!node.ports.empty())
     subject.fields.set("ports", std::to_string(node.ports.size()), node.ports.front().source);
 }

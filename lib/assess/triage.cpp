@@ -90,10 +90,10 @@ class Checker {
     std::set<std::string> covered = add_constraint(entry, check);
     add_events(entry, check);
     for (const Subject* subject : subjects) apply_tests(entry, *subject, check);
-    add_differences(entry, check);
+    if (skipped.size() < subjects_.at("node").size() || skipped.empty()) add_differences(entry, check);
     std::stable_sort(check.observations.begin(), check.observations.end(),
                      [](const auto& a, const auto& b) { return a.status > b.status; });
-    covered.merge(add_sound_nodes(entry, subjects, check));
+    covered.merge(add_sound_nodes(entry, subjects, skipped, check));
     for (const std::string& host : evidence_.hosts) {
       const bool is_covered = covered.contains(host) || (entry.anywhere && !covered.empty());
       const bool was_seen = std::any_of(
@@ -197,7 +197,7 @@ class Checker {
 
   /// Adds what was seen on each node that has the evidence and no fault. Returns all that have the evidence.
   std::set<std::string> add_sound_nodes(const CheckEntry& entry, const Subjects& subjects,
-                                        Check& check) const {
+                                        const std::set<std::string>& skipped, Check& check) const {
     std::map<std::string, Observation> sound;
     std::map<std::string, Subjects> by_host;
     for (const Subject* subject : subjects) by_host[subject->host].push_back(subject);
@@ -206,7 +206,7 @@ class Checker {
     for (const std::string& host : evidence_.hosts) {
       const auto files =
           entry.anywhere ? evidence_.files_of(entry.needs) : evidence_.files_of(host, entry.needs);
-      if (!files.empty())
+      if (!files.empty() && !(entry.each.empty() && skipped.contains(host)))
         sound.try_emplace(
             entry.anywhere ? "" : host,
             Observation{

@@ -12,6 +12,9 @@ drift_ignores:
   - OMPI_MCA_orte_*
   - OMPI_MCA_ess*
   - OMPI_MCA_initial_wdir
+  - ROCR_VISIBLE_DEVICES
+  - HIP_VISIBLE_DEVICES
+  - chassis.*
   - launch.command
   - shm.size
   - shm.used_percent

@@ -99,13 +99,13 @@ questions:
       - id: versions
         what: Versions of this run
         measure: versions
-        any_of: [driver]
+        any_of: [driver, amdgpu]
         remedy: Probe the nodes.
         command: "{collect}"
       - id: good_run
         what: Versions of a good run
         measure: good_run
-        any_of: [driver]
+        any_of: [driver, amdgpu]
         remedy: Give --good the bundle of a run that worked, collected with its nodes.
       - id: nccl_version
         what: The NCCL version that the job loaded

@@ -26,10 +26,22 @@ checks:
   - id: xids
     question: hardware
     title: Xids
+    skip_node: &on_amd {vendor: amd}
     needs: [kernel_log]
     value: none in the kernel log
     warn_on: [kernel.xid*, dcgm.last_xid]
     blamed: {domain: hardware, kind: kernel.xid*}
+    collect: *probe
+    advice: "`gpuforensics attribute --explain` shows which of them can have reached the job."
+
+  - id: amdgpu_errors
+    question: hardware
+    title: amdgpu errors
+    skip_node: &not_on_amd {vendor: {not: amd}}
+    needs: [kernel_log]
+    value: none in the kernel log
+    warn_on: [amdgpu.*]
+    blamed: {domain: hardware, kind: amdgpu.*}
     collect: *probe
     advice: "`gpuforensics attribute --explain` shows which of them can have reached the job."
 
@@ -39,7 +51,7 @@ checks:
     skip_node: {model: {matches: GeForce|TITAN}}
     each: gpu
     reads: [ecc_uncorrectable, remap_pending, remap_failed, retirement_pending]
-    value: "no faulty memory in use[; {remapped_rows} rows remapped]"
+    value: "no faulty memory in use[; {remapped_rows} rows remapped][; {retired_pages} pages retired]"
     tests:
       - warn: {remapped_rows: {at_least: 8}, remap_failed: {not: "yes"}}
         says: "{remapped_rows} rows have been remapped after uncorrectable errors"
@@ -56,11 +68,15 @@ checks:
     reads: [temperature]
     value: "{temperature} C"
     tests:
-      - fail: {temperature: {at_least: 90}}
+      # AMD's tools give the chip's hottest spot, which is allowed to be hotter.
+      - fail: {any: [{temperature: {at_least: 100}}, {temperature: {at_least: 90}, vendor: {not: amd}}]}
         says: "{temperature} C[, against {peer.temperature} C for its peers]"
       - warn:
           temperature: {at_least: 75, at_most: 89.9}
+          vendor: {not: amd}
           any: [{temperature: {at_least: 85}}, {above.temperature: {at_least: 15}}]
+        says: "{temperature} C[, against {peer.temperature} C for its peers]"
+      - warn: {temperature: {at_least: 90, at_most: 99.9}, vendor: amd}
         says: "{temperature} C[, against {peer.temperature} C for its peers]"
       - warn: {memory_temperature: {at_least: 95}}
         says: its memory is at {memory_temperature} C
@@ -71,6 +87,7 @@ checks:
   - id: slowdown
     question: hardware
     title: Slowdown
+    skip_node: *on_amd
     each: gpu
     reads: [hw_slowdown, hw_thermal_slowdown, sw_thermal_slowdown, power_brake]
     value: "none[; clocks at {sm_clock} MHz]"
@@ -104,6 +121,17 @@ checks:
     blamed: {domain: hardware}
     collect: *probe
 
+  - id: xgmi
+    question: fabric
+    title: XGMI links
+    skip_node: {any: [{vendor: {not: amd}}, {gpus: 1}, {model: {matches: Radeon}}]}
+    each: gpu
+    reads: [xgmi_uncorrectable, xgmi_errors, xgmi_links_down]
+    value: "no errors[; {xgmi_links_down} down]"
+    fail_on: [amd_smi.xgmi_errors, amd_smi.xgmi_down]
+    collect: *probe
+    advice: Drain the node and power-cycle it. If the fault returns, the baseboard needs service.
+
   - id: nvlinks
     question: fabric
     title: NVLinks
@@ -111,6 +139,7 @@ checks:
       any:
         - {model: {present: true}, not: {model: {matches: SXM|HBM3|H200|H20|B200|B300}}}
         - {gpus: 1}
+        - {vendor: amd}
     each: gpu
     reads: [nvlinks_up]
     value: "{nvlinks_up} up on each GPU"
@@ -153,11 +182,22 @@ checks:
     title: Error counters
     skip_node: *without_rdma
     each: port
-    reads: [link_downed, symbol_errors, receive_errors, bit_error_rate]
+    reads: [link_downed, symbol_errors, receive_errors, bit_error_rate, ack_timeouts, receive_drops, uncorrected_codewords]
     value: "none rising or high[; {link_downed} links lost][ and {symbol_errors} symbol errors since start]"
     tests:
       - warn: {rise.ack_timeouts: {at_least: 1}}
         says: "{rise.ack_timeouts} transfers timed out between two samples"
+      - warn: {rise.silent_peers: {at_least: 1}}
+        says: "a peer did not answer {rise.silent_peers} times between two samples"
+      - warn: {rise.impaired_peers: {at_least: 1}}
+        says: "the way to a peer was impaired {rise.impaired_peers} times between two samples"
+      - warn: {rise.receive_drops: {at_least: 1}}
+        says: "{rise.receive_drops} packets were dropped between two samples"
+      - warn: {any: [{rise.failed_reads: {at_least: 1}}, {rise.failed_writes: {at_least: 1}}]}
+        says: RDMA reads or writes failed between two samples
+      # The link sends such a codeword again, so a few do no harm.
+      - warn: {rise.uncorrected_codewords: {at_least: 10}}
+        says: "{rise.uncorrected_codewords} codewords could not be corrected between two samples"
     fail_on: [port.flapped, port.errors_growing, port.bad_signal, fabric.link_flapped, fabric.link_degraded]
     warn_on: [port.old_errors, port.unused_errors, fabric.other_link]
     blamed: {cause: [link_flap, link_degraded]}
@@ -187,9 +227,9 @@ checks:
     question: software
     title: Driver
     each: node
-    reads: [version.driver]
-    value: "{version.driver}"
-    same: [driver]
+    reads: [version.driver, version.amdgpu]
+    value: "[{version.driver}][; amdgpu {version.amdgpu}]"
+    same: [driver, amdgpu]
     constraint: gpu_driver
     fail_on: [version.nvml_mismatch]
     blamed: {cause: driver_mismatch}
@@ -213,6 +253,7 @@ checks:
   - id: cuda
     question: software
     title: CUDA
+    skip_node: *on_amd
     each: node
     reads: [version.cuda, version.cuda_runtime, version.cuda_driver, version.cuda_toolkit]
     value: "[{version.cuda}][; runtime {version.cuda_runtime}][; the driver runs up to {version.cuda_driver}][; toolkit {version.cuda_toolkit}]"
@@ -221,10 +262,21 @@ checks:
     collect: *probe
     advice: Run one image or environment on every node.
 
+  - id: rocm
+    question: software
+    title: ROCm
+    skip_node: *not_on_amd
+    each: node
+    reads: [version.rocm]
+    value: "{version.rocm}"
+    same: [rocm]
+    collect: *probe
+    advice: Run one image or environment on every node.
+
   - id: torch_build
     question: software
     title: PyTorch build
-    skip_node: {version.torch: {present: false}}
+    skip_node: {any: [{version.torch: {present: false}}, {vendor: amd}]}
     constraint: torch_build
     value: has code for the GPUs
     collect: *probe
@@ -232,7 +284,10 @@ checks:
   - id: nccl
     question: software
     title: NCCL
-    skip_node: {probed: "yes", job_nodes: {present: false}, version.nccl_installed: {present: false}}
+    skip_node:
+      any:
+        - {probed: "yes", job_nodes: {present: false}, version.nccl_installed: {present: false}}
+        - {vendor: amd}
     each: node
     reads: [version.nccl, version.nccl_installed]
     value: "[{version.nccl}][; installed: {version.nccl_installed}]"
@@ -240,14 +295,28 @@ checks:
     collect: &nccl_lines export NCCL_DEBUG=INFO NCCL_DEBUG_SUBSYS=INIT,NET,ENV
     advice: Run one image or environment on every node. Ranks with different NCCL versions cannot talk to each other.
 
+  - id: rccl
+    question: software
+    title: RCCL
+    skip_node:
+      any:
+        - {probed: "yes", job_nodes: {present: false}, version.rccl_installed: {present: false}}
+        - {vendor: {not: amd}}
+    each: node
+    reads: [version.nccl, version.rccl_installed]
+    value: "[{version.nccl}][; installed: {version.rccl_installed}]"
+    same: [nccl, rccl_installed, torch]
+    collect: *nccl_lines
+    advice: Run one image or environment on every node. Ranks with different RCCL versions cannot talk to each other.
+
   - id: rdma
     question: software
     title: RDMA stack
     skip_node: *without_rdma
     each: node
-    reads: [version.rdma]
-    value: "{version.rdma}"
-    same: [rdma]
+    reads: [version.rdma, version.libfabric]
+    value: "[{version.rdma}][; libfabric {version.libfabric}]"
+    same: [rdma, libfabric]
     collect: *probe
     advice: *align
 

@@ -1,50 +1,19 @@
 # What `collect` runs on each node, in this order. A site adds or replaces probes with `probe_files` in its
 # configuration. docs/nodes.md describes the keys. Probes only read, unless their phase says otherwise.
-
-# POSIX shell that every probe can use. It also has $job (the id, if any, that the job's processes have in the
-# variable named by $job_variable), $running (set if the scheduler says so),
-# $since and $until (seconds since 1970), $allowed and $denied (see `variables`), and
-# $root (where a container mounts the node's files, from GPUFORENSICS_SYSROOT).
-helpers: |
-  have() { command -v "$1" >/dev/null 2>&1; }
-  nothing() { exit 79; }
-  restricted() { printf '\ngpuforensics-restricted: %s\n' "$1"; exit 77; }
-  own_format() { echo "# gpuforensics $1 1"; }
-  say() { [ -z "$2" ] || printf '%s: %s\n' "$1" "$2"; }
-  environment_of() { tr '\n\000' ' \n' <"/proc/$1/environ"; } 2>/dev/null
-  allowlisted() { grep -E "^($allowed)=" | grep -Ev "^[^=]*($denied)" | sort; }
-  variable_of() { environment_of "$1" | sed -n "s/^$2=//p"; }
-  boot_time() { sed -n 's/^btime //p' /proc/stat; }
-  has_kernel_journal() { have journalctl && journalctl -q -k -n 1 2>/dev/null | grep -q .; }
-  journal() { journalctl -q --no-pager -o short-iso-precise -n 200000 "$@"; }
-  log_file() {
-    [ -e "$root$1" ] || nothing
-    [ -r "$root$1" ] || restricted "this user may not read $1"
-    tail -c 16777216 "$root$1"
-  }
-  # The first process of each rank: its later ones are data loaders.
-  job_pids() {
-    for pid in $({ grep -l RANK= /proc/[0-9]*/environ; grep -l libnccl /proc/[0-9]*/maps; } 2>/dev/null |
-      cut -d/ -f3 | sort -un); do
-      environment_of "$pid" | awk -F= -v pid="$pid" -v job="$job" -v name="$job_variable" '{ v[$1] = $2 } END {
-        ours = job == "" || v[name] == job
-        rank = v["RANK"] != "" ? v["RANK"] : v["OMPI_COMM_WORLD_RANK"] != "" ? v["OMPI_COMM_WORLD_RANK"] : v["PMIX_RANK"]
-        if (NR && ours) print pid, (rank != "" ? rank : "task" v["SLURM_PROCID"]) }'
-    done | awk '!seen[$2]++ { print $1 }' | head -n 32
-  }
-  job_is_here() { [ -n "$running" ] || [ -n "$(job_pids)" ]; }
+# helpers.sh has the functions and variables that they use.
 
 # The only variables that are recorded, as extended regular expressions over their names.
 variables:
   allowed: >-
-    (NCCL|TORCH|PYTORCH|TORCHELASTIC|CUDA|CUBLAS|CUDNN|NVIDIA|NVSHMEM|NVTE|GLOO|UCX|UCC|FI|OFI|OMPI_MCA|OMPI_COMM_WORLD|SHARP|XLA)_[A-Za-z0-9_]*|(LOCAL_|GROUP_|NODE_|PMIX_)?RANK|(LOCAL_)?WORLD_SIZE|MASTER_(ADDR|PORT)|OMP_NUM_THREADS|LD_(LIBRARY_PATH|PRELOAD)|PWD|SLURM_(JOB_ID|PROCID|LOCALID|NTASKS|NNODES|RESTART_COUNT|GPUS_ON_NODE|STEP_GPUS)
+    (NCCL|TORCH|PYTORCH|TORCHELASTIC|CUDA|CUBLAS|CUDNN|NVIDIA|NVSHMEM|NVTE|GLOO|UCX|UCC|FI|OFI|OMPI_MCA|OMPI_COMM_WORLD|SHARP|XLA|RCCL|HSA|HIP|ROCR)_[A-Za-z0-9_]*|(LOCAL_|GROUP_|NODE_|PMIX_)?RANK|(LOCAL_)?WORLD_SIZE|MASTER_(ADDR|PORT)|OMP_NUM_THREADS|LD_(LIBRARY_PATH|PRELOAD)|PWD|XDG_CACHE_HOME|SLURM_(JOB_ID|PROCID|LOCALID|NTASKS|NNODES|RESTART_COUNT|GPUS_ON_NODE|STEP_GPUS)
   denied: TOKEN|SECRET|PASS|CREDENTIAL|AUTH|API_?KEY|ACCESS_KEY|PRIVATE
 
 # Where a job's files lie when it says nothing, and the variables by which it says; {} is the value.
 files:
   - /tmp/nccl_trace_rank_*
-  - ~/.cache/torch/comm_lib_trace_rank_*
-  - /tmp/torchelastic_*/*/attempt_*/*/error.json
+  # nccl_trace_rank_N in PyTorch 2.8, and comm_lib_trace_rank_N from 2.9.
+  - ~/.cache/torch/*_trace_rank_*
+  - {path: /tmp/torchelastic_*/*/attempt_*/*/error.json, unless: TORCHELASTIC_ERROR_FILE}
 file_variables:
   NCCL_DEBUG_FILE: "{}"
   NCCL_TOPO_DUMP_FILE: "{}"
@@ -52,21 +21,57 @@ file_variables:
   TORCH_FR_DUMP_TEMP_FILE: "{}*"
   TORCH_NCCL_DEBUG_INFO_TEMP_FILE: "{}*"
   PET_LOG_DIR: "{}"
+  TORCHELASTIC_ERROR_FILE: "{}/../../../attempt_*/*/error.json"
+  XDG_CACHE_HOME: "{}/torch/*_trace_rank_*"
 
 probes:
   # What dies with the job.
+  - id: ranks
+    what: the ranks' processes
+    phase: live
+    root: true
+    twice: 5s
+    one_file: true
+    run: |
+      [ -n "$ranks" ] || nothing
+      own_format ranks
+      say time "$(date +%s)"
+      for entry in $ranks; do
+        pid=${entry%:*} rank=${entry#*:}
+        function=$(cat "$proc/$pid/wchan")
+        awk -v start="process: $pid rank ${rank:--}" -v place="${function#0}" '
+          $1 == "State:" { state = $2 }
+          $1 == "voluntary_ctxt_switches:" { print start, "state", state, "in", (place ? place : "-"), "after", $2, "wakeups" }
+        ' "$proc/$pid/status"
+      done 2>/dev/null
+      say last_output "$(for output in $outputs; do stat -L -c %Y "$proc/$output"; done 2>/dev/null | sort -n | tail -n 1)"
+
   - id: nccl_ras
     what: NCCL's RAS report
     phase: live
+    root: true
     twice: 5s
     run: |
       job_is_here || nothing
       address=$(for pid in $(job_pids); do variable_of "$pid" NCCL_RAS_ADDR; done | head -n 1)
       address=${address:-localhost:28028}
+      host=$(echo "${address%:*}" | tr -d '[]') port=${address##*:}
+      # All of one user's jobs share the port, and the kernel picks which one answers. Of another user's, the first
+      # to start has it. A job with a network of its own is not behind this node's port at all.
+      held=$(for pid in $(job_pids); do ls -l "$proc/$pid/fd"; done 2>/dev/null)
+      cat "$proc"/self/net/tcp "$proc"/self/net/tcp6 2>/dev/null |
+        awk -v port=":$(printf %04X "$port")\$" '$2 ~ port && $4 == "0A" { print $8, $10 }' |
+        while read -r user socket; do
+          case $held in
+            '') [ "${owner:-$user}" = "$user" ] || exit 1 ;;
+            *"socket:[$socket]"*) ;;
+            *) exit 1 ;;
+          esac
+        done || { echo "another job listens on port $port; give each job its own NCCL_RAS_ADDR"; exit 1; }
       if have ncclras; then
-        ncclras -v -h "${address%:*}" -p "${address##*:}" 2>/dev/null || nothing
+        ncclras -v -h "$host" -p "$port" 2>/dev/null || nothing
       elif have nc; then
-        echo 'verbose status' | nc "${address%:*}" "${address##*:}" 2>/dev/null || nothing
+        echo 'verbose status' | nc "$host" "$port" 2>/dev/null || nothing
       else
         nothing
       fi
@@ -80,14 +85,25 @@ probes:
     twice: 5s
     one_file: true
     run: |
-      pids=$(job_pids)
-      [ -n "$pids" ] || nothing
+      [ -n "$ranks" ] || nothing
       own_format stacks
-      for pid in $pids; do
-        echo "process: $pid $(variable_of "$pid" RANK)"
-        py-spy dump --nonblocking --pid "$pid" && read_one=1
+      for entry in $ranks; do
+        echo "process: ${entry%:*} ${entry#*:}"
+        # Its first lines are the process's command, which may hold a secret.
+        if dump=$(py-spy dump --nonblocking --pid "${entry%:*}" 2>&1); then
+          printf '%s\n' "$dump" | sed -n '/^Thread /,$p'
+          read_one=1
+        else
+          complaint=$(printf '%s\n' "$dump" | head -n 1)
+          echo "$complaint"
+        fi
       done
-      [ -n "$read_one" ] || restricted "py-spy may not read the job's processes"
+      [ -z "$read_one" ] || exit 0
+      case $complaint in
+        *[Pp]ermission* | *'not permitted'*) restricted "py-spy may not read the job's processes" ;;
+        *'find python'* | *'find a python'*) grep -q python "$proc/${entry%:*}/maps" || nothing ;;
+      esac
+      false
 
   - id: job_environment
     what: the job's variables
@@ -109,8 +125,8 @@ probes:
     run: |
       pid=$(job_pids | head -n 1)
       [ -n "$pid" ] || nothing
-      cat "/proc/$pid/limits"
-      df -k "/proc/$pid/root/dev/shm" 2>/dev/null || true
+      cat "$proc/$pid/limits"
+      df -k "$proc/$pid/root/dev/shm" 2>/dev/null || true
 
   - id: job_libraries
     what: the libraries that the job has loaded
@@ -120,13 +136,15 @@ probes:
       pid=$(job_pids | head -n 1)
       [ -n "$pid" ] || nothing
       own_format versions
-      sed -nE 's,^[^/]*(/.*/lib(nccl|cudart|torch_cpu)[^/]*\.so[^/]*)$,\1,p' "/proc/$pid/maps" | sort -u |
+      sed -nE 's,^[^/]*(/.*/lib(nccl|rccl|cudart|torch_cpu)[^/]*\.so[^/]*)$,\1,p' "$proc/$pid/maps" | sort -u |
         while read -r library; do
           echo "# $library"
-          file=/proc/$pid/root$library
+          file=$proc/$pid/root$library
           case $library in
             */libnccl.so*)
               say nccl "$(grep -aoE -m 1 'NCCL version [0-9]+\.[0-9]+\.[0-9]+' "$file" | sed -n '1s/.* //p')" ;;
+            */librccl.so*)
+              say nccl "$(grep -aoE -m 1 'RCCL version (: )?[0-9]+\.[0-9]+\.[0-9]+' "$file" | sed -n '1s/.* //p')" ;;
             */libcudart.so.*.*) say cuda "${library##*.so.}" ;;
             */libtorch_cpu.so)
               say torch "$(sed -n "s/^__version__ = '\(.*\)'/\1/p" "${file%/lib/*}/version.py")" ;;
@@ -140,6 +158,7 @@ probes:
     what: the GPUs' utilisation
     phase: live
     needs: nvidia-smi
+    gpu: nvidia
     optional: true
     twice: 5s
     one_file: true
@@ -148,16 +167,35 @@ probes:
       own_format utilisation
       nvidia-smi --query-gpu=index,pci.bus_id,utilization.gpu,power.draw --format=csv,noheader,nounits
 
+  - id: amd_utilisation
+    what: the GPUs' utilisation
+    phase: live
+    gpu: amd
+    twice: 5s
+    one_file: true
+    # In the order of KFD's nodes, which is the order in which a job sees the GPUs.
+    run: |
+      cd "$root/sys/class/kfd/kfd/topology/nodes" 2>/dev/null || nothing
+      job_is_here || nothing
+      own_format utilisation
+      index=0
+      for node in $(printf '%s\n' * | sort -n); do
+        grep -q '^simd_count [1-9]' "$node/properties" || continue
+        device=$root/sys/class/drm/renderD$(sed -n 's/^drm_render_minor //p' "$node/properties")/device
+        busy=$(cat "$device/gpu_busy_percent") && echo "$index, $(sed -n 's/^PCI_SLOT_NAME=//p' "$device/uevent"), $busy"
+        index=$((index + 1))
+      done 2>/dev/null
+
   - id: trigger_dump
     what: the request for Flight Recorder's dumps
     phase: trigger_dump
     root: true
     run: |
-      for pid in $(job_pids); do
+      for entry in $ranks; do
+        pid=${entry%:*}
         stem=$(variable_of "$pid" TORCH_NCCL_DEBUG_INFO_PIPE_FILE)
-        case $stem in '') continue ;; /*) stem=/proc/$pid/root$stem ;; *) stem=/proc/$pid/cwd/$stem ;; esac
-        rank=$(variable_of "$pid" RANK)
-        pipe=$stem${rank:-$(variable_of "$pid" SLURM_PROCID)}.pipe
+        case $stem in '') continue ;; /*) stem=$proc/$pid/root$stem ;; *) stem=$proc/$pid/cwd/$stem ;; esac
+        pipe=$stem${entry#*:}.pipe
         # Opened for reading too, so that a rank that has stopped listening blocks nothing.
         [ -p "$pipe" ] && echo 1 1<>"$pipe" && asked=1 && echo "Asked process $pid for its dump."
       done
@@ -172,12 +210,27 @@ probes:
       set -- "$root"/sys/class/infiniband/*
       [ -e "$1" ] || nothing
       for device; do
-        for item in fw_ver hca_type board_id device/uevent device/numa_node; do grep -H . "$device/$item"; done
+        for item in fw_ver hca_type board_id device/uevent device/numa_node; do sysfs "$device/$item"; done
+        sysfs "$device"/hw_counters/*
         for port in "$device"/ports/*; do
-          grep -H . "$port/state" "$port/phys_state" "$port/rate" "$port/link_layer" "$port/gid_attrs/ndevs/0" \
+          sysfs "$port/state" "$port/phys_state" "$port/rate" "$port/link_layer" "$port/gid_attrs/ndevs/0" \
             "$port"/counters/* "$port"/hw_counters/*
         done
-      done 2>/dev/null | cut -c "$((${#root} + 1))-"
+      done
+
+  - id: slingshot_sysfs
+    what: the Slingshot adapters' state and counters
+    twice: 2s
+    # An adapter has over a thousand counters. These are the ones of its link and of lost packets.
+    run: |
+      set -- "$root"/sys/class/cxi/cxi*/device
+      [ -e "$1" ] || nothing
+      for device; do
+        sysfs "$device/uevent" "$device/port/link" "$device/properties/link" "$device/properties/speed" \
+          "$device"/properties/pcie_*corr_err "$device"/net/*/operstate "$device/uc/qspi_blob_version" \
+          "$device"/link_restarts/time_* "$device"/telemetry/hni_pcs_*_cw "$device"/telemetry/hni_llr_*_replay_event \
+          "$device"/telemetry/pct_*_timeouts
+      done
 
   - id: kernel_log
     what: the kernel log
@@ -185,7 +238,7 @@ probes:
     root: true
     run: |
       if has_kernel_journal; then
-        journal -k
+        journal -k -n "$most_journal_lines"
       elif dmesg 2>/dev/null | grep -q .; then
         dmesg
       elif [ -r "$root/var/log/kern.log" ]; then
@@ -201,8 +254,9 @@ probes:
     run: |
       [ "$(boot_time)" -gt "$((since + 300))" ] || nothing
       if has_kernel_journal; then
-        journal _TRANSPORT=kernel --since "@$since" --until "@$(boot_time)" | grep . ||
-          restricted "the node has rebooted, and its journal holds nothing from before"
+        set -- _TRANSPORT=kernel --since "@$since" --until "@$(boot_time)"
+        has_journal_of "$@" || restricted "the node has rebooted, and its journal holds nothing from before"
+        journal "$@"
       elif [ -r "$root/var/log/kern.log" ]; then
         log_file /var/log/kern.log
       else
@@ -217,7 +271,7 @@ probes:
     root: true
     run: |
       [ -d "$root/run/log/journal" ] || ls "$root"/var/log/journal/* >/dev/null 2>&1 || nothing
-      journalctl -q --system -n 1 2>/dev/null | grep -q . || restricted "this user may not read the system journal"
+      has_journal_of --system || restricted "this user may not read the system journal"
       journal --since "@$since" --until "@$until" -u 'nvidia*' -u 'dcgm*' -u 'slurmd*' -u 'kubelet*' \
         -u 'containerd*' -u 'opensm*' -u 'openibd*' -u 'rdma*' -u 'chrony*' -u 'systemd-oomd*' -u 'systemd-logind*'
 
@@ -260,6 +314,15 @@ probes:
         say architecture "$(uname -m)"
         say os "$(sed -n 's/^PRETTY_NAME="\(.*\)"/\1/p' "$root/etc/os-release")"
         say driver "$(head -n 1 "$root/proc/driver/nvidia/version" | number)"
+        if [ -d "$root/sys/module/amdgpu" ] && [ ! -e "$root/proc/driver/nvidia" ]; then
+          # The driver that comes with the kernel has no version of its own.
+          say amdgpu "$(cat "$root/sys/module/amdgpu/version" || uname -r)"
+          rocm=$root${ROCM_PATH:-/opt/rocm}
+          say rocm "$(number <"$rocm/.info/version" | cut -d- -f1)"
+          say rccl_installed "$(awk '$1 == "#define" && $2 ~ /^NCCL_(MAJOR|MINOR|PATCH)$/ { print $3 }' \
+            "$rocm/include/rccl/rccl.h" | paste -sd .)"
+        fi
+        have fi_info && say libfabric "$(fi_info --version | grep libfabric: | number)"
         have nv-fabricmanager && say fabric_manager "$(nv-fabricmanager --version | number)"
         have nvcc && say cuda_toolkit "$(nvcc --version | grep release | number)"
         have ofed_info && say rdma "$(ofed_info -s | number)"
@@ -317,46 +380,106 @@ probes:
       [ "$(id -u)" = 0 ] || restricted "only root sees the PCIe links' state and ACS"
 
   # The GPUs' tools come last, since a sick GPU can hang them.
+  - id: amdgpu_sysfs
+    what: the AMD GPUs' identities and error counters
+    gpu: amd
+    # Not xgmi_error, which reading clears. Beside NVIDIA's GPUs, an AMD one only drives a screen.
+    run: |
+      set -- "$root"/sys/bus/pci/drivers/amdgpu/*:*
+      if [ ! -e "$1" ] || [ -e "$root/proc/driver/nvidia" ]; then nothing; fi
+      for device; do
+        for item in device product_name product_number serial_number unique_id vbios_version pcie_replay_count \
+          current_compute_partition xgmi_physical_id ras/gpu_vram_bad_pages; do
+          sysfs "$device/$item"
+        done
+        sysfs "$device"/ras/*_err_count "$device"/hwmon/hwmon*/temp[23]_input
+      done
+
   - id: amd_smi
     what: amd-smi's report
-    needs: amd-smi
-    optional: true
-    # Reading the XGMI error status would clear it, so the links' errors come from --ecc-blocks.
+    needs: [amd-smi, rocm-smi]
+    gpu: amd
+    # Reading the XGMI error status would clear it, so the links' errors come from the blocks' counters. In a
+    # virtual machine amd-smi refuses a whole command for one flag that only the host may use.
     run: |
-      amd-smi static --asic --bus --board --limit
-      amd-smi metric --usage --power --clock --temperature --pcie --ecc --ecc-blocks
-      amd-smi bad-pages
-      amd-smi xgmi || true
+      if have amd-smi; then
+        amd-smi version
+        amd-smi static --asic --bus --board --vbios --driver || exit
+        amd-smi static --limit
+        amd-smi metric --usage --power --clock --temperature --pcie --ecc --ecc-blocks ||
+          amd-smi metric --usage --power --clock --temperature
+        amd-smi bad-pages
+        amd-smi xgmi || true
+      else
+        rocm-smi --showbus --showproductname --showserial --showvbios --showtemp --showuse --showpower \
+          --showmaxpower --showreplaycount --showpagesinfo --showrasinfo all
+      fi
 
   - id: nvidia_smi
     what: nvidia-smi's query
     file: nvidia-smi.xml
     needs: nvidia-smi
+    gpu: nvidia
     run: nvidia-smi -q -x
 
   - id: nvidia_topology
     what: the GPU topology
     needs: nvidia-smi
+    gpu: nvidia
     optional: true
     run: nvidia-smi topo -m
 
   - id: nvlink_status
     what: the NVLinks' state
     needs: nvidia-smi
+    gpu: nvidia
     optional: true
     run: nvidia-smi nvlink -s
 
   - id: nvlink_errors
     what: the NVLinks' error counters
     needs: nvidia-smi
+    gpu: nvidia
     optional: true
     run: nvidia-smi nvlink -e
+
+  # What a vendor asks for before it replaces a part.
+  - id: chassis
+    what: the chassis's serial number
+    phase: hardware
+    root: true
+    run: |
+      cd "$root/sys/class/dmi/id" 2>/dev/null || nothing
+      own_format chassis
+      for item in sys_vendor product_name bios_version product_serial chassis_serial board_serial; do
+        say "$item" "$(grep -viE 'not specified|default string|to be filled' "$item" 2>/dev/null)"
+      done
+      [ -r product_serial ] || [ ! -e product_serial ] || restricted "only root may read the serial numbers"
+
+  - id: bmc_events
+    what: the BMC's event log
+    phase: hardware
+    needs: ipmitool
+    root: true
+    timeout: 90s
+    # The interface "open" is the kernel's own, so no BMC is asked over a network. A BMC's clock is often wrong.
+    run: |
+      if ! clock=$(ipmitool -I open sel time get 2>&1); then
+        case $clock in
+          *'Could not open device'*)
+            [ "$(id -u)" = 0 ] || restricted "only root may ask the BMC"
+            restricted "the node has no device for its BMC, as in a virtual machine or without the ipmi_devintf module" ;;
+        esac
+      fi
+      echo "The BMC's clock read $clock at $(date -u +%FT%TZ)."
+      ipmitool -I open sel elist last 1000
 
   - id: nvidia_bug_report
     what: NVIDIA's bug report
     file: nvidia-bug-report.log.gz
     phase: vendor
     needs: nvidia-bug-report.sh
+    gpu: nvidia
     root: true
     timeout: 10m
     run: |

@@ -15,7 +15,7 @@ kinds:
     confidence: medium
     mechanism: absence
     state: hung
-    says: "{absent} kept {waiters} waiting for the {silence} after step {step}[: {basis}]"
+    says: "{absent} kept {waiters} waiting for[ the {silence} after step {step}][ {stillness}][: {basis}]"
   - id: waits.rank_silent
     role: fault
     cause: rank_stalled
@@ -84,6 +84,12 @@ kinds:
     state: hung
     suspects: [rank_stalled, transport, storage]
     says: "the job made no step in the {silence} after step {step}[, while {gpus_busy}]"
+  - id: progress.stood_still
+    role: symptom
+    mechanism: stall
+    state: hung
+    suspects: [rank_stalled, transport, storage]
+    says: "the job's ranks stood still for {stillness}"
   - id: progress.slowed
     role: fault
     mechanism: stall

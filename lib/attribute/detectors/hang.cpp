@@ -5,7 +5,9 @@
 
 #include "attribute/detectors/gpu_loads.hpp"
 #include "attribute/detectors/log_detectors.hpp"
+#include "attribute/detectors/rank_samples.hpp"
 #include "base/collections.hpp"
+#include "extract/system/live_samples.hpp"
 
 namespace gpuforensics::attribute::detectors {
 namespace {
@@ -21,7 +23,9 @@ struct HangThreshold {
 
 /// Some GPUs spin while others are idle. A working job shows that only briefly, as when one rank saves.
 constexpr HangThreshold when_ranks_wait{1min, 5};
-/// The GPUs all spin or all idle, or the stacks stand still. An evaluation that logs nothing looks the same.
+/// Every rank stands on one line in all of its samples, or one is held where no collective waits.
+constexpr HangThreshold when_ranks_stand_still{extract::node::stillness_of_a_hang, 5};
+/// The GPUs all spin or all idle, or some stacks stand still. An evaluation that logs nothing looks the same.
 constexpr HangThreshold when_sampled{2min, 5};
 /// Only the log is silent, and output can be buffered.
 constexpr HangThreshold when_only_silent{5min, 20};
@@ -91,6 +95,15 @@ struct LaterSigns {
   bool a_rank_is_idle = false;
   std::size_t still_stacks = 0;
   std::size_t moving_stacks = 0;
+  /// Of the sampled ranks, those that are stopped, and those that are that, asleep or blocked in the kernel.
+  std::size_t sampled_ranks = 0;
+  std::size_t stopped_ranks = 0;
+  std::size_t held_ranks = 0;
+
+  bool ranks_stand_still() const {
+    const auto are_some = [&](std::size_t count) { return count > 0 && count < sampled_ranks; };
+    return are_some(stopped_ranks) || (moving_stacks == 0 && (still_stacks > 1 || are_some(held_ranks)));
+  }
 
   void note_alive(const Moment& moment) {
     if (moment.nominal && moment.frame == alive.frame && moment.nominal > alive.nominal) alive = moment;
@@ -103,8 +116,14 @@ LaterSigns signs_after(const DetectorInput& input, const Moment& last_step) {
   bool was_sampled = false;
   for (const incident::PlacedEvent* event : input.events) {
     was_sampled |= event->kind.starts_with("probe.");
-    signs.still_stacks += event->kind == "probe.stack_still" ? 1 : 0;
-    signs.moving_stacks += event->kind == "probe.stack_moved" ? 1 : 0;
+    if (event->kind == "probe.watched") signs.note_alive(event->time);
+  }
+  for (const RankSample& sample : rank_samples(input)) {
+    ++signs.sampled_ranks;
+    signs.still_stacks += sample.stands_still() ? 1 : 0;
+    signs.moving_stacks += sample.moves() ? 1 : 0;
+    signs.stopped_ranks += sample.is_stopped() ? 1 : 0;
+    signs.held_ranks += sample.condition().empty() ? 0 : 1;
   }
   for (const GpuLoad& load : gpu_loads_after(input, last_step)) {
     ++signs.gpus;
@@ -124,9 +143,9 @@ LaterSigns signs_after(const DetectorInput& input, const Moment& last_step) {
 }
 
 HangThreshold patience_for(const LaterSigns& signs) {
+  if (signs.ranks_stand_still()) return when_ranks_stand_still;
   const bool gpus_are_level = signs.gpus > 0 && signs.busy_gpus + signs.idle_gpus == signs.gpus;
   if (gpus_are_level && signs.a_rank_is_idle && signs.busy_gpus >= signs.idle_gpus) return when_ranks_wait;
-  if (signs.still_stacks > 1 && signs.moving_stacks == 0) return when_ranks_wait;
   if (signs.moving_stacks > signs.still_stacks) return when_only_silent;
   return gpus_are_level || signs.still_stacks > 0 ? when_sampled : when_only_silent;
 }
@@ -136,25 +155,79 @@ std::string describe_gpus(const LaterSigns& signs) {
   return signs.gpus > 0 && signs.idle_gpus == signs.gpus ? "its GPUs stayed idle" : "";
 }
 
+/// The most that can have passed between two progress lines that carry no times: the job's life over their
+/// number.
+base::Duration interval_from_start(const incident::Attempt& attempt, const Moment& last_progress) {
+  const std::vector<incident::PlacedProgress>& steps = attempt.steps;
+  if (!attempt.start.nominal || !last_progress.nominal || attempt.start.frame != last_progress.frame)
+    return {};
+  std::int64_t steps_a_line = 0;
+  for (std::size_t i = 1; i < steps.size(); ++i)
+    steps_a_line = std::gcd(steps_a_line, steps[i].step - steps[i - 1].step);
+  const std::int64_t lines =
+      (steps.back().step - steps.front().step) / std::max<std::int64_t>(1, steps_a_line) + 1;
+  return (*last_progress.nominal - *attempt.start.nominal) / std::max(lines, std::ssize(steps));
+}
+
+/// For a job whose output shows no steps, or cannot be read: some ranks wait in a collective and another
+/// stays elsewhere, for as long as the job is known to have been silent.
+std::optional<incident::PlacedEvent> find_standstill(const DetectorInput& input) {
+  const std::vector<RankSample> samples = rank_samples(input);
+  const auto any = [&](const auto& holds) { return std::any_of(samples.begin(), samples.end(), holds); };
+  const auto may_wait = [](const RankSample& one) { return one.is_in_collective() || one.is_in_backward(); };
+  const auto is_running = [](const RankSample& one) { return !one.is_stopped(); };
+  const bool one_holds_up_others =
+      !std::all_of(samples.begin(), samples.end(), is_running)
+          ? any(is_running)
+          : any(may_wait) && !std::all_of(samples.begin(), samples.end(), may_wait);
+  if (!one_holds_up_others || any([](const RankSample& one) { return one.moves(); })) return std::nullopt;
+
+  // Where the job's output was seen, its silence counts. Elsewhere only the time between the samples does.
+  const incident::PlacedEvent* shortest = nullptr;
+  const auto stillness = [](const incident::PlacedEvent* event) {
+    return std::pair(
+        !event->fields.has("silent_s"),
+        event->fields.number(event->fields.has("silent_s") ? "silent_s" : "watched_s").value_or(0));
+  };
+  for (const incident::PlacedEvent* event : input.events) {
+    if (event->kind == "probe.watched" && (shortest == nullptr || stillness(event) < stillness(shortest)))
+      shortest = event;
+  }
+  if (shortest == nullptr) return std::nullopt;
+  const base::Duration length = std::chrono::seconds(stillness(shortest).second);
+  if (length < when_ranks_stand_still.least) return std::nullopt;
+  incident::PlacedEvent event = derived_from(*shortest, "progress.stood_still");
+  event.place = {};
+  for (std::optional<base::Time>* time : {&event.time.earliest, &event.time.latest, &event.time.nominal}) {
+    if (*time) **time -= length;
+  }
+  event.fields = {{"stillness", base::format_duration(length)}};
+  return event;
+}
+
 }  // namespace
 
 std::optional<incident::PlacedEvent> find_hang(const DetectorInput& input) {
   const incident::Attempt& attempt = *input.attempt;
-  if (attempt.steps.empty() || shows_completion(input)) return std::nullopt;
-  const incident::PlacedProgress& last = attempt.steps.back();
+  if (shows_completion(input)) return std::nullopt;
   const bool has_ended =
       std::any_of(input.events.begin(), input.events.end(), [](const incident::PlacedEvent* event) {
         return mechanism_of(*event) == extract::Mechanism::exit ||
                mechanism_of(*event) == extract::Mechanism::wait ||
                event->meaning->defaults.get("state") == "completed";
       });
+  if (has_ended) return std::nullopt;
+  if (attempt.steps.empty()) return find_standstill(input);
+  const incident::PlacedProgress& last = attempt.steps.back();
   const bool is_server = last.total == 0;
-  if (has_ended || is_server || last.total == last.step) return std::nullopt;
+  if (is_server || last.total == last.step) return std::nullopt;
 
   const Moment since = last_progress_of(input);
   const LaterSigns signs = signs_after(input, since);
   const HangThreshold patience = patience_for(signs);
-  const Pace pace = pace_of(attempt.steps);
+  Pace pace = pace_of(attempt.steps);
+  if (pace.interval == base::Duration() && !last.time.latest && signs.ranks_stand_still())
+    pace.interval = interval_from_start(attempt, since);
   const base::Duration limit =
       std::max({patience.least, patience.intervals * pace.interval, pause_allowance * pace.longest_pause});
   const bool knows_the_pace = pace.interval > base::Duration() || last.time.latest;

@@ -88,6 +88,15 @@ void describe_other_attempts(const std::vector<Judgement>& judgements, std::size
   }
 }
 
+/// `collect --nodes` takes whatever job it finds running. If that one is sound, the question was about the
+/// nodes.
+void prefer_fault_of_nodes(const incident::Incident& incident, const Ruleset& ruleset, Verdict& verdict) {
+  const auto& records = incident.job_facts.records;
+  if (verdict.domain != "none" || records.size() != 1 || records.front().scheduler != "none") return;
+  Verdict of_nodes = judge(incident, nullptr, ruleset).verdict;
+  if (of_nodes.domain != "none") verdict = std::move(of_nodes);
+}
+
 /// `decoded` is in the order of the incident's events.
 void keep_decoded(const std::vector<DecodedFields>& decoded, incident::Incident& incident) {
   auto next = decoded.begin();
@@ -143,6 +152,7 @@ Verdict conclude(incident::Incident& incident, const Ruleset& ruleset) {
     if (i != chosen && is_in_window(incident.attempts[i], incident)) others.push_back(&judgements[i].verdict);
   }
   exclude_for_other_attempts(others, ruleset, verdict);
+  prefer_fault_of_nodes(incident, ruleset, verdict);
   withhold_resubmission(ruleset, verdict);
   describe_evidence(incident, incident.attempts.empty() ? nullptr : &incident.attempts[chosen], ruleset,
                     verdict);

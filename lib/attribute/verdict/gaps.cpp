@@ -74,14 +74,19 @@ void add_gpu_state_gap(const incident::Incident& incident, const Ruleset& rulese
     add_node_gap(incident, "gpu_state", "GPU status report", "it shows each GPU's state", ruleset, verdict);
 }
 
-void add_rank_gap(const incident::Attempt& attempt, Verdict& verdict) {
+void add_rank_gap(const incident::Incident& incident, const incident::Attempt& attempt, Verdict& verdict) {
+  // A rank whose process was sampled is accounted for, whether or not a line is known to be its own.
+  std::set<std::optional<base::Rank>> sampled;
+  for (const incident::PlacedEvent& event : incident.events) {
+    if (event.kind == "probe.rank_state") sampled.insert(event.place.rank);
+  }
   Gap gap{.why = "a rank without a log can be neither blamed nor cleared"};
   int next = 0;
   for (const auto& [rank, info] : attempt.ranks) {
     for (; next < base::number(rank) && gap.ranks.size() < base::Limits{}.ranks; ++next)
       gap.ranks.push_back(base::Rank{next});
     next = base::number(rank) + 1;
-    if (info.has_log || !info.file.empty()) continue;
+    if (info.has_log || !info.file.empty() || sampled.contains(rank)) continue;
     gap.ranks.push_back(rank);
     if (!info.place.host.empty()) gap.hosts.push_back(info.place.host);
   }
@@ -187,7 +192,7 @@ void describe_evidence(const incident::Incident& incident, const incident::Attem
                        const Ruleset& ruleset, Verdict& verdict) {
   verdict.coverage = coverage_of(incident);
   if (verdict.domain != "none" && verdict.domain != "scheduler") {
-    if (attempt != nullptr) add_rank_gap(*attempt, verdict);
+    if (attempt != nullptr) add_rank_gap(incident, *attempt, verdict);
     add_node_gap(incident, "kernel_log", "kernel log", "GPU, link and memory faults are recorded there",
                  ruleset, verdict);
     if (verdict.hardware_implicated != false) add_gpu_state_gap(incident, ruleset, verdict);

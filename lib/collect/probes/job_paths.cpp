@@ -1,6 +1,7 @@
 #include "collect/probes/job_paths.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <optional>
 
 #include "base/collections.hpp"
@@ -211,7 +212,9 @@ std::vector<FilePattern> files_from_variables(const Variables& variables, const 
   for (const auto& [name, form] : catalogue.file_variables) {
     const std::string* value = base::lookup(variables, name);
     if (value == nullptr || value->empty()) continue;
-    const std::string glob = base::replace_all(form, "{}", base::replace_all(*value, "%p", "*"));
+    std::string glob = base::replace_all(form, "{}", base::replace_all(*value, "%p", "*"));
+    // A form may lead up from a file that does not exist yet.
+    if (base::contains(form, "/../")) glob = std::filesystem::path(glob).lexically_normal();
     if (auto pattern = inferred_pattern(glob, variables)) patterns.push_back(std::move(*pattern));
   }
   return patterns;

@@ -19,14 +19,15 @@ Phase phase_of(const base::Yaml& entry) {
   if (name == "node") return Phase::node;
   if (name == "live") return Phase::live;
   if (name == "trigger_dump") return Phase::trigger_dump;
+  if (name == "hardware") return Phase::hardware;
   if (name == "vendor") return Phase::vendor;
   throw entry.at("phase").error(fmt::format("'{}' is not a phase", name),
-                                "Use live, trigger_dump, node or vendor.");
+                                "Use live, trigger_dump, node, hardware or vendor.");
 }
 
 Probe read_probe(const base::Yaml& entry) {
-  entry.allow_keys(
-      {"id", "what", "file", "phase", "needs", "optional", "root", "twice", "one_file", "timeout", "run"});
+  entry.allow_keys({"id", "what", "file", "phase", "needs", "optional", "gpu", "root", "twice", "one_file",
+                    "timeout", "run"});
   Probe probe;
   probe.id = entry.at("id").text();
   probe.what = entry.text_or("what", "the output of " + probe.id);
@@ -36,7 +37,11 @@ Probe read_probe(const base::Yaml& entry) {
                       "Use letters, digits, dots, dashes and underscores in a probe's id and file.");
   }
   probe.phase = phase_of(entry);
-  probe.needs = entry.text_or("needs");
+  probe.needs = entry.texts_or_none("needs");
+  if (const base::Yaml* gpu = entry.find("gpu")) {
+    const std::vector<std::string> vendors{"nvidia", "amd"};
+    probe.gpu = vendors.at(gpu->choice(vendors));
+  }
   probe.optional = entry.boolean_or("optional", false);
   probe.root = entry.boolean_or("root", false);
   probe.one_file = entry.boolean_or("one_file", false);
@@ -44,6 +49,15 @@ Probe read_probe(const base::Yaml& entry) {
   if (const base::Yaml* timeout = entry.find("timeout")) probe.timeout = base::positive_duration(*timeout);
   probe.run = base::trim(entry.at("run").text());
   return probe;
+}
+
+void add_default_files(const base::Yaml& files, Catalogue& catalogue) {
+  if (files.is_scalar()) return catalogue.files.push_back({files.text(), ""});
+  for (const base::Yaml& file : files.items()) {
+    if (file.is_map()) file.allow_keys({"path", "unless"});
+    catalogue.files.push_back(file.is_map() ? DefaultFile{file.at("path").text(), file.text_or("unless")}
+                                            : DefaultFile{file.text(), ""});
+  }
 }
 
 void add_probe_file(const base::Yaml& file, Catalogue& catalogue) {
@@ -61,7 +75,7 @@ void add_probe_file(const base::Yaml& file, Catalogue& catalogue) {
       all += (all.empty() ? "" : "|") + pattern.text();
     }
   }
-  if (const base::Yaml* files = file.find("files")) base::append(catalogue.files, files->texts());
+  if (const base::Yaml* files = file.find("files")) add_default_files(*files, catalogue);
   if (const base::Yaml* variables = file.find("file_variables")) {
     for (const base::Yaml& entry : variables->members()) catalogue.file_variables[entry.key()] = entry.text();
   }
@@ -96,6 +110,7 @@ bool Catalogue::allows_variable(std::string_view name) const {
 
 Catalogue load_catalogue(const Config& config) {
   Catalogue catalogue;
+  catalogue.helpers = base::resource_text("matrices/collect/helpers.sh");
   add_probe_file(base::resource_yaml("matrices/collect/probes.yaml"), catalogue);
   for (const std::string& path : config.probe_files) {
     for (const std::string& file : base::yaml_files_in(path))

@@ -14,7 +14,8 @@ enum class Phase {
   live,          // evidence that dies with the job
   trigger_dump,  // asks the job to write something
   node,
-  vendor,  // may change a device's state
+  hardware,  // what a claim for a broken part needs; only on nodes whose hardware the verdict blames
+  vendor,    // may change a device's state
 };
 
 /// One entry of matrices/collect/probes.yaml.
@@ -23,9 +24,11 @@ struct Probe {
   std::string what;  // completes "Please send …"
   std::string file;
   Phase phase = Phase::node;
-  /// A program that it cannot do without. Its absence is a gap unless the probe is optional.
-  std::string needs;
+  /// Programs, of which it needs one. Having none is a gap unless the probe is optional.
+  std::vector<std::string> needs;
   bool optional = false;
+  /// "nvidia" or "amd", if it is only for nodes with such GPUs.
+  std::string gpu;
   /// It sees more as root.
   bool root = false;
   /// The least time between two samples, if it takes two; and whether one file holds both.
@@ -35,16 +38,25 @@ struct Probe {
   std::string run;
 };
 
-/// How a probe's exit status and last line report a restricted view, or that there is nothing to take.
+/// How a probe's exit status and last line report a restricted view, output that was cut, or that there is
+/// nothing to take. See matrices/collect/helpers.sh.
 constexpr int exit_restricted = 77;
+constexpr int exit_incomplete = 78;
 constexpr int exit_nothing = 79;
-constexpr std::string_view restricted_mark = "\ngpuforensics-restricted: ";
+constexpr std::string_view gap_mark = "\ngpuforensics-gap: ";
+
+/// Where some of a job's files lie by default.
+struct DefaultFile {
+  std::string glob;
+  /// If the job's processes have this variable, such files are other jobs'.
+  std::string unless;
+};
 
 struct Catalogue {
   std::string helpers;
   std::string allowed_variables;
   std::string denied_variables;
-  std::vector<std::string> files;
+  std::vector<DefaultFile> files;
   std::map<std::string, std::string> file_variables;
   std::vector<Probe> probes;
 

@@ -9,13 +9,14 @@
 #include "base/collections.hpp"
 #include "base/error.hpp"
 #include "base/hostlist.hpp"
+#include "base/system/resources.hpp"
 #include "base/text.hpp"
 #include "collect/backends/backends.hpp"
 #include "collect/command_text.hpp"
 #include "collect/probes/job_paths.hpp"
 #include "collect/schedulers/kubernetes.hpp"
 #include "collect/this_machine.hpp"
-#include "collect/transports/survey.hpp"
+#include "collect/transports/transport.hpp"
 
 namespace gpuforensics::collect {
 namespace {
@@ -59,7 +60,9 @@ Workload requested_workload(const Request& request, const Context& context) {
   if (!config.agent_selector.empty() && (config.via == "auto" || config.via == "kubectl"))
     find_node_agents(workload, context);
 
-  for (const std::string& glob : context.catalogue.files) {
+  if (request.unscheduled) describe_running_job(*request.unscheduled, workload);
+
+  for (const auto& [glob, unless] : context.catalogue.files) {
     const bool is_in_home = glob.starts_with("~/") && !workload.owner_home.empty();
     workload.files.push_back({is_in_home ? workload.owner_home + glob.substr(1) : glob});
   }
@@ -92,11 +95,40 @@ std::vector<std::string> commands_of(const std::function<void(const Context&)>& 
   return commands;
 }
 
+/// The nodes that a verdict blames, or cannot clear.
+std::vector<std::string> suspect_hosts(const attribute::Verdict& verdict) {
+  std::vector<std::string> hosts = verdict.exclude_hosts;
+  if (verdict.domain == "ambiguous" || verdict.hardware_implicated.value_or(false))
+    hosts.push_back(verdict.root_cause.place.host);
+  std::erase(hosts, "");
+  base::sort_unique(hosts);
+  return hosts;
+}
+
+bool has_probe_in(Phase phase, const Catalogue& catalogue) {
+  return std::any_of(catalogue.probes.begin(), catalogue.probes.end(),
+                     [&](const Probe& probe) { return probe.phase == phase; });
+}
+
 std::string indented(std::string_view text) {
   return "  " + base::replace_all(base::trim(text), "\n", "\n  ") + "\n";
 }
 
 }  // namespace
+
+void look_for_running_job(Request& request, const std::vector<std::string>& inputs, const Context& context) {
+  if (request.scheduler != nullptr) {
+    if (request.pid.empty()) return;
+    throw base::Error("--pid", "it picks a job that has no scheduler",
+                      "Use it with --local or --nodes alone.");
+  }
+  const Workload nodes = requested_workload(request, context);
+  // What runs now is not what was asked for if the window lies in the past.
+  const bool is_wanted = nodes.window().until >= base::now() &&
+                         (request.trigger_dump || has_probe_in(Phase::live, context.catalogue));
+  request.unscheduled =
+      choose_running_job(is_wanted ? find_running_jobs(nodes, context) : RunningJobs(), request.pid, inputs);
+}
 
 Collection::Collection(Request request, const Context& context)
     : request_(std::move(request)),
@@ -106,28 +138,32 @@ Collection::Collection(Request request, const Context& context)
 
 std::vector<Phase> Collection::live_phases() const {
   // A job that has ended left no process, and whatever runs there now is somebody else's.
-  const bool has_ended =
-      workload_.scheduler.empty() ? workload_.window().until < base::now() : workload_.running_on.empty();
+  // A dry run has not looked for ranks.
+  const bool is_unknown = request_.scheduler == nullptr && !request_.unscheduled;
+  const bool has_ended = is_unknown ? workload_.window().until < base::now() : workload_.running_on.empty();
   if (has_ended) return {};
   if (request_.trigger_dump) return {Phase::live, Phase::trigger_dump};
   return {Phase::live};
 }
 
 void Collection::gather() {
-  std::vector<Phase> phases = live_phases();
+  if (const std::optional<UnscheduledJobs>& jobs = request_.unscheduled) {
+    fanout_.take_over(jobs->running, jobs->chosen ? &*jobs->chosen : nullptr);
+    store_running_job(*jobs, workload_, context_.evidence);
+  }
+  const std::vector<Phase> phases = live_phases();
   if (request_.trigger_dump && phases.empty()) {
     context_.evidence.add_gap(as_gap(workload_record("trigger-dump", "trigger_dump"), Status::skipped,
                                      "the job has ended, so it cannot be asked for dumps", ""));
   }
-  // Every node's passing state comes before any node's lasting one, unless nothing says that a job runs.
-  if (!workload_.scheduler.empty()) fanout_.visit(workload_.running_on, std::exchange(phases, {}));
+  // Every node's passing state comes before any node's lasting one.
+  fanout_.visit(workload_.running_on, phases);
   if (workload_.read_logs) {
     workload_.read_logs(context_);
   } else if (!workload_.scheduler.empty()) {
     fanout_.read_shared_files();
   }
-  phases.push_back(Phase::node);
-  fanout_.visit(workload_.hosts, phases);
+  fanout_.visit(workload_.hosts, {Phase::node});
 
   for (const FilePattern& pattern : workload_.files) {
     if (pattern.source == FilePattern::Source::inferred || fanout_.has_found(pattern)) continue;
@@ -145,7 +181,18 @@ void Collection::gather() {
   if (!context_.config.prometheus.url.empty()) capture_prometheus(workload_, context_);
 }
 
-void Collection::run_vendor_tools(const std::vector<std::string>& suspects) {
+bool may_revisit(const Request& request, const Context& context) {
+  return request.vendor || (context.config.via != "none" && has_probe_in(Phase::hardware, context.catalogue));
+}
+
+void Collection::revisit(const std::optional<attribute::Verdict>& verdict) {
+  const std::vector<std::string> suspects = verdict ? suspect_hosts(*verdict) : std::vector<std::string>();
+  if (verdict && verdict->hardware_implicated == true && has_probe_in(Phase::hardware, context_.catalogue)) {
+    // Evidence of one node need not name it.
+    fanout_.visit(suspects.empty() && workload_.hosts.size() == 1 ? workload_.hosts : suspects,
+                  {Phase::hardware});
+  }
+  if (!request_.vendor) return;
   const std::vector<std::string>& hosts = workload_.hosts.size() == 1 ? workload_.hosts : suspects;
   if (hosts.empty()) {
     context_.evidence.add_gap(
@@ -162,6 +209,7 @@ std::string Collection::plan() const {
   };
   std::vector<Phase> phases = live_phases();
   phases.push_back(Phase::node);
+  phases.push_back(Phase::hardware);
   if (request_.vendor) phases.push_back(Phase::vendor);
   const std::vector<std::string> hosts =
       context_.config.via == "none" ? std::vector<std::string>() : workload_.hosts;
@@ -170,7 +218,7 @@ std::string Collection::plan() const {
   std::vector<std::string> logins;
   for (const std::string& host : hosts) {
     std::vector<std::string> routes;
-    for (const Route& route : routes_to(host, workload_, context_.config, false))
+    for (const Route& route : routes_to({host, workload_, context_.config}))
       routes.push_back(command_line(route.argv));
     logins.push_back(routes.empty() ? "# no route to " + base::printable(host) : base::join(routes, " || "));
   }
@@ -178,11 +226,12 @@ std::string Collection::plan() const {
   if (!hosts.empty()) {
     section("What each command there starts with:",
             {indented(probe_preamble(workload_, context_.catalogue))});
-    section("The node's clock, and what this login can see:",
-            {indented("date +%s.%N\n" + survey_command(context_.catalogue))});
+    section("What is asked besides the node's clock, to find this login's rights, the ranks and their files:",
+            {indented(base::resource_text("matrices/collect/queries.sh"))});
     for (const Probe& probe : context_.catalogue.probes) {
       if (!base::has(phases, probe.phase)) continue;
-      section(fmt::format("{}: {}{}{}", probe.id, probe.what, probe.twice ? ", twice" : "",
+      section(fmt::format("{}: {}{}{}{}", probe.id, probe.what, probe.twice ? ", twice" : "",
+                          probe.phase == Phase::hardware ? ", where the verdict blames hardware" : "",
                           probe.root && context_.config.sudo ? ", under sudo -n" : ""),
               {indented(probe.run)});
     }
@@ -201,6 +250,10 @@ std::string Collection::plan() const {
 
 Summary Collection::summary() const {
   Summary summary{.workload = workload_, .partial = context_.stopped()};
+  if (request_.unscheduled) {
+    summary.running_job = request_.unscheduled->chosen;
+    summary.other_jobs = request_.unscheduled->running.jobs;
+  }
   for (const Node& node : fanout_.nodes()) {
     if (node.reached) summary.reached.push_back(node.name);
     if (base::has(workload_.running_on, node.name) && !workload_.is_our_own) {
@@ -212,6 +265,7 @@ Summary Collection::summary() const {
       (same != summary.silences.end() ? *same : summary.silences.emplace_back(Silence{{}, node.given_up}))
           .hosts.push_back(node.name);
     }
+    summary.lacks_stacks |= node.lacks_stacks;
     summary.sudo_may_help |= node.sudo_may_help;
     if (!node.withheld.empty()) summary.withheld_on.push_back(node.name);
     for (const std::string& what : node.withheld) {
@@ -219,15 +273,6 @@ Summary Collection::summary() const {
     }
   }
   return summary;
-}
-
-std::vector<std::string> suspect_hosts(const attribute::Verdict& verdict) {
-  std::vector<std::string> hosts = verdict.exclude_hosts;
-  if (verdict.domain == "ambiguous" || verdict.hardware_implicated.value_or(false))
-    hosts.push_back(verdict.root_cause.place.host);
-  std::erase(hosts, "");
-  base::sort_unique(hosts);
-  return hosts;
 }
 
 }  // namespace gpuforensics::collect

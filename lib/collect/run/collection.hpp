@@ -6,6 +6,7 @@
 
 #include "attribute/verdict/verdict.hpp"
 #include "collect/context.hpp"
+#include "collect/run/unscheduled.hpp"
 #include "collect/schedulers/scheduler.hpp"
 #include "collect/summary.hpp"
 #include "collect/transports/fanout.hpp"
@@ -24,7 +25,18 @@ struct Request {
   std::optional<base::Time> until;
   bool trigger_dump = false;
   bool vendor = false;
+  /// With no scheduler: a process of the job that is wanted, as typed, and what `look_for_running_job` found.
+  std::string pid;
+  std::optional<UnscheduledJobs> unscheduled;
 };
+
+/// For a request of nodes alone, sets `request.unscheduled`. It comes before the bundle is opened, which is
+/// made for the job that it finds. `inputs` are the paths that the operator gave.
+void look_for_running_job(Request& request, const std::vector<std::string>& inputs, const Context& context);
+
+/// Whether `Collection::revisit` has anything to run, so that a verdict is needed before the bundle is
+/// sealed.
+bool may_revisit(const Request& request, const Context& context);
 
 /// One collection from a live cluster into `context.evidence`.
 class Collection {
@@ -34,8 +46,9 @@ class Collection {
 
   /// Takes what dies soonest first: a running job's state, its logs, the nodes, and then the backends.
   void gather();
-  /// Runs the vendor's own collector, which may change a device's state, on `suspects` or on the only node.
-  void run_vendor_tools(const std::vector<std::string>& suspects);
+  /// Goes back to the nodes that `verdict` points to. It takes what a claim for a broken part
+  /// needs and, if asked, runs the vendor's own collector, which may change a device's state.
+  void revisit(const std::optional<attribute::Verdict>& verdict);
 
   /// Every command that those two would run, as a commented script.
   std::string plan() const;
@@ -49,8 +62,5 @@ class Collection {
   Workload workload_;
   Fanout fanout_;
 };
-
-/// The nodes that a verdict blames, or cannot clear.
-std::vector<std::string> suspect_hosts(const attribute::Verdict& verdict);
 
 }  // namespace gpuforensics::collect

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <mutex>
 #include <set>
 
@@ -13,6 +14,8 @@
 #include "base/system/threads.hpp"
 #include "base/text.hpp"
 #include "collect/command_text.hpp"
+#include "collect/transports/connection.hpp"
+#include "extract/system/live_samples.hpp"
 
 namespace gpuforensics::collect {
 namespace {
@@ -91,6 +94,37 @@ Fanout::Fanout(const Workload& workload, const Context& context)
 }
 
 void Fanout::visit(const std::vector<std::string>& hosts, const std::vector<Phase>& phases) {
+  for_each_shell(hosts, phases, [&](Node& node, Shell& shell) {
+    visit_node(node, shell, phases, workload_, shared_, context_);
+  });
+}
+
+void Fanout::take_over(const RunningJobs& running, const RunningJob* job) {
+  std::map<std::string, Node*> by_name;
+  for (Node& node : nodes_) {
+    node.job.emplace();
+    by_name[host_record(node.name, "", "").host] = &node;
+  }
+  for (const bundle::Record& record : running.unreached) {
+    by_name.at(record.host)->given_up = record.reason;
+    context_.evidence.add_gap(record);
+  }
+  for (const bundle::Record& record : running.gaps) context_.evidence.add_gap(record);
+  if (job == nullptr) return;
+  for (const JobPart& part : job->parts) {
+    std::optional<std::vector<JobPart>>& parts = by_name.at(host_record(part.host, "", "").host)->job;
+    if (parts) parts->push_back(part);
+  }
+  // A second more, as files' times are in whole seconds.
+  const base::Duration needed = extract::node::stillness_of_a_hang + std::chrono::seconds(1);
+  shared_.watch.sees_all_output = job->silence().has_value();
+  // With no output to go by, the stillness is counted from the first sample, which is a login away.
+  const base::Duration head_start = job->silence().value_or(-std::chrono::seconds(2));
+  if (!context_.config.sample_interval) shared_.watch.until = running.seen + needed - head_start;
+}
+
+void Fanout::for_each_shell(const std::vector<std::string>& hosts, const std::vector<Phase>& phases,
+                            const std::function<void(Node&, Shell&)>& use) {
   std::set<std::string> wanted;
   for (const std::string& host : hosts) wanted.insert(base::short_host(host));
   std::vector<Node*> chosen;
@@ -102,15 +136,16 @@ void Fanout::visit(const std::vector<std::string>& hosts, const std::vector<Phas
   base::ThreadPool pool(connections_allowed(std::min<std::uint64_t>(context_.config.fanout, chosen.size())));
   base::parallel_for(pool, chosen.size(), [&](std::size_t index) {
     progress.begin(*chosen[index]);
-    visit_one(*chosen[index], phases);
+    visit_one(*chosen[index], phases, use);
     progress.end(*chosen[index]);
   });
 }
 
-void Fanout::visit_one(Node& node, const std::vector<Phase>& phases) {
+void Fanout::visit_one(Node& node, const std::vector<Phase>& phases,
+                       const std::function<void(Node&, Shell&)>& use) {
   const base::Duration allowed = time_allowed(phases, context_);
-  const auto routes = routes_to(node.name, workload_, context_.config, !base::has(phases, Phase::node));
-  Connection connection = connect_to(node.name, routes, preamble_, gate_, context_, allowed);
+  const Destination destination{node.name, workload_, context_.config, base::has(phases, Phase::live)};
+  Connection connection = connect_to(destination, preamble_, gate_, context_, allowed);
   if (!connection.shell) {
     node.given_up = connection.record.reason;
     context_.evidence.add_gap(std::move(connection.record));
@@ -118,7 +153,7 @@ void Fanout::visit_one(Node& node, const std::vector<Phase>& phases) {
   }
   node.reached = true;
   Shell& shell = *connection.shell;
-  visit_node(node, shell, phases, workload_, claims_, context_);
+  use(node, shell);
   const bool is_lost = shell.is_lost();
   const base::ProcessResult transport = shell.close();
   if (!is_lost) return;
@@ -140,10 +175,10 @@ void Fanout::read_shared_files() {
   if (patterns.empty()) return;
   // Each read has its own timeout, and the job's output is not subject to a node's cap.
   constexpr std::chrono::hours no_deadline(24);
-  Shell shell(local_route().argv, Clock::now() + no_deadline, context_.cancelled);
+  Shell shell(local_shell_command(), Clock::now() + no_deadline, context_.cancelled);
   std::uint64_t budget = base::Limits{}.total_bytes;
   if (shell.open("", context_.config.probe_timeout)) {
-    fetch_files(patterns, {shell, "", {}, budget}, workload_, claims_, context_);
+    fetch_files(patterns, {shell, "", {}, budget}, workload_, shared_.claims, context_);
   }
   shell.close();
 }

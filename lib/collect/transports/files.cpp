@@ -9,6 +9,7 @@
 #include "base/sha256.hpp"
 #include "base/text.hpp"
 #include "collect/artifact_names.hpp"
+#include "collect/command_text.hpp"
 #include "collect/window.hpp"
 
 namespace gpuforensics::collect {
@@ -21,7 +22,28 @@ struct ListedFile {
   std::uint64_t size = 0;
   base::Time mtime;
   std::int64_t owner = 0;
+  /// If set, a call in matrices/collect/queries.sh that opens it as descriptor 3, in place of its path.
+  std::string opening;
+  bool as_root = false;
 };
+
+std::string file_key(const ListedFile& file, std::string_view machine, std::string_view device,
+                     std::string_view inode) {
+  // Each node numbers a network file system in its own way.
+  return file.on_network ? fmt::format("network {} {}", inode, base::base_name(file.path))
+                         : fmt::format("{} {} {}", machine, device, inode);
+}
+
+std::uint64_t listed_size(std::string_view text) {
+  return static_cast<std::uint64_t>(std::max<std::int64_t>(0, base::parse_int(text).value_or(0)));
+}
+
+std::string listing_call(const std::string& glob) {
+  const std::string wild = base::replace_all(glob, "%h", "*");
+  const bool is_in_home = wild.starts_with("~/");
+  return fmt::format("list_files {}{}", is_in_home ? "\"$HOME\"" : "",
+                     base::shell_quote(wild.substr(is_in_home ? 1 : 0)));
+}
 
 bool is_network_file_system(std::string_view type) {
   // `stat` knows no name for some parallel file systems.
@@ -42,9 +64,8 @@ std::vector<ListedFile> parse_listing(std::string_view listing, const std::strin
     ListedFile file;
     file.path = line.substr(static_cast<std::size_t>(words[6].data() - line.data()));
     file.on_network = on_network;
-    file.key = on_network ? fmt::format("network {} {}", words[2], base::split(file.path, '/').back())
-                          : fmt::format("{} {} {}", machine, words[1], words[2]);
-    file.size = static_cast<std::uint64_t>(std::max<std::int64_t>(0, base::parse_int(words[3]).value_or(0)));
+    file.key = file_key(file, machine, words[1], words[2]);
+    file.size = listed_size(words[3]);
     file.mtime = from_epoch(base::parse_int(words[4]).value_or(0));
     file.owner = base::parse_int(words[5]).value_or(-1);
     files.push_back(std::move(file));
@@ -110,7 +131,7 @@ bundle::Record file_record(const ListedFile& file, const FileSite& site, const W
 bool fetch_file(const ListedFile& file, bundle::Record record, const FileSite& site, const Context& context) {
   const std::uint64_t cap =
       site.host.empty() ? site.budget : std::min(context.config.max_file_bytes, site.budget);
-  const std::string path = base::shell_quote(file.path);
+  const std::string path = file.opening.empty() ? base::shell_quote(file.path) : "<&3";
   record.command = fmt::format("head -c {} {}", file.size, path);
   if (file.size > cap) {
     record.command =
@@ -119,11 +140,13 @@ bool fetch_file(const ListedFile& file, bundle::Record record, const FileSite& s
                     fmt::format("only the start and end of its {} were kept", base::format_size(file.size)),
                     "Raise --max-file-bytes or --max-host-bytes.");
   }
+  if (!file.opening.empty()) record.command = file.opening + " && " + record.command;
   Scratch scratch = context.evidence.scratch();
   const Shell::Reply reply = site.shell.run(
-      {.text = "exec 2>/dev/null; " + record.command,
+      {.text = "exec 2>/dev/null; " + (file.opening.empty() ? record.command : with_queries(record.command)),
        .timeout = std::chrono::duration_cast<base::Duration>(site.shell.deadline() - Clock::now()),
        .max_bytes = cap,
+       .as_root = file.as_root,
        .silence = context.config.probe_timeout},
       [&](std::string_view bytes) { scratch.append(bytes); });
   site.budget -= scratch.size();
@@ -171,15 +194,32 @@ bool FileClaims::is_claimed(const std::string& key) const {
   return keys_.contains(key);
 }
 
-std::string listing_command(const std::string& glob) {
-  const std::string wild = base::replace_all(glob, "%h", "*");
-  // With IFS empty, an unquoted variable is matched against names and nothing else is done to it.
-  return fmt::format(R"sh(pattern={}{}; IFS=; set -- $pattern; [ -e "$1" ] || exit 0
-echo "machine $(cat /proc/sys/kernel/random/boot_id)"; stat -f -c 'type %T' "$1"
-find -H "$@" -maxdepth 6 -type f ! -path '*
-*' -exec stat -L -c 'file %d %i %s %Y %u %n' {{}} + 2>/dev/null || true)sh",
-                     wild.starts_with("~/") ? "$HOME" : "",
-                     base::shell_quote(wild.substr(wild.starts_with("~/") ? 1 : 0)));
+void fetch_outputs(const std::vector<OutputFile>& outputs, const FileSite& site, bool as_root,
+                   FileClaims& claims, const Context& context) {
+  for (const OutputFile& output : outputs) {
+    if (site.shell.is_lost() || is_bulk_data(output.path)) continue;
+    ListedFile file{
+        .path = output.path, .on_network = is_network_file_system(output.file_system), .as_root = as_root};
+    file.key = file_key(file, output.machine, output.device, output.inode);
+    file.opening = command_line({"open_stream", output.descriptor, output.device, output.inode});
+    // It may have grown while the job was sampled.
+    const std::string facts =
+        site.shell
+            .query(file.opening + " && stat -L -c '%s %Y' /dev/fd/3", context.config.probe_timeout, as_root)
+            .value_or("");
+    const auto words = base::words(facts);
+    if (words.size() != 2) {
+      context.evidence.add_gap(as_gap(file_record(file, site, {}), Status::unreadable,
+                                      "the job closed it before it was read, or this user may not read it",
+                                      "Add it with --path."));
+      continue;
+    }
+    file.size = listed_size(words[0]);
+    file.mtime = from_epoch(base::parse_int(words[1]).value_or(0));
+    if (file.size > 0 && claims.claim(file.key) &&
+        !fetch_file(file, file_record(file, site, {}), site, context))
+      claims.release(file.key);
+  }
 }
 
 void fetch_files(const std::vector<FilePattern>& patterns, const FileSite& site, const Workload& workload,
@@ -187,7 +227,7 @@ void fetch_files(const std::vector<FilePattern>& patterns, const FileSite& site,
   for (const FilePattern& pattern : patterns) {
     const std::string pattern_key = "pattern " + pattern.glob;
     if (site.shell.is_lost() || claims.is_claimed(pattern_key)) continue;
-    const auto listing = site.shell.ask(listing_command(pattern.glob), context.config.probe_timeout);
+    const auto listing = site.shell.query(listing_call(pattern.glob), context.config.probe_timeout);
     if (!listing) {
       context.evidence.add_gap(as_gap(files_record(site, pattern), Status::timed_out,
                                       context.stopped() ? stopped_reason : "listing the files stalled",

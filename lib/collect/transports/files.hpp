@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "collect/context.hpp"
+#include "collect/processes/job_part.hpp"
 #include "collect/transports/shell.hpp"
 #include "collect/workload.hpp"
 
@@ -44,7 +45,8 @@ struct FileSite {
 void fetch_files(const std::vector<FilePattern>& patterns, const FileSite& site, const Workload& workload,
                  FileClaims& claims, const Context& context);
 
-/// The shell command that lists what `glob` matches.
-std::string listing_command(const std::string& glob);
+/// The same for the files that a running job prints to, which are read through its descriptors.
+void fetch_outputs(const std::vector<OutputFile>& outputs, const FileSite& site, bool as_root,
+                   FileClaims& claims, const Context& context);
 
 }  // namespace gpuforensics::collect

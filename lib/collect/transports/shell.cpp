@@ -5,28 +5,11 @@
 #include <algorithm>
 #include <random>
 
+#include "base/system/resources.hpp"
 #include "base/text.hpp"
 
 namespace gpuforensics::collect {
 namespace {
-
-// A command's output passes through `cat`, so that killing `cat` cuts off a process that cannot be killed
-// itself. `timeout`, where there is one, clears up after a command that was abandoned or lost its connection.
-constexpr std::string_view shell_functions = R"sh(
-PATH=$PATH:/usr/sbin:/sbin:/usr/local/cuda/bin:/usr/local/nvidia/bin LC_ALL=C
-export PATH LC_ALL
-cd /
-mark() { printf '\n%s %s\n' "$1" "$2"; }
-start() {
-  limit=
-  [ -z "$has_timeout" ] || limit="timeout -s KILL $2"
-  { { $3 $limit sh -c "exec 2>&1; $preamble
-$4"; mark "$1" $?; } & } </dev/null 2>/dev/null | cat 2>/dev/null &
-  relay=$!
-}
-abandon() { kill -9 "$relay"; wait "$relay"; mark "$1" 0; } 2>/dev/null
-has_timeout=$(timeout -s KILL 60 echo yes 2>/dev/null </dev/null)
-)sh";
 
 std::string random_nonce() {
   std::random_device random;
@@ -36,6 +19,10 @@ std::string random_nonce() {
 void discard(std::string_view /*bytes*/) {}
 
 }  // namespace
+
+std::string with_queries(std::string_view call) {
+  return fmt::format("{}\n{}", base::resource_text("matrices/collect/queries.sh"), call);
+}
 
 Shell::Shell(std::vector<std::string> argv, Clock::time_point deadline, std::function<bool()> cancelled)
     : process_({.argv = std::move(argv),
@@ -49,8 +36,8 @@ std::string Shell::next_mark() { return fmt::format("{}-{}", nonce_, ++sequence_
 
 bool Shell::open(std::string_view preamble, base::Duration timeout) {
   const std::string mark = next_mark();
-  process_.send(
-      fmt::format("{}preamble={}\nmark {} 0\n", shell_functions, base::shell_quote(preamble), mark));
+  process_.send(fmt::format("{}preamble={}\nmark {} 0\n", base::resource_text("matrices/collect/session.sh"),
+                            base::shell_quote(preamble), mark));
   // What comes first is a banner, or a login script's chatter.
   lost_ = !await(mark, {.timeout = timeout}, discard).ok();
   return !lost_;
@@ -77,6 +64,10 @@ std::optional<std::string> Shell::ask(std::string text, base::Duration timeout, 
   const Reply reply = run({std::move(text), timeout, 16 * base::mib, as_root},
                           [&](std::string_view bytes) { answer += bytes; });
   return reply.ok() ? std::optional(std::move(answer)) : std::nullopt;
+}
+
+std::optional<std::string> Shell::query(std::string_view call, base::Duration timeout, bool as_root) {
+  return ask(with_queries(call), timeout, as_root);
 }
 
 std::optional<std::string> Shell::ask_at_once(std::string_view text, base::Duration timeout) {

@@ -13,6 +13,9 @@ namespace gpuforensics::collect {
 
 using Clock = std::chrono::steady_clock;
 
+/// `call`, after the functions of matrices/collect/queries.sh.
+std::string with_queries(std::string_view call);
+
 /// A POSIX shell on a node, fed one command at a time. Nothing is installed or written there, and nothing
 /// that it sends back is trusted. A command that hangs is left behind, and the shell carries on.
 class Shell {
@@ -46,6 +49,8 @@ class Shell {
   Reply run(const Command& command, const Output& output);
   /// The output of a short command that succeeded.
   std::optional<std::string> ask(std::string text, base::Duration timeout, bool as_root = false);
+  /// The same for shell text that calls a function of matrices/collect/queries.sh.
+  std::optional<std::string> query(std::string_view call, base::Duration timeout, bool as_root = false);
   /// The same with the least delay, for a command that cannot hang.
   std::optional<std::string> ask_at_once(std::string_view text, base::Duration timeout);
 

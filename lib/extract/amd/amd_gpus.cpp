@@ -10,12 +10,19 @@ namespace gpuforensics::extract::node {
 
 AmdGpus::Sample& AmdGpus::sample_of(int index, const ListingLine& line) {
   const auto [entry, is_new] = open_.try_emplace(index);
-  if (is_new) entry->second.gpu = {listing_.source(line), index};
+  if (is_new)
+    entry->second.gpu = {listing_.source(line),
+                         numbers_ == Numbers::are_indexes ? std::optional(index) : std::nullopt};
   return entry->second;
 }
 
 void AmdGpus::set(int index, std::string_view name, std::string_view value, const ListingLine& line) {
   if (name.empty() || value.empty() || value == "N/A") return;
+  if (name == "vbios" || name == "amdgpu") {
+    // The kernel's own driver has no version, and the tools then print the kernel's banner.
+    if (base::is_digit(value.front())) listing_.add_version("amd_smi", line, name, value);
+    return;
+  }
   if (sample_of(index, line).gpu.readings.find(name) != nullptr) keep(open_.extract(index).mapped());
   Gpu& gpu = sample_of(index, line).gpu;
   const Source source = listing_.source(line);
@@ -35,8 +42,10 @@ void AmdGpus::add_block_errors(int index, std::string_view block, std::string_vi
   if (!errors) return;
   Sample& sample = sample_of(index, line);
   if (!sample.block_errors) sample.block_errors = {"0", listing_.source(line)};
+  const bool is_link = base::lower(block).starts_with("xgmi");
+  if (is_link) sample.gpu.readings.set("xgmi_uncorrectable", std::to_string(*errors), listing_.source(line));
   if (*errors <= 0) return;
-  if (base::lower(block).starts_with("xgmi")) {
+  if (is_link) {
     sample.gpu.readings.set("xgmi_errors", "yes", listing_.source(line));
   } else {
     const double before = base::parse_double(sample.block_errors->value).value_or(0);

@@ -8,13 +8,20 @@
 
 namespace gpuforensics::extract::node {
 
-/// Gathers what amd-smi or rocm-smi says of each GPU. Both can come back to a GPU several times in one run.
+/// Gathers what amd-smi, rocm-smi or sysfs says of each GPU. Each can come back to a GPU several times in one
+/// run.
 class AmdGpus {
  public:
-  explicit AmdGpus(const Listing& listing) : listing_(listing) {}
+  enum class Numbers {
+    are_indexes,  // the tools' own numbers of the GPUs
+    are_own,      // they only tell the GPUs apart
+  };
 
-  /// `name` is a reading, or one of pci, uuid, serial and model. A reading that comes again starts a new
-  /// sample.
+  explicit AmdGpus(const Listing& listing, Numbers numbers = Numbers::are_indexes)
+      : listing_(listing), numbers_(numbers) {}
+
+  /// `name` is a reading, or one of pci, uuid, serial, model, vbios and amdgpu, the driver's version. A
+  /// reading that comes again starts a new sample.
   void set(int index, std::string_view name, std::string_view value, const ListingLine& line);
   /// The uncorrectable errors of one of the GPU's blocks, such as UMC, its memory controller.
   void add_block_errors(int index, std::string_view block, std::string_view count, const ListingLine& line);
@@ -33,6 +40,7 @@ class AmdGpus {
   void keep(Sample sample);
 
   const Listing& listing_;
+  Numbers numbers_;
   std::map<int, Sample> open_;
 };
 

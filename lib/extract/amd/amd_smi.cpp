@@ -46,6 +46,10 @@ constexpr Spelling amd_smi_paths[] = {
     {"gfx_0/max_clk", "max_sm_clock"},
     {"temperature/mem", "memory_temperature"},
     {"pcie/width", "pcie_width"},
+    {"driver/version", "amdgpu"},
+    {"board/model_number", "part_number"},
+    // This is what sysfs and rocm-smi call the VBIOS's version.
+    {"vbios/part_number", "vbios"},
 };
 
 void read_amd_smi_value(AmdGpus& gpus, int index, std::string_view heading, std::string_view key,

@@ -16,6 +16,7 @@ constexpr Spelling rocm_smi_keys[] = {
     {"pci bus", "pci"},
     {"card series", "model"},
     {"serial number", "serial"},
+    {"vbios version", "vbios"},
     {"temperature (sensor junction) (c)", "temperature"},
     {"temperature (sensor memory) (c)", "memory_temperature"},
     {"gpu use (%)", "utilization"},

@@ -18,9 +18,11 @@ void add_readers(Readers& readers) {
   add_dcgm_exporter(readers);
   add_amd_smi(readers);
   add_rocm_smi(readers);
+  add_amdgpu_sysfs(readers);
   add_port_status(readers);
   add_port_counters(readers);
   add_infiniband_sysfs(readers);
+  add_cxi_sysfs(readers);
   add_mlxlink(readers);
   add_switch_events(readers);
   add_ip(readers);

@@ -30,6 +30,9 @@ std::optional<SysfsPath> parse_sysfs_path(std::string_view path) {
                                                          : (*found)[5];
     return SysfsPath{(*found)[1], small_number((*found)[2]).value_or(1), file};
   }
+  // EFA's older drivers keep their counters for the whole device.
+  static const base::Regex device_counter(R"(/infiniband/([^/]+)/hw_counters/(\w+)$)");
+  if (const auto found = device_counter.find(path)) return SysfsPath{(*found)[1], 1, (*found)[2]};
   const auto found = device_file.find(path);
   if (!found) return std::nullopt;
   return (*found)[2].empty() ? SysfsPath{(*found)[3], 1, (*found)[4]}

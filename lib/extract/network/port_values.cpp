@@ -58,11 +58,21 @@ std::string_view counter_reading(std::string_view counter) {
       {"port_xmit_discards", "transmit_discards"},
       {"PortXmitDiscards", "transmit_discards"},
       {"local_ack_timeout_err", "ack_timeouts"},
-      {"retrans_timeout_events", "ack_timeouts"},
       {"packet_seq_err", "sequence_errors"},
       {"link_down_events_phy", "link_downed"},
       {"rx_symbol_err_phy", "symbol_errors"},
       {"rx_crc_errors_phy", "receive_errors"},
+      // EFA
+      {"retrans_timeout_events", "ack_timeouts"},
+      {"unresponsive_remote_events", "silent_peers"},
+      {"impaired_remote_conn_events", "impaired_peers"},
+      {"rx_drops", "receive_drops"},
+      {"rdma_read_wr_err", "failed_reads"},
+      {"rdma_write_wr_err", "failed_writes"},
+      // Slingshot
+      {"hni_pcs_uncorrected_cw", "uncorrected_codewords"},
+      {"hni_llr_tx_replay_event", "link_replays"},
+      {"pct_spt_timeouts", "ack_timeouts"},
   };
   return translate(counters, counter);
 }

@@ -12,9 +12,13 @@ namespace {
 void read_chrony(const Listing& listing) {
   static const base::Regex system_time(R"(^([\d.]+) seconds (slow|fast) of NTP time)");
   ClockReading clock;
+  bool follows_itself = false;
   for (const ListingLine& line : listing.lines) {
     const auto pair = key_value(line.text);
     if (!pair) continue;
+    // Under `local`, a chrony that has lost its sources calls its own clock synchronised, and exact.
+    if (pair->key == "Reference ID")
+      follows_itself = base::starts_with_any(pair->value, {"7F7F0101", "127.127.1.1"});
     const double seconds = base::parse_double(leading_number(pair->value)).value_or(0);
     if (const auto found = system_time.find(pair->value)) {
       clock = {listing.source(line)};
@@ -22,13 +26,13 @@ void read_chrony(const Listing& listing) {
     } else if (pair->key == "Root delay" || pair->key == "Root dispersion") {
       clock.uncertainty += base::from_seconds(pair->key == "Root delay" ? seconds / 2 : seconds);
     } else if (pair->key == "Leap status" && clock.offset) {
-      clock.synchronised = pair->value != "Not synchronised";
+      clock.synchronised = pair->value != "Not synchronised" && !follows_itself;
       // Without a source, chrony reports an offset of zero that it has not measured.
       if (!*clock.synchronised) clock.offset.reset();
       listing.facts("clock").clocks.push_back(std::exchange(clock, {}));
     }
   }
-  if (clock.offset) listing.facts("clock").clocks.push_back(std::move(clock));
+  if (clock.offset && !follows_itself) listing.facts("clock").clocks.push_back(std::move(clock));
 }
 
 /// timedatectl, and `timedatectl show`.

@@ -15,7 +15,7 @@ namespace {
 bool is_diagnostic_variable(std::string_view name) {
   static const base::Regex kept(
       "^(?:(?:NCCL|TORCH|PYTORCH|CUDA|CUDNN|CUBLAS|NVIDIA|NVSHMEM|NVTE|UCX|UCC|FI|OFI|OMPI_MCA|PMIX_MCA|GLOO|"
-      "XLA|"
+      "XLA|RCCL|HSA|HIP|ROCR|"
       "SHARP|OMP|MLX5|IBV|RDMAV)_\\w+|LD_LIBRARY_PATH|LD_PRELOAD|(?:LOCAL_)?WORLD_SIZE|GIT_(?:COMMIT|SHA)|"
       "SLURM_(?:NTASKS|NTASKS_PER_NODE|NNODES|GPUS_ON_NODE|GPUS_PER_NODE))$");
   static const base::Regex secret("KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH");

@@ -1,10 +1,9 @@
-#include <algorithm>
 #include <map>
 #include <string>
-#include <vector>
 
 #include "base/error.hpp"
 #include "base/regex.hpp"
+#include "extract/system/live_samples.hpp"
 #include "extract/toolkit/formats.hpp"
 #include "extract/toolkit/listing.hpp"
 
@@ -62,82 +61,18 @@ void read_probed_versions(const Listing& listing) {
   }
 }
 
-/// The least and the greatest utilisation of each GPU that was sampled at least twice.
-void read_probed_utilisation(const Listing& listing) {
-  static const base::Regex row(R"(^(\d+), (\S+), (\d+)(?:,|$))");
-  struct Samples {
-    const ListingLine* last = nullptr;
-    std::optional<base::PciAddress> pci;
-    std::vector<int> percents;
-  };
-  std::map<int, Samples> gpus;
+/// As the settings "chassis.product_name", "chassis.chassis_serial" and so on.
+void read_probed_chassis(const Listing& listing) {
   for (const ListingLine& line : listing.lines) {
-    const auto found = row.find(line.text);
-    if (!found) continue;
-    Samples& samples = gpus[small_number((*found)[1]).value_or(0)];
-    samples.last = &line;
-    samples.pci = base::PciAddress::parse((*found)[2]);
-    samples.percents.push_back(small_number((*found)[3]).value_or(0));
-  }
-  if (!gpus.empty()) listing.facts("utilisation");
-  for (const auto& [index, samples] : gpus) {
-    if (samples.percents.size() < 2) continue;
-    const auto [least, most] = std::minmax_element(samples.percents.begin(), samples.percents.end());
-    Event& event = listing.add_event("utilisation", *samples.last, "probe.gpu_load",
-                                     {{"least", std::to_string(*least)}, {"most", std::to_string(*most)}});
-    event.is_snapshot = true;
-    event.place.gpu = index;
-    event.place.pci = samples.pci;
-  }
-}
-
-struct StackSample {
-  std::string_view rank;
-  std::vector<const ListingLine*> frames;  // of the main thread, innermost first
-};
-
-/// By process id.
-std::map<std::string_view, std::vector<StackSample>> stack_samples(const Listing& listing) {
-  static const base::Regex process(R"(^process: (\d+) *(\d*))");
-  static const base::Regex frame(R"(^\S+ \(.+:\d+\)$)");
-  std::map<std::string_view, std::vector<StackSample>> samples;
-  StackSample* sample = nullptr;
-  bool in_main_thread = false;
-  for (const ListingLine& line : listing.lines) {
-    if (const auto found = process.find(line.text)) {
-      sample = &samples[(*found)[1]].emplace_back(StackSample{(*found)[2], {}});
-      in_main_thread = false;
-    } else if (line.text.starts_with("Thread ")) {
-      in_main_thread = line.text.ends_with("\"MainThread\"");
-    } else if (sample != nullptr && in_main_thread && frame.find(line.text)) {
-      sample->frames.push_back(&line);
-    }
-  }
-  return samples;
-}
-
-void read_probed_stacks(const Listing& listing) {
-  for (const auto& [pid, samples] : stack_samples(listing)) {
-    const std::vector<const ListingLine*>& before = samples.front().frames;
-    const std::vector<const ListingLine*>& after = samples.back().frames;
-    if (samples.size() < 2 || before.empty() || after.empty()) continue;
-    const bool is_still =
-        std::equal(before.begin(), before.end(), after.begin(), after.end(),
-                   [](const ListingLine* a, const ListingLine* b) { return a->text == b->text; });
-    Event& event =
-        listing.add_event("stacks", *after.front(), is_still ? "probe.stack_still" : "probe.stack_moved",
-                          {{"frame", std::string(after.front()->text)}});
-    event.is_snapshot = true;
-    event.place.pid = base::parse_int(pid);
-    event.place.rank = base::numbered<base::Rank>(base::parse_int(samples.front().rank));
+    const auto pair = key_value(line.text);
+    if (!pair || line.text.starts_with('#')) continue;
+    listing.facts("chassis").settings.push_back(
+        {listing.source(line), "chassis." + std::string(pair->key), std::string(pair->value)});
   }
 }
 
 void read_probe_output(const Document& document, Findings& findings) {
-  Listing listing = whole_listing(document, findings);
-  std::uint64_t number = document.first_line;
-  for (const std::string_view text : base::lines(document.text))
-    listing.lines.push_back({number++, base::trim(text), {}});
+  const Listing listing = whole_listing_with_lines(document, findings);
   const auto header = base::words(listing.lines.at(0).text);
   if (header.size() != 4 || header[3] != "1") {
     throw base::Error(std::string(document.name), "a newer gpuforensics wrote it",
@@ -146,11 +81,14 @@ void read_probe_output(const Document& document, Findings& findings) {
   if (header[2] == "clock") read_probed_clock(listing);
   if (header[2] == "versions") read_probed_versions(listing);
   if (header[2] == "utilisation") read_probed_utilisation(listing);
+  if (header[2] == "chassis") read_probed_chassis(listing);
+  if (header[2] == "ranks") read_probed_ranks(listing);
   if (header[2] == "stacks") read_probed_stacks(listing);
 }
 
 bool is_probe_output(std::string_view /*name*/, std::string_view head) {
-  static const base::Regex header(R"(^# gpuforensics (?:clock|versions|utilisation|stacks) \d+\r?\n)");
+  static const base::Regex header(
+      R"(^# gpuforensics (?:clock|versions|utilisation|chassis|ranks|stacks) \d+\r?\n)");
   return head.starts_with(probe_header) && header.find(head);
 }
 

@@ -29,6 +29,7 @@ void read_system_versions(const Listing& listing) {
       {"driver", base::Regex(R"(^NVRM version: NVIDIA UNIX .*Kernel Module(?: for \S+)? +(\d+\.[\d.]+))")},
       {"fabric_manager", base::Regex(R"(^Fabric Manager version is ?: *(\d+\.[\d.]+))")},
       {"cuda_toolkit", base::Regex(R"(^Cuda compilation tools, release (\d+\.\d+))")},
+      {"rocm", base::Regex(R"(^AMDSMI Tool: .* ROCm version: (\d+\.[\d.]+))")},
       // Installed packages, as `dpkg -l` and `rpm -qa` list them.
       {"fabric_manager", base::Regex(R"(^[hi]i +nvidia-fabricmanager(?:-\d+)?(?::\w+)? +(\d+\.[\d.]+))")},
       {"fabric_manager", base::Regex(R"(^nvidia-fabric-?manager-(\d+\.[\d.]+)-\d)")},
@@ -36,6 +37,8 @@ void read_system_versions(const Listing& listing) {
       {"imex", base::Regex(R"(^(?:[hi]i +nvidia-imex(?:-\d+)? +|nvidia-imex-(?:\d+-)?)(\d+\.[\d.]+)-\d)")},
       {"dcgm", base::Regex(R"(^(?:[hi]i +)?datacenter-gpu-manager(?:-\d-core)?(?: +\d:|-)(\d+\.[\d.]*\d))")},
       {"container_toolkit", base::Regex(R"(^(?:[hi]i +)?nvidia-container-toolkit(?: +|-)(\d+\.[\d.]+)-\d)")},
+      {"rocm", base::Regex(R"(^(?:[hi]i +)?rocm-core(?: +|-)(\d+\.\d+\.\d+))")},
+      {"rccl_installed", base::Regex(R"(^(?:[hi]i +)?rccl(?: +|-)(\d+\.\d+\.\d+))")},
       // Charts, as `helm list` shows them.
       {"gpu_operator", base::Regex(R"(\sdeployed\s+gpu-operator-v(\d+\.[\d.]+)\s)")},
       {"network_operator", base::Regex(R"(\sdeployed\s+network-operator-(\d+\.[\d.]+)\s)")},
@@ -53,14 +56,31 @@ void read_system_versions(const Listing& listing) {
 }  // namespace
 
 void add_system_versions(Readers& readers) {
-  readers.sections.push_back(
-      {{" GNU/Linux", "uname: Linux ", "MLNX_OFED_LINUX-", "OFED-internal-",
-        "NVRM version: ", "Fabric Manager version is", "Cuda compilation tools", "i  nvidia-fabricmanager",
-        "nvidia-fabric-manager-", "nvidia-fabricmanager-5", "i  libnvidia-compute-", "i  nvidia-imex",
-        "nvidia-imex-5", "datacenter-gpu-manager", "i  nvidia-container-toolkit",
-        "nvidia-container-toolkit-1.", "gpu-operator-v", "network-operator-2", "nvsentinel-v"},
-       256,
-       each_listing<read_system_versions>});
+  readers.sections.push_back({{" GNU/Linux",
+                               "uname: Linux ",
+                               "MLNX_OFED_LINUX-",
+                               "OFED-internal-",
+                               "NVRM version: ",
+                               "Fabric Manager version is",
+                               "Cuda compilation tools",
+                               "i  nvidia-fabricmanager",
+                               "nvidia-fabric-manager-",
+                               "nvidia-fabricmanager-5",
+                               "i  libnvidia-compute-",
+                               "i  nvidia-imex",
+                               "nvidia-imex-5",
+                               "datacenter-gpu-manager",
+                               "i  nvidia-container-toolkit",
+                               "nvidia-container-toolkit-1.",
+                               "gpu-operator-v",
+                               "network-operator-2",
+                               "nvsentinel-v",
+                               "AMDSMI Tool: ",
+                               "rocm-core",
+                               "i  rccl ",
+                               "rccl-2."},
+                              256,
+                              each_listing<read_system_versions>});
 }
 
 }  // namespace gpuforensics::extract::node

@@ -19,10 +19,12 @@ void add_dcgm_exporter(Readers& readers);
 
 void add_amd_smi(Readers& readers);
 void add_rocm_smi(Readers& readers);
+void add_amdgpu_sysfs(Readers& readers);
 
 void add_port_status(Readers& readers);
 void add_port_counters(Readers& readers);
 void add_infiniband_sysfs(Readers& readers);
+void add_cxi_sysfs(Readers& readers);
 void add_mlxlink(Readers& readers);
 void add_switch_events(Readers& readers);
 void add_ip(Readers& readers);

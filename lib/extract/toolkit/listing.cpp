@@ -157,6 +157,14 @@ std::vector<Listing> split_listings(const Document& document, Findings& findings
   return listings;
 }
 
+Listing whole_listing_with_lines(const Document& document, Findings& findings) {
+  Listing listing = whole_listing(document, findings);
+  std::uint64_t number = document.first_line;
+  for (const std::string_view text : base::lines(document.text))
+    listing.lines.push_back({number++, base::trim(text), {}});
+  return listing;
+}
+
 ListingLine line_at(const Document& document, std::size_t offset) {
   const std::string_view before = document.text.substr(0, offset);
   const std::size_t start = before.rfind('\n') + 1;

@@ -40,6 +40,8 @@ struct Listing {
 std::vector<Listing> split_listings(const Document& document, Findings& findings);
 /// A listing without lines, for a reader that parses the document whole.
 Listing whole_listing(const Document& document, Findings& findings);
+/// The same with all of its lines, for a format that no prompt or label can be part of.
+Listing whole_listing_with_lines(const Document& document, Findings& findings);
 /// The line of `document` that holds byte `offset`.
 ListingLine line_at(const Document& document, std::size_t offset);
 

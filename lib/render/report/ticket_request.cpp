@@ -80,6 +80,17 @@ BlamedPart find_blamed_part(const std::vector<NodeView>& nodes, const extract::P
 
 std::string cited_as(const extract::Citation& line) { return fmt::format("{}:{}", line.file, line.line); }
 
+/// The firmware's, as the probe reads it, or else the one that the GPU's driver reports.
+std::string chassis_serial_of(const BlamedPart& part) {
+  for (const char* name : {"chassis.chassis_serial", "chassis.product_serial"}) {
+    if (part.node == nullptr || part.node->facts == nullptr) break;
+    for (const extract::Setting& setting : part.node->facts->settings) {
+      if (setting.name == name) return setting.value;
+    }
+  }
+  return part.readings != nullptr ? part.readings->text("chassis_serial") : "";
+}
+
 std::string part_table(const attribute::Verdict& verdict, const BlamedPart& part) {
   const extract::Place& place = verdict.root_cause.place;
   const auto reading = [&](std::string_view name) {
@@ -110,9 +121,10 @@ std::string part_table(const attribute::Verdict& verdict, const BlamedPart& part
                                   {"Part number", or_unknown(reading("part_number"))},
                                   {"Module id", or_unknown(reading("module_id"))},
                                   {"Slot", or_unknown(reading("slot"))},
-                                  {"VBIOS", or_unknown(base::join(vbios, ", "))},
-                                  {"Chassis serial number", serial(reading("chassis_serial"))}});
+                                  {"VBIOS", or_unknown(base::join(vbios, ", "))}});
   }
+  const std::string chassis = chassis_serial_of(part);
+  if (!chassis.empty() || place.pci || place.gpu) rows.push_back({"Chassis serial number", serial(chassis)});
   if (place.pci) rows.push_back({"PCI address", place.pci->text()});
   return ticket_table(rows);
 }

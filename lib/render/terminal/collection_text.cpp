@@ -2,14 +2,55 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/hostlist.hpp"
 #include "base/text.hpp"
 
 namespace gpuforensics::render {
 namespace {
 
+/// Of commands that differ only in their node or job.
+constexpr std::size_t most_listed = 8;
+
+std::string describe_running(const collect::RunningJob& job) {
+  const auto whole = [](base::Duration length) {
+    return base::format_duration(std::chrono::floor<std::chrono::seconds>(length));
+  };
+  const std::optional<base::Duration> silence = job.silence();
+  return fmt::format("{}, {} on {}, started {} ago{}", job.id(),
+                     base::counted(static_cast<std::uint64_t>(job.rank_count()), "rank"),
+                     base::format_hostlist(job.hosts()), whole(job.age()),
+                     silence ? ", last printed " + whole(*silence) + " ago" : "");
+}
+
+std::string other_jobs_text(const collect::Summary& summary, const Terminal& terminal) {
+  const std::vector<collect::RunningJob>& others = summary.other_jobs;
+  if (others.empty()) return {};
+  std::string text = terminal.wrap(
+      "",
+      summary.running_job ? fmt::format("Several jobs run there. This bundle holds {}. Left out:",
+                                        describe_running(*summary.running_job))
+                          : "Left out, as it does not print to the files that you gave:",
+      Tone::warning);
+  for (std::size_t i = 0; i < std::min(others.size(), most_listed); ++i) {
+    text += terminal.wrap("  ", describe_running(others[i]) + ":");
+    text += "    " + terminal.paint(Tone::command, collect::collect_command_for(others[i])) + "\n";
+  }
+  if (others.size() > most_listed) text += fmt::format("  and {} more\n", others.size() - most_listed);
+  return text;
+}
+
 std::string cancel_advice(const collect::Summary& summary, const Terminal& terminal) {
   if (summary.sampled.empty() && summary.not_sampled.empty()) return {};
+  if (summary.running_job && summary.has_unasked_nodes()) {
+    return terminal.wrap(
+        "",
+        fmt::format("The job is still running, and {} of its ranks were not found. If they run on other "
+                    "nodes, collect from them all with --nodes before you cancel it.",
+                    summary.running_job->ranks_elsewhere()),
+        Tone::warning);
+  }
   if (!summary.is_safe_to_cancel()) {
     return terminal.wrap("",
                          "The job is still running, and its live state has not been taken. Cancelling it now "
@@ -23,6 +64,18 @@ std::string cancel_advice(const collect::Summary& summary, const Terminal& termi
                                                "if it is hung it is now safe to cancel.",
                                                but),
                                    Tone::good);
+  if (summary.lacks_stacks) {
+    text += terminal.wrap(
+        "", "Its Python stacks were not taken. If the verdict names no rank, get them first.", Tone::warning);
+  }
+  if (summary.running_job) {
+    const std::vector<std::string> commands = collect::kill_commands_for(*summary.running_job);
+    for (std::size_t i = 0; i < std::min(commands.size(), most_listed); ++i)
+      text += "  " + terminal.paint(Tone::command, commands[i]) + "\n";
+    if (commands.size() > most_listed)
+      text +=
+          fmt::format("  and likewise on {}\n", base::counted(commands.size() - most_listed, "more node"));
+  }
   if (summary.workload.scheduler == "slurm") {
     text += "  " + terminal.paint(Tone::command, "scancel " + base::shell_quote(summary.workload.id)) + "\n";
   }
@@ -49,7 +102,7 @@ std::string collection_text(const collect::Summary& summary, const Terminal& ter
             : "Some evidence was out of this login's reach. On nodes that you rent, send the provider this:");
     text += terminal.wrap("  ", collect::provider_request(summary));
   }
-  text += cancel_advice(summary, terminal);
+  text += other_jobs_text(summary, terminal) + cancel_advice(summary, terminal);
   return text.empty() ? text : "\n" + text;
 }
 

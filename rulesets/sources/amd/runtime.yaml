@@ -106,6 +106,12 @@ kinds:
     fields: {component: nccl}
     match: 'RCCL version :? ?(?P<version>\d+\.\d+\.\d+)'
     examples: [{line: 'RCCL version 2.20.5+hip6.2 HEAD:45b618a+', expect: {version: 2.20.5}}, 'RCCL version : 2.22.3-HEAD:e72b592']
+  - id: rccl.rocm_version
+    role: fact
+    per_host: true
+    fields: {component: rocm}
+    match: '^ROCm version : (?P<version>\d+\.\d+\.\d+)'
+    examples: [{line: 'ROCm version : 6.3.1.0-48-4b3d2f1', expect: {version: 6.3.1}}]
   - id: rccl.host_setting
     role: notice
     per_host: true

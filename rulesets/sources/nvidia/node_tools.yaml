@@ -182,11 +182,11 @@ kinds:
     weight: suspect
     confidence: medium
     remedy: reboot
-    says: "nvidia-smi[ on {host}] hung[ for {waited}], as it does when a GPU has stopped answering"
+    says: "{tool}[ on {host}] hung[ for {waited}], as it does when a GPU has stopped answering"
   - id: probe.slow
     role: notice
     on: node
-    says: "nvidia-smi[ on {host}] ran out of time, as it did on most nodes"
+    says: "{tool}[ on {host}] ran out of time, as it did on most nodes"
 
   # PCIe, NVLink and the NVSwitch fabric
   - id: pci.narrow_link

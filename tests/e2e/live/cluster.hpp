@@ -13,8 +13,9 @@ class StandInCluster : public TempDir {
  public:
   StandInCluster() {
     write("config.yaml", "sample_interval: 10ms\n");
-    for (const char* absent :
-         {"journalctl", "chronyc", "ibstat", "ncclras", "nvcc", "slurmd", "ldconfig", "sudo", "kubectl"}) {
+    write("nodes/local/root/proc/uptime", "");
+    for (const char* absent : {"journalctl", "chronyc", "ibstat", "ncclras", "nvcc", "slurmd", "ldconfig",
+                               "sudo", "kubectl", "ipmitool"}) {
       program(std::string("bin/") + absent, "exit 1");
     }
     program("bin/dmesg", "echo '[    0.000000] Linux version 6.1.0-test'");
@@ -33,10 +34,12 @@ class StandInCluster : public TempDir {
 
   /// Runs a bash script here, in which `collect` is the command with this cluster's configuration.
   base::ProcessResult run(const std::string& script) const {
-    return run_shell("unset \"${!SLURM@}\"; export no_proxy=127.0.0.1 HOME=$PWD CLUSTER=$PWD PATH=$PWD/bin:" +
-                         base::shell_quote(source_path("tests/support/stand-ins")) +
-                         ":$PATH\ncollect() { gpuforensics collect --config config.yaml \"$@\"; }\n" + script,
-                     path());
+    return run_shell(
+        "unset \"${!SLURM@}\"; export no_proxy=127.0.0.1 HOME=$PWD CLUSTER=$PWD "
+        "GPUFORENSICS_SYSROOT=$PWD/nodes/local/root PATH=$PWD/bin:" +
+            base::shell_quote(source_path("tests/support/stand-ins")) +
+            ":$PATH\ncollect() { gpuforensics collect --config config.yaml \"$@\"; }\n" + script,
+        path());
   }
 
   /// Collects into a folder, which must work. `output` gets what was printed.

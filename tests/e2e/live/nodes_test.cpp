@@ -37,7 +37,7 @@ TEST_CASE("the journal is preferred, and a reboot brings the boot before it") {
   cluster.program("bin/journalctl", "echo \"journalctl $*\"");
   const Collected bundle = cluster.collect(
       "--nodes n1 --since 2001-09-09T01:51:40Z --probes kernel_log,kernel_log_previous,clock");
-  CHECK(bundle.file("hosts/n1/kernel.log").ends_with("-o short-iso-precise -n 200000 -k\n"));
+  CHECK(bundle.file("hosts/n1/kernel.log").ends_with("-o short-iso-precise -k -n 200000\n"));
   CHECK_CONTAINS(bundle.file("hosts/n1/kernel-previous-boot.log"),
                  "_TRANSPORT=kernel --since @1000000000 --until @");
   CHECK(cluster.collect("--nodes n1 --since 1s --probes kernel_log_previous,clock")

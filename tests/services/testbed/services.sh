@@ -28,6 +28,13 @@ END
   done
 }
 
+# This machine as a node, on which trainer may use sudo, with the PATH that Debian gives it.
+start_node() {
+  printf '%s\n' 'Defaults env_reset,secure_path="/usr/sbin:/usr/bin:/sbin:/bin"' 'trainer ALL=NOPASSWD: ALL' |
+    install -m 440 /dev/stdin "$TESTBED/etc/sudoers"
+  mount --bind "$TESTBED/etc/sudoers" /etc/sudoers
+}
+
 start_accounting() {
   local database=(--no-defaults --user=root --datadir="$TESTBED/state/mysql" --innodb-log-file-size=8M
     --innodb-buffer-pool-size=32M --innodb-use-native-aio=0)

@@ -4,7 +4,7 @@
 #include "collect/config.hpp"
 #include "collect/probes/probes.hpp"
 #include "collect/this_machine.hpp"
-#include "collect/transports/routes.hpp"
+#include "collect/transports/transport.hpp"
 #include "collect/transports/visit.hpp"
 #include "collect/window.hpp"
 #include "support/support.hpp"
@@ -18,7 +18,7 @@ TEST_CASE("the example configuration and its probes load") {
   CHECK(config.host_timeout == std::chrono::seconds(120));
   CHECK(config.prometheus.queries.contains("gpus"));
   const Catalogue catalogue = load_catalogue(config);
-  CHECK(catalogue.probes.back().id == "bmc_events");
+  CHECK(catalogue.probes.back().id == "bmc_sensors");
   CHECK(catalogue.allows_variable("SITE_RACK"));
   CHECK_FALSE(catalogue.allows_variable("SITE_TOKEN"));
   CHECK_FALSE(catalogue.allows_variable("AWS_REGION"));
@@ -64,8 +64,8 @@ TEST_CASE("srun enters a running job, and allocates only when told to") {
   Config config = default_config();
   const auto routes = [&](const std::string& host) {
     std::string text;
-    for (const Route& route : routes_to(host, job, config, false))
-      text += route.via + ": " + command_line(route.argv) + "\n";
+    for (const Route& route : routes_to({host, job, config}))
+      text += std::string(route.transport->name()) + ": " + command_line(route.argv) + "\n";
     return text;
   };
   CHECK_CONTAINS(routes("held"), "--jobid=12 --overlap");

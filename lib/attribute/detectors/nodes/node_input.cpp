@@ -97,7 +97,7 @@ const std::vector<Detector>& node_detectors() {
                  "message link end_host end_nic rise"},
                 {"version.differs version.drift version.nccl_drift",
                  "component version usual odd_hosts usual_hosts"},
-                {"probe.gpu_hung probe.slow", "waited"}},
+                {"probe.gpu_hung probe.slow", "waited tool"}},
       .run = detect_node_faults,
   }};
   return all;

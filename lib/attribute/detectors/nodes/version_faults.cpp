@@ -19,7 +19,9 @@ struct Component {
   /// The kind of event for nodes that differ in it: only some differences break a job.
   std::string_view kind;
 };
-constexpr std::array<Component, 6> compared_components{{{"nccl", "NCCL", "version.nccl_drift"},
+constexpr std::array<Component, 8> compared_components{{{"nccl", "NCCL", "version.nccl_drift"},
+                                                        {"amdgpu", "amdgpu driver", "version.differs"},
+                                                        {"rocm", "ROCm", "version.differs"},
                                                         {"torch", "PyTorch", "version.drift"},
                                                         {"driver", "GPU driver", "version.drift"},
                                                         {"rdma", "RDMA stack", "version.differs"},

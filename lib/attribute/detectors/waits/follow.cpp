@@ -273,7 +273,10 @@ bool report_idle_processes(const WaitGraph& graph, Events& found) {
   incident::PlacedEvent& event = found.emplace_back(derived_from(*graph.stall, "waits.rank_idle"));
   set_subjects(graph, idle, event);
   event.fields.set("waiters", name_processes(graph, waiters));
-  for (const char* field : {"step", "silence"}) event.fields.set(field, graph.stall->fields.get(field));
+  for (const char* field : {"step", "silence", "stillness"})
+    event.fields.set(field, graph.stall->fields.get(field));
+  // With no steps to go by, a rank that prepares the data for the others looks the same.
+  if (event.fields.has("stillness")) event.fields.set("confidence", "low");
   if (idle.size() == 1) event.fields.set("basis", graph.processes[idle.front()].doing);
   for (std::size_t i = 0; i < std::min(idle.size(), most_parts_of_a_finding); ++i)
     base::append(event.support, graph.processes[idle[i]].samples);

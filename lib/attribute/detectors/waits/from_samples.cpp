@@ -1,9 +1,9 @@
 #include <algorithm>
-#include <array>
 #include <map>
 #include <utility>
 
 #include "attribute/detectors/gpu_loads.hpp"
+#include "attribute/detectors/rank_samples.hpp"
 #include "attribute/detectors/waits/sources.hpp"
 #include "base/collections.hpp"
 #include "base/text.hpp"
@@ -12,9 +12,9 @@ namespace gpuforensics::attribute::detectors {
 namespace {
 
 /// A GPU that waits in a collective spins at full utilisation. Returns whether some rank's GPU was idle.
-bool note_gpu_loads(WaitGraph& graph) {
+bool note_gpu_loads(WaitGraph& graph, const std::vector<GpuLoad>& loads) {
   bool any_idle = false;
-  for (const GpuLoad& load : gpu_loads_after(graph.input, graph.stall->time)) {
+  for (const GpuLoad& load : loads) {
     for (const base::Rank rank : load.ranks) {
       JobProcess& process = graph.processes[graph.process_of(rank)];
       process.seems_to_wait = load.is_busy || (process.seems_to_wait && !load.is_idle);
@@ -27,44 +27,96 @@ bool note_gpu_loads(WaitGraph& graph) {
   return any_idle;
 }
 
-/// A frame reads "all_reduce (torch/distributed/distributed_c10d.py:2501)".
-bool is_waiting_frame(std::string_view frame) {
-  constexpr std::array files{"distributed_c10d.py", "_functional_collectives.py", "p2p_communication.py"};
-  return frame.starts_with("synchronize (") || frame.starts_with("block_until_ready (") ||
-         std::any_of(files.begin(), files.end(),
-                     [&](const char* file) { return base::contains(frame, file); });
+JobProcess& sampled_process(WaitGraph& graph, const extract::Place& place) {
+  const ProcessId id = place.rank
+                           ? graph.process_of(*place.rank)
+                           : graph.process_named("process " + std::to_string(place.pid.value_or(0)), place);
+  JobProcess& process = graph.processes[id];
+  if (!process.place.pid) process.place.pid = place.pid;
+  return process;
 }
 
-/// NCCL's calls return at once, so waiters block wherever their code next needs the GPU's result. That is
-/// the same line on many ranks, while the rank that they wait for is on a line of its own.
-void note_stacks(WaitGraph& graph, bool gpus_tell) {
-  std::vector<const incident::PlacedEvent*> stacks;
-  std::map<std::string_view, std::size_t> still_at;
-  for (const incident::PlacedEvent* event : graph.input.events) {
-    if (!event->kind.starts_with("probe.stack_") || !event->place.rank) continue;
-    stacks.push_back(event);
-    if (event->kind == "probe.stack_still") ++still_at[event->fields.get("frame")];
+void note_doing(JobProcess& process, const std::string& clause, const incident::PlacedEvent& sample) {
+  process.seems_to_wait = false;
+  process.doing += (process.doing.empty() ? "" : " and ") + clause;
+  process.samples.push_back(sample.citation);
+}
+
+std::string describe_condition(const RankSample& sample) {
+  if (sample.is_stopped()) return "it was stopped by a signal or a debugger";
+  if (sample.condition() == "asleep") return "it was asleep";
+  const std::string function(sample.state->fields.get("function"));
+  return "it was blocked in the kernel" + (function.empty() ? "" : ", in " + function);
+}
+
+/// Tells the ranks that wait from those that they wait for, by their stacks or else by what the kernel shows.
+class SampleReader {
+ public:
+  SampleReader(WaitGraph& graph, bool a_gpu_spins, bool gpus_tell)
+      : graph_(graph), samples_(rank_samples(graph.input)), gpus_tell_(gpus_tell) {
+    any_stopped_ = std::ranges::any_of(samples_, &RankSample::is_stopped);
+    bool any_elsewhere = false;
+    for (const RankSample& sample : samples_) {
+      if (sample.stands_still()) ++still_at_[sample.frame()];
+      stacks_ += sample.stack != nullptr ? 1 : 0;
+      any_held_ |= is_held(sample);
+      any_elsewhere |= sample.stack != nullptr && !sample.is_in_collective() && !sample.is_in_backward();
+    }
+    backward_waits_ = any_elsewhere && !a_gpu_spins;
   }
-  for (const incident::PlacedEvent* stack : stacks) {
-    const std::string_view frame = stack->fields.get("frame");
-    JobProcess& process = graph.processes[graph.process_of(*stack->place.rank)];
-    const bool is_still = stack->kind == "probe.stack_still";
-    const bool is_common = is_still && still_at[frame] > 1 && 4 * still_at[frame] > stacks.size();
-    if (!process.place.pid) process.place.pid = stack->place.pid;
-    if (is_still && (is_waiting_frame(frame) || (is_common && !gpus_tell))) {
-      process.seems_to_wait = true;
-      process.doing.clear();
-    } else if (!gpus_tell || !process.doing.empty()) {
-      process.seems_to_wait = false;
-      process.doing += std::string(process.doing.empty() ? "" : " and ") +
-                       (is_still ? "it stayed at " : "it was working at ") + std::string(frame);
-      process.samples.push_back(stack->citation);
+
+  void run() {
+    for (const RankSample& sample : samples_) {
+      JobProcess& process = sampled_process(graph_, sample.place);
+      if (is_held(sample)) {
+        note_doing(process, describe_condition(sample), *sample.state);
+        if (sample.stack != nullptr) process.samples.push_back(sample.stack->citation);
+      } else if (waits(sample)) {
+        process.seems_to_wait = true;
+        process.doing.clear();
+      } else if (sample.stack != nullptr && (!gpus_tell_ || !process.doing.empty())) {
+        const std::string verb = sample.stands_still() ? "it stayed at " : "it was working at ";
+        note_doing(process, verb + std::string(sample.frame()), *sample.stack);
+      }
     }
   }
-}
+
+ private:
+  /// A stack says more than a sleep or a wait in the kernel, and so do an idle GPU and a stopped rank.
+  bool is_held(const RankSample& sample) const {
+    return sample.is_stopped() ||
+           (!sample.condition().empty() && sample.stack == nullptr && !gpus_tell_ && !any_stopped_);
+  }
+
+  /// NCCL's calls return at once, so waiters block wherever their code next needs the GPU's result. That is
+  /// the same line on many ranks, while the rank that they wait for is on a line of its own.
+  bool waits(const RankSample& sample) const {
+    if (sample.stack == nullptr) return any_held_;
+    if (!sample.stands_still()) return false;
+    const std::size_t alike = still_at_.at(sample.frame());
+    const bool is_common = alike > 1 && 4 * alike > stacks_;
+    return sample.is_in_collective() || any_stopped_ || (backward_waits_ && sample.is_in_backward()) ||
+           (is_common && !gpus_tell_);
+  }
+
+  WaitGraph& graph_;
+  std::vector<RankSample> samples_;
+  /// Some rank's GPU is idle.
+  bool gpus_tell_;
+  std::map<std::string_view, std::size_t> still_at_;
+  std::size_t stacks_ = 0;
+  bool any_stopped_ = false;
+  bool any_held_ = false;
+  bool backward_waits_ = false;
+};
 
 }  // namespace
 
-void add_samples(WaitGraph& graph) { note_stacks(graph, note_gpu_loads(graph)); }
+void add_samples(WaitGraph& graph) {
+  const std::vector<GpuLoad> loads = gpu_loads_after(graph.input, graph.stall->time);
+  const bool a_gpu_spins =
+      std::any_of(loads.begin(), loads.end(), [](const GpuLoad& load) { return load.is_busy; });
+  SampleReader(graph, a_gpu_spins, note_gpu_loads(graph, loads)).run();
+}
 
 }  // namespace gpuforensics::attribute::detectors

@@ -38,6 +38,20 @@ Files with_stacks(Files files, const std::vector<std::string>& frames) {
   return files;
 }
 
+/// `states` are such as "S in futex_wait". The job last printed `silence_s` before the second of two samples.
+Files with_rank_states(Files files, const std::vector<std::string>& states, int silence_s, int wakeups = 0) {
+  std::string text;
+  for (const int later : {0, 1}) {
+    text += fmt::format("# gpuforensics ranks 1\ntime: {}\n", ten_o_clock + silence_s - 5 + 5 * later);
+    for (std::size_t rank = 0; rank < states.size(); ++rank)
+      text += fmt::format("process: {} rank {} state {} after {} wakeups\n", 100 + rank, rank, states[rank],
+                          later * wakeups);
+    text += fmt::format("last_output: {}\n", ten_o_clock);
+  }
+  files["hosts/gpu01/ranks.txt"] = text;
+  return files;
+}
+
 bool is_hung(const Files& files) {
   return analyse_texts(files).verdict.terminal_state == TerminalState::hung;
 }
@@ -103,6 +117,44 @@ TEST_CASE("the rank whose stack stands on a line of its own is named") {
       "Rank 1 on gpu01 kept ranks 0,2-3 waiting for the 1 min 15 s after step 20: it stayed at read");
   const std::string barrier = "barrier (torch/distributed/distributed_c10d.py:4200)";
   CHECK(blame_in(with_stacks(busy, {common, barrier, common, common})) == "ambiguous - -");
+}
+
+TEST_CASE("without GPUs, a rank in its backward pass waits for one that is elsewhere") {
+  const std::string backward = "_engine_run_backward (torch/autograd/graph.py:979)";
+  const std::string all_reduce = "all_reduce (torch/distributed/distributed_c10d.py:2501)";
+  const Files silent = sampled(job_at_pace(1), 50, {});
+  CHECK_CONTAINS(summary_in(with_stacks(silent, {backward, "read (data.py:7)"})),
+                 "Rank 1 on gpu01 kept rank 0 waiting");
+  CHECK_CONTAINS(summary_in(with_stacks(silent, {backward, all_reduce})),
+                 "Rank 0 on gpu01 kept rank 1 waiting");
+  CHECK_FALSE(is_hung(with_stacks(sampled(job_at_pace(1), 40, {}), {backward, "read (data.py:7)"})));
+}
+
+TEST_CASE("without stacks, the kernel shows a rank that does not wait as a collective does") {
+  const Files silent = sampled(job_at_pace(1), 50, {});
+  const std::string waits = "S in futex_wait";
+  const std::string sleeps = "S in hrtimer_nanosleep";
+  CHECK_CONTAINS(summary_in(with_rank_states(silent, {waits, waits, sleeps, waits}, 50)),
+                 "Rank 2 on gpu01 kept ranks 0-1,3 waiting for the 50 s after step 20: it was asleep");
+  CHECK_CONTAINS(
+      summary_in(with_rank_states(silent, {waits, "D in rpc_wait_bit_killable", waits, waits}, 50)),
+      "it was blocked in the kernel, in rpc_wait_bit_killable");
+  // A rank that polls its collective sleeps too, but wakes all the time.
+  CHECK_FALSE(is_hung(with_rank_states(silent, {waits, waits, sleeps, waits}, 50, 500)));
+  CHECK_FALSE(is_hung(with_rank_states(silent, {sleeps, sleeps, sleeps, sleeps}, 50)));
+}
+
+TEST_CASE("a job that logs no steps is hung if some ranks wait while one stays elsewhere") {
+  const std::string barrier = "barrier (torch/distributed/distributed_c10d.py:4200)";
+  const auto after = [](int silence_s, const std::vector<std::string>& frames) {
+    const Files log{{"job.log", init_line(0, 2) + init_line(1, 2)}};
+    return with_stacks(with_rank_states(log, {"S in futex_wait", "S in futex_wait"}, silence_s), frames);
+  };
+  const Verdict verdict = analyse_texts(after(60, {barrier, "load (data.py:7)"})).verdict;
+  CHECK(verdict.summary == "Rank 1 on gpu01 kept rank 0 waiting for 1 min: it stayed at load (data.py:7).");
+  CHECK(verdict.confidence == "low");
+  CHECK_FALSE(is_hung(after(30, {barrier, "load (data.py:7)"})));
+  CHECK_FALSE(is_hung(after(60, {"load (data.py:7)", "load (data.py:7)"})));
 }
 
 }  // namespace gpuforensics::attribute

@@ -38,7 +38,8 @@ GPU: 0
         STATUS: PENDING
 )",
        {"gpu 0 0000:1b:00.0 AMD Instinct MI300X ecc_uncorrectable=1 memory_temperature=38 power=141 "
-        "power_limit=750 retirement_pending=yes temperature=44 vendor=amd xgmi_errors=yes \n"}},
+        "power_limit=750 retirement_pending=yes temperature=44 vendor=amd xgmi_errors=yes "
+        "xgmi_uncorrectable=2 \n"}},
       {"JSON gives a value with its unit",
        "metric.json",
        R"({"gpu_data": [{"gpu": 2, "temperature": {"hotspot": {"value": 91, "unit": "C"}, "mem": "N/A"},
