@@ -141,7 +141,11 @@ bool fails_check(const TelemetryFlags& flags, const telemetry::Report& report, b
   std::set<std::string> reporting;
   for (const telemetry::NodePlot& node : report.nodes) reporting.insert(node.host);
   for (const telemetry::SilentNode& node : report.silent) reporting.erase(node.host);
-  if (reporting.empty() || (!flags.allow_partial && !(is_complete && report.silent.empty()))) return true;
+  if (reporting.empty()) return true;
+  if (!flags.allow_partial && !(is_complete && report.silent.empty())) {
+    note("Incomplete metrics fail the check. With --allow-partial, only what was found counts.");
+    return true;
+  }
   return std::ranges::any_of(report.events, [&](const telemetry::MetricEvent& event) {
     return base::has(flags.fail_on, telemetry::kind_of(event));
   });

@@ -4,6 +4,4 @@ if(GPUFORENSICS_SANITIZE)
 endif()
 
 add_testbed_test(loop_slurm ssh,slurm "${CMAKE_CURRENT_SOURCE_DIR}/slurm.sh")
-if(GPUFORENSICS_KUBERNETES_TESTS)
-  add_testbed_test(loop_kubernetes kubernetes "${CMAKE_CURRENT_SOURCE_DIR}/kubernetes.sh")
-endif()
+add_testbed_test(loop_kubernetes kubernetes "${CMAKE_CURRENT_SOURCE_DIR}/kubernetes.sh")

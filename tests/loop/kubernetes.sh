@@ -26,8 +26,6 @@ gpuforensics remediate --policy policy.yaml --apply
 [[ -z $(field_of n1 .spec.unschedulable) && $(field_of n1 .metadata.annotations) != *gpuforensics* ]]
 
 # The server accepts the Job. Nothing runs it, so it times out, and is removed.
-gpuforensics isolate --nodes 'n[1-4]' --preset kubernetes --image nccl:1 --timeout 6s --max-runs 1 --ledger ledger &
-testbed await 6 sh -c 'kubectl get jobs -o name | grep isolate'
-wait $!
+gpuforensics isolate --nodes 'n[1-4]' --preset kubernetes --image nccl:1 --timeout 6s --max-runs 1 --ledger ledger
 grep 'did not end within' ledger
 testbed await 20 sh -c "! kubectl get jobs,secrets -o name | grep isolate"

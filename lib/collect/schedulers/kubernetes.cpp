@@ -183,8 +183,11 @@ Workload kubernetes_workload(const std::string& target, const std::string& selec
                     .kube_namespace = parts.front(),
                     .pod_pattern = job.pod_pattern};
   if (selector.empty()) {
-    workload.id = json_text(job.objects.items.front(), "metadata.name");
-    if (json_text(job.objects.items.front(), "kind") != "Pod") cluster.store(job.objects, "job.json");
+    const Json& root = job.objects.items.front();
+    workload.id = json_text(root, "metadata.name");
+    // A lone pod is stored with the pods, and a deleted job has no object.
+    if (json_text(root, "kind") != "Pod" && !json_text(root, "metadata.uid").empty())
+      cluster.store(job.objects, "job.json");
     note_deleted_pods(job, context);
   }
   cluster.store(job.pods, "pods.json");
