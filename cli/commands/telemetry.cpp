@@ -138,17 +138,16 @@ telemetry::Dataset read_telemetry(const TelemetryFlags& flags, telemetry::CheckS
 /// Nodes that cannot be seen fail a check too, since they may be the broken ones.
 bool fails_check(const TelemetryFlags& flags, const telemetry::Report& report, bool is_complete) {
   if (flags.fail_on.empty()) return false;
+  const auto is_asked_for = [&](const telemetry::MetricEvent& event) {
+    return base::has(flags.fail_on, telemetry::kind_of(event));
+  };
   std::set<std::string> reporting;
   for (const telemetry::NodePlot& node : report.nodes) reporting.insert(node.host);
   for (const telemetry::SilentNode& node : report.silent) reporting.erase(node.host);
-  if (reporting.empty()) return true;
-  if (!flags.allow_partial && !(is_complete && report.silent.empty())) {
-    note("Incomplete metrics fail the check. With --allow-partial, only what was found counts.");
-    return true;
-  }
-  return std::ranges::any_of(report.events, [&](const telemetry::MetricEvent& event) {
-    return base::has(flags.fail_on, telemetry::kind_of(event));
-  });
+  if (reporting.empty() || std::ranges::any_of(report.events, is_asked_for)) return true;
+  if (flags.allow_partial || (is_complete && report.silent.empty())) return false;
+  note("Incomplete metrics fail the check. With --allow-partial, only what was found counts.");
+  return true;
 }
 
 telemetry::Options analysis_options(const TelemetryFlags& flags) {

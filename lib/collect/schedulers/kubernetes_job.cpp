@@ -61,6 +61,7 @@ KubeObjects named_object(KubeCluster& cluster, const std::string& kind, const st
                          const Context& context) {
   const std::vector<const JobKind*> kinds = kinds_called(kind);
   std::vector<std::string> resources;
+  resources.reserve(kinds.size());
   for (const JobKind* known : kinds) resources.push_back(known->resource());
   if (kinds.empty()) resources.push_back(kind);
   std::string refusal;
