@@ -25,7 +25,8 @@ touch healthy
 gpuforensics remediate --policy policy.yaml --apply
 [[ -z $(field_of n1 .spec.unschedulable) && $(field_of n1 .metadata.annotations) != *gpuforensics* ]]
 
-# The server accepts the Job. Nothing runs it, so it times out, and is removed.
-gpuforensics isolate --nodes 'n[1-4]' --preset kubernetes --image nccl:1 --timeout 6s --max-runs 1 --ledger ledger
-grep 'did not end within' ledger
+# The server accepts the Job. Nothing starts its pods, which blames no node, and it is removed.
+gpuforensics isolate --nodes 'n[1-4]' --preset kubernetes --image nccl:1 --timeout 6s --max-runs 1 --ledger ledger \
+  2>isolate.err || [[ $? == 2 ]]
+grep 'still waiting for its nodes' isolate.err
 testbed await 20 sh -c "! kubectl get jobs,secrets -o name | grep isolate"
