@@ -160,6 +160,10 @@ patterns:
       - (?:squeue|scancel|sacct|sshare|sprio|qstat|bjobs|sudo) (?:[^|;]*? )?-u (?P<user>[A-Za-z_][\w.-]*)
       - chown (?:-R )?(?P<user2>[A-Za-z_][\w.-]*)(?::(?P<account>[A-Za-z_][\w.-]*))? [/.~]
       - '[Jj]ob \d+ (?:was )?(?:submitted|cancelled) by (?:user )?(?P<user3>[A-Za-z_][\w.-]*)'
+  # In a workload's record, even a name without a number is a host's.
+  - id: workload_node
+    anchors: ['"nodes": "']
+    match: '^ {6}"nodes": "(?P<host>[A-Za-z][\w.-]*)",?$'
   - id: nfs_export
     anchors: [' nfs']
     match: (?:^|\s)(?P<host>[A-Za-z][\w.-]*):/[\w/.-]* +(?:on )?/\S* (?:type )?nfs

@@ -341,7 +341,10 @@ probes:
 
   - id: login_environment
     what: the login's variables
-    run: environment_of $$ | allowlisted
+    run: |
+      # This process is in the /proc of its own container.
+      proc=/proc
+      environment_of $$ | allowlisted
 
   - id: login_limits
     what: the login's resource limits and /dev/shm

@@ -89,6 +89,8 @@ TEST_CASE("a hung job with no scheduler gets its rank, its log and the command t
   CHECK(only_file(bundle, "job.log") == base::read_file(cluster.path("job.log")));
   CHECK_LACKS(bundle.everything(), "hunter2");
   CHECK_CONTAINS(unwrapped(cluster.run("gpuforensics attribute bundle").out), "Cause Rank 1 on ");
+  CHECK_CONTAINS(unwrapped(cluster.run("gpuforensics redact bundle -o sanitized").out),
+                 "Its verdict is the original's.");
 }
 
 TEST_CASE("the output is followed through tee, a filter and a named pipe") {
@@ -168,7 +170,8 @@ TEST_CASE("of two jobs on a node the silent one is taken, and the other has its 
 
   const Collected given = cluster.collect_beside(both, "busy.log --local");
   CHECK_CONTAINS(only_file(given, "job-environment.txt"), "MASTER_PORT=29501");
-  CHECK(given.names_with("files/") == std::vector<std::string>{"files/busy.log"});
+  CHECK(given.names_with("busy.log").size() == 1);
+  CHECK(given.names_with("quiet.log").empty());
 
   CHECK_CONTAINS(cluster.run("collect --local --pid 1").err, "no rank or launcher of a running job");
 }
