@@ -1,5 +1,9 @@
 #include <fmt/core.h>
 
+#include <map>
+#include <set>
+
+#include "base/collections.hpp"
 #include "collect/processes/find_ranks.hpp"
 #include "collect/processes/running_job.hpp"
 #include "support/support.hpp"

@@ -152,7 +152,7 @@ TEST_CASE("a job that logs no steps is hung if some ranks wait while one stays e
   };
   const Verdict verdict = analyse_texts(after(60, {barrier, "load (data.py:7)"})).verdict;
   CHECK(verdict.summary == "Rank 1 on gpu01 kept rank 0 waiting for 1 min: it stayed at load (data.py:7).");
-  CHECK(verdict.confidence == "low");
+  CHECK(verdict.confidence == Confidence::low);
   CHECK_FALSE(is_hung(after(30, {barrier, "load (data.py:7)"})));
   CHECK_FALSE(is_hung(after(60, {"load (data.py:7)", "load (data.py:7)"})));
 }
