@@ -69,6 +69,8 @@ add_layer(fleet PkgConfig::sqlite3)
 add_layer(render)
 add_layer(serve)
 target_link_libraries(gpuforensics_serve PRIVATE PkgConfig::cpp-httplib)
+string(REGEX REPLACE "^0\\.([0-9]+).*" "\\1" httplib_minor "${cpp-httplib_VERSION}")
+target_compile_definitions(gpuforensics_serve PRIVATE HTTPLIB_MINOR_VERSION=${httplib_minor})
 
 add_library(gpuforensics_lib INTERFACE)
 target_link_libraries(gpuforensics_lib INTERFACE ${previous})

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "base/error.hpp"
+#include "base/regex.hpp"
 #include "base/sha256.hpp"
 #include "base/text.hpp"
 #include "serve/server.hpp"
@@ -51,6 +52,9 @@ void set_address(ServerOptions& options, const std::string& address) {
 void require_safe(const ServerOptions& options) {
   if (base::words(options.token).size() > 1)
     throw base::Error("", "the token has white space in it", "Make one with 'openssl rand -hex 32'.");
+  // The HTTP library decodes such an escape in a header, so no request could ever bear the token.
+  if (base::Regex("%u?[0-9A-Fa-f]{2}").occurs_in(options.token))
+    throw base::Error("", "the token has a percent escape in it", "Make one with 'openssl rand -hex 32'.");
   if (!options.token.empty() || is_loopback(options.host)) return;
   throw base::Error("", options.host + " is not a loopback address, so it needs a token",
                     "Give --token-file or set GPUFORENSICS_TOKEN. Make one with 'openssl rand -hex 32'.");

@@ -64,6 +64,9 @@ ssize_t ClientSocket::write(const char* bytes, std::size_t size) {
 }
 
 DeadlineServer::DeadlineServer(std::size_t clients, base::Duration timeout) : timeout_(timeout) {
+  // The handler that reads a body applies --max-body. Newer versions of the library have a limit of their
+  // own.
+  set_payload_max_length(SIZE_MAX);
   new_task_queue = [clients] {
     return new httplib::ThreadPool(clients + most_sending_headers + spare_threads);
   };
@@ -91,10 +94,16 @@ bool DeadlineServer::process_and_close_socket(int socket) {
                        most_header_bytes);
   begin_headers(socket);
   bool closed = false;
-  const bool answered = process_request(client, true, closed, [&](httplib::Request& /*headers*/) {
+  const auto after_headers = [&](httplib::Request& request) {
     end_headers(socket);
-    client.limit_reading(client.opened() + timeout_);
-  });
+    // The library would send only that range of a document, under the status of a whole one.
+    request.ranges.clear();
+  };
+#if HTTPLIB_MINOR_VERSION >= 18
+  const bool answered = process_request(client, "", 0, "", 0, true, closed, after_headers);
+#else
+  const bool answered = process_request(client, true, closed, after_headers);
+#endif
   end_headers(socket);
   current_connection = nullptr;
   return answered;

@@ -29,12 +29,21 @@ class ClientSocket : public httplib::Stream {
   bool is_abandoned() const;
 
   bool is_readable() const override;
+#if HTTPLIB_MINOR_VERSION >= 20
+  bool wait_readable() const override { return is_readable(); }
+  bool wait_writable() const override { return true; }
+#else
   bool is_writable() const override { return true; }
+#endif
+#if HTTPLIB_MINOR_VERSION >= 19
+  time_t duration() const override { return 0; }
+#endif
   ssize_t read(char* buffer, std::size_t size) override;
   ssize_t write(const char* bytes, std::size_t size) override;
   void get_remote_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
   void get_local_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
-  int socket() const override { return socket_.get(); }
+  /// The library has no use for it but to turn away a descriptor above 1023, which select(2) could not watch.
+  int socket() const override { return -1; }
 
  private:
   bool is_ready(short events, Deadline deadline) const;
@@ -49,7 +58,11 @@ class ClientSocket : public httplib::Stream {
   std::string_view unread_;
 };
 
-/// An HTTP server that answers one request on each connection, and reads none for longer than `timeout`.
+/// An HTTP server that answers one request on each connection, and reads no headers for longer than
+/// `timeout`. A handler that reads a body sets the limits for that.
+///
+/// The library has no setting for either, so this overrides how it serves a socket. That interface changed in
+/// versions 0.18, 0.19 and 0.20.
 class DeadlineServer : public httplib::Server {
  public:
   /// `clients` is how many requests its handlers will hold at once.

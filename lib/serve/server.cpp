@@ -32,22 +32,27 @@ using httplib::Response;
 
 constexpr const char* attribute_path = "/v1/attribute";
 constexpr const char* json_type = "application/json";
+/// How much may arrive between two pieces of a body: a chunk's size, or a form's boundary and headers. The
+/// library holds these bytes in memory, and does not count them towards the body.
+constexpr std::size_t most_framing_bytes = base::mib;
+/// How long the body of a refused request is read, which is enough for its client to finish a small one.
+constexpr std::chrono::seconds discard_time{2};
 
-/// Places of which only so many can be held at once.
+/// Limits how many requests do something at once.
 class LimitedSlots {
  public:
   explicit LimitedSlots(std::uint64_t count) : free_(count) {}
 
-  /// Gives the place back when it is destroyed. Throws if none came free by `deadline`, or the client left.
+  /// Gives the slot back when it is destroyed. Throws if none came free by `deadline`, or the client left.
   std::shared_ptr<void> hold(Deadline deadline, const ClientSocket& client) {
     std::unique_lock lock(mutex_);
     while (free_ == 0) {
       if (std::chrono::steady_clock::now() >= deadline || client.is_abandoned())
         throw Refusal(HttpStatus::busy, "the server is busy", "Try again in a moment.");
-      freed_.wait_for(lock, std::chrono::milliseconds(100));
+      freed_.wait_for(lock, check_interval);
     }
     --free_;
-    return {this, [](LimitedSlots* places) { places->release(); }};
+    return {this, [](LimitedSlots* slots) { slots->release(); }};
   }
 
  private:
@@ -64,7 +69,7 @@ class LimitedSlots {
 
 struct Service {
   const ServerOptions& options;
-  std::shared_ptr<const attribute::Ruleset> ruleset;
+  const Workers& workers;
   LimitedSlots clients{options.clients};
   LimitedSlots analyses{options.threads};
   /// The answer to each GET, by path.
@@ -129,18 +134,30 @@ void send_document(const Service& service, const Request& request, Response& res
   response.set_content(*document, json_type);
 }
 
-bundle::Overrides overrides_of(const Request& request) {
+/// What a worker needs to know of a request, apart from its body.
+base::Json task_of(const Request& request) {
+  base::Json task{
+      {"is_observations", base::lower(request.get_header_value("Content-Type")).starts_with(json_type)}};
   for (const auto& parameter : request.params) {
     if (!base::has(base::words("job attempt nodes tz explain"), parameter.first)) {
       throw Refusal(HttpStatus::bad_request,
                     fmt::format("'{}' is not a parameter", base::shorten(parameter.first, 60)),
                     "Use job, attempt, nodes, tz or explain.");
     }
+    task[parameter.first] = request.get_param_value(parameter.first);
   }
-  return {.job = request.get_param_value("job"),
-          .attempt = request.get_param_value("attempt"),
-          .nodes = request.get_param_value("nodes"),
-          .tz = request.get_param_value("tz")};
+  return task;
+}
+
+/// Runs in a worker.
+std::string verdict_for(const base::Json& task, const std::shared_ptr<const attribute::Ruleset>& ruleset,
+                        const base::Limits& limits) {
+  const auto text = [&](std::string_view key) { return base::json_text(task, key); };
+  const bundle::Overrides overrides{
+      .job = text("job"), .attempt = text("attempt"), .nodes = text("nodes"), .tz = text("tz")};
+  return base::dump_json(attribute::to_json(
+      judge_upload(text("upload"), task.at("is_observations") == true, overrides, ruleset, limits),
+      text("explain") == "true"));
 }
 
 Refusal body_too_large(const ServerOptions& options) {
@@ -148,20 +165,29 @@ Refusal body_too_large(const ServerOptions& options) {
           "Send less, or raise the server's --max-body."};
 }
 
-/// Hands the body, or a form's one part, to `take`.
-bool read_body(const Request& request, const httplib::ContentReader& reader,
+/// Hands the body, or a form's one part, to `take`. False if it is not whole by `deadline`.
+bool read_body(const Request& request, const httplib::ContentReader& reader, Deadline deadline,
                const std::function<bool(std::string_view)>& take) {
-  const auto receive = [&](const char* bytes, std::size_t size) { return take({bytes, size}); };
+  // Without either header a request has no body, but the library would read until the client hangs up.
+  if (!request.has_header("Content-Length") && !request.has_header("Transfer-Encoding")) return true;
+  ClientSocket& client = DeadlineServer::connection();
+  client.limit_reading(deadline, most_framing_bytes);
+  const auto receive = [&](const char* bytes, std::size_t size) {
+    client.limit_reading(deadline, most_framing_bytes);
+    return take({bytes, size});
+  };
   if (!request.is_multipart_form_data()) return reader(receive);
+  // The library would unpack a compressed form first, and its framing could then be of any size.
+  if (request.has_header("Content-Encoding")) return false;
   int parts = 0;
-  return reader([&](const httplib::MultipartFormData& /*part*/) { return ++parts == 1; }, receive);
+  return reader([&](const auto& /*part*/) { return ++parts == 1; }, receive);
 }
 
 void receive_upload(const ServerOptions& options, const Request& request,
                     const httplib::ContentReader& reader, Deadline deadline, Upload& upload) {
   std::uint64_t size = 0;
   auto heard = std::chrono::steady_clock::now();
-  const bool is_whole = read_body(request, reader, [&](std::string_view bytes) {
+  const bool is_whole = read_body(request, reader, deadline, [&](std::string_view bytes) {
     size += bytes.size();
     if (size > options.body_bytes) return false;
     upload.append(bytes);
@@ -174,15 +200,15 @@ void receive_upload(const ServerOptions& options, const Request& request,
                   "Send it again, or raise the server's --timeout.");
   }
   if (!is_whole || size == 0)
-    throw Refusal(HttpStatus::bad_request, "the body is empty, cut short, or a form of several parts",
+    throw Refusal(HttpStatus::bad_request,
+                  "the body is empty or cut short, or a form that is compressed or has several parts",
                   "Send one bundle, or a list of observations as application/json.");
 }
 
 /// A client that is still sending would see a reset connection instead of its refusal.
 void discard_body(const Request& request, const httplib::ContentReader& reader) {
-  const Deadline deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
-  DeadlineServer::connection().limit_reading(deadline);
-  read_body(request, reader,
+  const Deadline deadline = std::chrono::steady_clock::now() + discard_time;
+  read_body(request, reader, deadline,
             [&](std::string_view /*bytes*/) { return std::chrono::steady_clock::now() < deadline; });
 }
 
@@ -191,11 +217,11 @@ void send_verdict(Service& service, const Request& request, const httplib::Conte
   const ServerOptions& options = service.options;
   const ClientSocket& connection = DeadlineServer::connection();
   const Deadline deadline = connection.opened() + options.timeout;
-  bundle::Overrides overrides;
+  base::Json task;
   std::shared_ptr<void> client;
   try {
     require_access(options, request);
-    overrides = overrides_of(request);
+    task = task_of(request);
     if (static_cast<std::uint64_t>(base::parse_int(request.get_header_value("Content-Length")).value_or(0)) >
         options.body_bytes)
       throw body_too_large(options);
@@ -207,13 +233,9 @@ void send_verdict(Service& service, const Request& request, const httplib::Conte
   Upload upload;
   receive_upload(options, request, reader, deadline, upload);
   const std::shared_ptr<void> analysis = service.analyses.hold(deadline, connection);
-  const bool is_observations = base::lower(request.get_header_value("Content-Type")).starts_with(json_type);
-  const auto judge = [&] {
-    return base::dump_json(
-        attribute::to_json(upload.judge(is_observations, overrides, service.ruleset, options.limits),
-                           request.get_param_value("explain") == "true"));
-  };
-  response.set_content(run_in_worker(judge, deadline, [&] { return connection.is_abandoned(); }), json_type);
+  task["upload"] = upload.path();
+  response.set_content(service.workers.run(task, deadline, [&] { return connection.is_abandoned(); }),
+                       json_type);
   response.status = 200;
 }
 
@@ -254,12 +276,12 @@ int bind_server(const ServerOptions& options, httplib::Server& server) {
 
 }  // namespace
 
-void run_server(const ServerOptions& options, std::shared_ptr<const attribute::Ruleset> ruleset,
+void run_server(const ServerOptions& options, const std::shared_ptr<const attribute::Ruleset>& ruleset,
                 const std::function<void(const std::string& url)>& on_ready,
                 const std::function<bool()>& should_stop) {
   require_safe(options);
-  Service service{.options = options, .ruleset = std::move(ruleset)};
-  service.documents = fixed_documents(*service.ruleset);
+  const Workers workers([&](const base::Json& task) { return verdict_for(task, ruleset, options.limits); });
+  Service service{.options = options, .workers = workers, .documents = fixed_documents(*ruleset)};
   DeadlineServer server(options.clients, options.timeout);
   add_routes(service, server);
   const int port = bind_server(options, server);
@@ -268,13 +290,16 @@ void run_server(const ServerOptions& options, std::shared_ptr<const attribute::R
 
   std::future<bool> listening =
       std::async(std::launch::async, [&server] { return server.listen_after_bind(); });
-  while (listening.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready) {
-    if (!should_stop() || !server.is_running()) continue;
+  while (listening.wait_for(check_interval) != std::future_status::ready) {
+    if ((!should_stop() && workers.can_start()) || !server.is_running()) continue;
     server.stop();
     listening.wait();
   }
   if (!listening.get())
     throw base::Error("", "the server could no longer accept connections", "Start it again.");
+  if (!should_stop() && !workers.can_start())
+    throw base::Error("", "the process that starts the server's analyses was killed",
+                      "Start the server again.");
 }
 
 }  // namespace gpuforensics::serve

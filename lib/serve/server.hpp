@@ -30,7 +30,8 @@ void set_address(ServerOptions& options, const std::string& address);
 void require_safe(const ServerOptions& options);
 
 /// Answers requests until `should_stop`, and then finishes those in progress. `on_ready` gets its URL.
-void run_server(const ServerOptions& options, std::shared_ptr<const attribute::Ruleset> ruleset,
+/// The process must have no other thread yet.
+void run_server(const ServerOptions& options, const std::shared_ptr<const attribute::Ruleset>& ruleset,
                 const std::function<void(const std::string& url)>& on_ready,
                 const std::function<bool()>& should_stop);
 

@@ -1,8 +1,7 @@
 # How the product fits other people's tools: a browser, a schema validator, shells, HTTP clients and dpkg.
-set(suites ci_test commands_test help_test manual_test schema_test ticket_test)
+set(suites ci_test commands_test help_test manual_test schema_test serve_test ticket_test)
 if(NOT GPUFORENSICS_SANITIZE)
-  # The server forks while other threads run, and a sanitizer's allocator may then stay locked in the child.
-  list(APPEND suites browser_test package_test serve_test)
+  list(APPEND suites browser_test package_test)
 endif()
 foreach(suite ${suites})
   add_test(NAME integration_${suite} COMMAND /usr/bin/python3 -B -m unittest ${suite}

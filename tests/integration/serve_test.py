@@ -100,6 +100,22 @@ class Serve(Case):
         self.assertEqual(status, 422)
         self.assertNotIn(str(self.folder), json.dumps(refusal))
 
+    def test_a_range_never_cuts_a_document(self):
+        self.start()
+        self.assertEqual(self.request("/healthz", headers={"Range": "bytes=0-9"}), self.request("/healthz"))
+
+    def test_a_request_without_a_length_has_no_body(self):
+        self.start()
+        client = self.send(b"POST /v1/attribute HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        self.assertEqual(client.recv(12), b"HTTP/1.1 400")
+
+    def test_the_framing_of_a_body_is_capped_too(self):
+        self.start()
+        client = self.send(b"POST /v1/attribute HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: chunked\r\n\r\n")
+        with self.assertRaises(ConnectionError):
+            client.sendall(b"0" * (64 << 20))
+        self.assertEqual(self.request(body=iter([XID.encode() * 1000] * 30))[0], 200)
+
     def test_slow_and_surplus_clients_are_turned_away(self):
         self.start("--max-clients", "1", "--timeout", "3s")
         clients = [self.begin_upload(), self.begin_upload()]

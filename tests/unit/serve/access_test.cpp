@@ -22,6 +22,12 @@ TEST_CASE("any address but loopback needs a token") {
   }
 }
 
+TEST_CASE("a token that no header could carry is refused at the start") {
+  CHECK_CONTAINS(test::error_from([] { require_safe({.token = "two words"}); }), "white space");
+  CHECK_CONTAINS(test::error_from([] { require_safe({.token = "a%41b"}); }), "percent escape");
+  CHECK(test::error_from([] { require_safe({.token = "100%true"}); }) == "");
+}
+
 TEST_CASE("an address needs a port") {
   for (const char* address : {"", "localhost", "localhost:", "localhost:65536", "localhost:-1"}) {
     ServerOptions options;
