@@ -91,8 +91,12 @@ std::string ArchiveReader::failure() {
   if (thrown_) std::rethrow_exception(thrown_);
   const char* message = archive_error_string(handle_.get());
   const std::string detail = base::lower(base::printable(base::trim(message != nullptr ? message : "")));
-  if (detail.empty() || base::contains(detail, "truncated")) return "it is truncated";
-  if (base::contains(detail, "encrypted") || base::contains(detail, "passphrase")) return "it is encrypted";
+  // libarchive tells these apart only in its messages, which differ between its versions.
+  if (detail.empty() || base::contains_any(detail, {"truncated", "end-of-archive"})) return "it is truncated";
+  if (base::contains_any(detail, {"encrypt", "passphrase"})) return "it is encrypted";
+  // Windows packs a large file as Deflate64.
+  if (base::contains(detail, "unsupported zip compression"))
+    return "its compression is not supported, so unpack the zip file first";
   return "it is corrupt (" + detail + ")";
 }
 

@@ -125,6 +125,18 @@ TEST_CASE("hostile members get harmless names, and links are not followed") {
   CHECK_FALSE(seen.report.damaged);
 }
 
+TEST_CASE("a zip member in a compression that libarchive lacks is a gap that says what to do") {
+  const test::TempDir dir;
+  dir.write("a.log", log_text(10));
+  shell(dir, "zip -q packed.zip a.log");
+  std::string zip = base::read_file(dir.path("packed.zip"));
+  constexpr std::size_t method_at = 8;
+  constexpr char deflate64 = 9;
+  zip[method_at] = deflate64;
+  CHECK_CONTAINS(read_path(dir.write("packed.zip", zip)).records(),
+                 "a.log damaged: its compression is not supported");
+}
+
 TEST_CASE("an encrypted zip member is a gap") {
   const test::TempDir dir;
   dir.write("a.log", log_text(10));
