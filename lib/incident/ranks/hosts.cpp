@@ -26,6 +26,20 @@ void drop_stray_labels(Evidence& evidence) {
   });
 }
 
+/// An event about a pod's node has the pod's name for its host if its file does not name the node. Where no
+/// other file does either, the node is unknown: a pod's name is nothing that could be drained.
+void forget_pods_on_unknown_nodes(Evidences& evidences, const Incident& incident) {
+  std::set<std::string_view> placed;
+  for (const extract::HostAlias& alias : incident.job_facts.aliases) placed.insert(alias.alias);
+  for (Evidence& evidence : evidences) {
+    for (PlacedEvent& event : evidence.events) {
+      const std::string_view pod = event.fields.get("pod");
+      if (!pod.empty() && event.place.host == base::short_host(pod) && !placed.contains(pod))
+        event.place.host.clear();
+    }
+  }
+}
+
 void learn_addresses(const Evidence& evidence, Unambiguous<std::string, std::string>& addresses) {
   const auto add = [&](std::string_view address, const std::string& host) {
     if (address.starts_with("::ffff:")) address.remove_prefix(7);
@@ -224,6 +238,7 @@ std::vector<std::string> hosts_in_list(std::string_view list) {
 }
 
 void name_hosts(Evidences& evidences, Incident& incident) {
+  forget_pods_on_unknown_nodes(evidences, incident);
   for (Evidence& evidence : evidences) {
     drop_stray_labels(evidence);
     mend_torn_hosts(evidence);

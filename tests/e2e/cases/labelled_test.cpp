@@ -100,7 +100,9 @@ TEST_CASE("a launch failure with no kernel log names a rank and claims no compon
   CHECK(verdict["root_cause"]["time"] == "2026-03-04T02:14:34Z");
   CHECK(verdict["sub_domain"].is_null());
   CHECK(verdict["hardware_implicated"].is_null());
-  CHECK_FALSE(verdict["candidates"].empty());
+  std::vector<std::string> candidates;
+  for (const base::Json& candidate : verdict["candidates"]) candidates.push_back(candidate["sub_domain"]);
+  CHECK(candidates == std::vector<std::string>{"gpu_off_bus", "gpu_memory", "cuda_fault"});
 }
 
 }  // namespace

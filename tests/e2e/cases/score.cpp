@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "base/hostlist.hpp"
@@ -26,10 +27,42 @@ bool allows(std::string_view field, const base::Json& wanted, const base::Json& 
   return wanted.is_array() ? std::any_of(wanted.begin(), wanted.end(), is_got) : is_got(wanted);
 }
 
+bool has_action(const base::Json& verdict, const base::Json& kind) {
+  return std::ranges::any_of(base::json_items(verdict, "actions"),
+                             [&](const base::Json& action) { return action["kind"] == kind; });
+}
+
+/// Whether the label leaves open that a node is at fault: its hardware, its links or its installed software.
+bool may_be_a_nodes_fault(const base::Json& expected) {
+  return std::ranges::any_of(
+      std::array{"hardware", "fabric", "software", "infrastructure", "ambiguous"},
+      [&](const char* domain) { return allows("domain", expected["domain"], domain); });
+}
+
+/// What the verdict would do to nodes, and the label does not allow. This is scored for every label: one that
+/// does not list `exclude_hosts` allows only its `host`, and only where a node may be at fault.
+std::vector<std::string> wrong_treatment_of_nodes(const base::Json& verdict, const base::Json& expected) {
+  std::vector<std::string> found;
+  const base::Json excluded = base::json_items(verdict, "exclude_hosts");
+  const auto is_allowed = [&](const base::Json& host) {
+    return may_be_a_nodes_fault(expected) && allows("host", base::json_at(expected, "host"), host);
+  };
+  if (expected.contains("exclude_hosts") ? excluded != expected["exclude_hosts"]
+                                         : !std::all_of(excluded.begin(), excluded.end(), is_allowed))
+    found.push_back("exclude_hosts is " + excluded.dump());
+  if (expected.value("exclude_hosts", base::Json()) == base::Json::array() && has_action(verdict, "drain"))
+    found.emplace_back("it advises to drain a node");
+  for (const char* kind : {"drain", "reset", "reboot", "power_cycle", "reseat", "rma"}) {
+    if (!may_be_a_nodes_fault(expected) && has_action(verdict, kind))
+      found.push_back(std::string("no node is at fault, and it advises a ") + kind);
+  }
+  return found;
+}
+
 }  // namespace
 
 std::string misses(const base::Json& verdict, const base::Json& expected) {
-  std::vector<std::string> found;
+  std::vector<std::string> found = wrong_treatment_of_nodes(verdict, expected);
   const auto score = [&](const std::string& field, const base::Json& got) {
     const base::Json& wanted = base::json_at(expected, field);
     if (!wanted.is_null() && !allows(field, wanted, got))
@@ -45,10 +78,8 @@ std::string misses(const base::Json& verdict, const base::Json& expected) {
     score(field, got);
     if (blames_nobody && !got.is_null()) found.push_back("it blames " + field + " " + got.dump());
   }
-  const auto& actions = base::json_items(verdict, "actions");
   for (const base::Json& kind : base::json_items(expected, "actions")) {
-    const auto is_kind = [&](const base::Json& action) { return action["kind"] == kind; };
-    if (std::none_of(actions.begin(), actions.end(), is_kind)) found.push_back("no action is " + kind.dump());
+    if (!has_action(verdict, kind)) found.push_back("no action is " + kind.dump());
   }
   for (const char* key : {"says", "never"}) {
     for (const base::Json& pattern : base::json_items(expected, key)) {
@@ -87,6 +118,22 @@ TEST_CASE("the scorer tells a right verdict from each kind of miss") {
   CHECK_CONTAINS(against(R"({"domain": "job", "never": ["cr.sh"]})"), "untrue that it never");
   CHECK_CONTAINS(against(R"({"domain": "job", "says": ["hang"]})"), "untrue that it says");
   CHECK_CONTAINS(against(R"({"domain": "none"})"), "it blames host");
+  CHECK_CONTAINS(against(R"({"domain": "job", "blames_nobody": true})"), "it blames rank");
+}
+
+TEST_CASE("the scorer lets no wrong exclusion pass, even where a label names no host") {
+  const base::Json verdict = base::parse_json(
+      R"({"domain": "hardware", "sub_domain": "gpu_memory", "exclude_hosts": ["a"], "actions": [{"kind": "drain"}]})",
+      "verdict");
+  const auto against = [&](const char* expected) {
+    return misses(verdict, base::parse_json(expected, "expected"));
+  };
+  CHECK(against(R"({"domain": "hardware", "exclude_hosts": ["a"]})") == "");
+  CHECK(against(R"({"domain": "hardware", "exclude_hosts": ["a", "b"]})") == R"(exclude_hosts is ["a"])");
+  CHECK(against(R"({"domain": "hardware", "host": null})") == R"(exclude_hosts is ["a"])");
+  CHECK_CONTAINS(against(R"({"domain": "hardware", "exclude_hosts": []})"), "advises to drain");
+  CHECK_CONTAINS(against(R"({"domain": "job", "host": "a"})"),
+                 R"(exclude_hosts is ["a"]; no node is at fault)");
 }
 
 }  // namespace gpuforensics::test

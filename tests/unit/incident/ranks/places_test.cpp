@@ -51,6 +51,24 @@ TEST_CASE("one named host does not take every rank, and its second name is no fu
   CHECK(verdict.workload.hosts == std::vector<std::string>{"gpu01", "gpu02"});
 }
 
+TEST_CASE("a pod that its kubelet refused stands for its node only where some file names that node") {
+  Files files{{"describe.txt",
+               "Name:         lm-0\nNamespace:    team\nStatus:       Failed\nReason:       "
+               "UnexpectedAdmissionError\n"
+               "Message:      Pod Allocate failed due to error creating nvml.Device 5: nvml: GPU is lost\n"},
+              {"pods.txt",
+               "NAME   READY   STATUS                     RESTARTS   AGE\n"
+               "lm-0   0/1     UnexpectedAdmissionError   0          4s\n"}};
+  const Verdict unplaced = analyse_texts(files).verdict;
+  CHECK(unplaced.root_cause.place.host == "");
+  CHECK(unplaced.exclude_hosts.empty());
+
+  files["wide.txt"] =
+      "NAME   READY   STATUS                     RESTARTS   AGE   IP       NODE\n"
+      "lm-0   0/1     UnexpectedAdmissionError   0          4s    <none>   gpu07\n";
+  CHECK(analyse_texts(files).verdict.exclude_hosts == std::vector<std::string>{"gpu07"});
+}
+
 TEST_CASE("Gloo's largest group gives a silent rank its log, and the names of the others its host") {
   const auto joined = [](int rank, int peers) {
     return fmt::format("[Gloo] Rank {} is connected to {} peer ranks.\n", rank, peers);
