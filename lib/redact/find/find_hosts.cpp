@@ -36,9 +36,6 @@ void accept_short_host(SearchPass& search, std::string_view part, ValueCheck che
                       ValueNotation::dashed);  // as in a pod's DNS name
   }
   if (!can_be_host(name) || search.policy.anonymous.contains(name) || class_of_alias(part)) return;
-  // In nvidia-smi's topology, "NODE  NV18" is two kinds of link.
-  static const base::Regex bonded_links(R"(NV\d{1,2})");
-  if (bonded_links.matches(part)) return;
   if (address_in_host_name(name) || is_exception_name(part)) return;  // it has the alias of its address
   if (check == ValueCheck::numbered && std::none_of(name.begin(), name.end(), base::is_digit)) return;
   if (check != ValueCheck::any && search.policy.common.contains(name)) return;
