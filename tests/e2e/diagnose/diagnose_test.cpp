@@ -62,7 +62,8 @@ TEST_CASE("the terminal verdict fits a screen, has no colour in a pipe, and --ex
   CHECK_LACKS(text, "\x1b");
   CHECK_CONTAINS(text, "scontrol update nodename=node-02 state=drain");
   CHECK_CONTAINS(run_cli({"attribute", bad_nvlink, "--explain"}).out, "nvlink5.link-down");
-  CHECK_FALSE(run_json({"attribute", bad_nvlink, "--explain"})["explanation"].empty());
+  CHECK_CONTAINS(run_json({"attribute", bad_nvlink, "--explain"})["explanation"].dump(),
+                 R"("rule":"xid.look-up")");
 }
 
 TEST_CASE("the machine's zone and locale change nothing") {

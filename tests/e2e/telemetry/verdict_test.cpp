@@ -58,7 +58,7 @@ TEST_CASE("a detachment inside the job's window explains its timeouts") {
     CHECK(verdict["root_cause"]["rank"] == (names_address ? base::Json(3) : base::Json()));
     CHECK(verdict["root_cause"]["time_uncertainty_s"] >= 60);
     CHECK(verdict["root_cause"]["evidence"][0]["file"] == "metrics.txt");
-    CHECK_FALSE(verdict["symptoms"].empty());
+    CHECK_CONTAINS(verdict["symptoms"].dump(), "Watchdog caught");
     CHECK_CONTAINS(run_cli({"timeline", dir.path()}).out, "GPU 1 on gpu08 dropped off the bus");
   }
 }

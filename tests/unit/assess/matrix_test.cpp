@@ -26,7 +26,7 @@ std::string open_rows(const assess::Matrix& matrix) {
     for (const assess::Need& need : question.needs) {
       if (!need.mandatory || need.status == assess::Answer::pass) continue;
       text += " | " + need.id + ": " + need.coverage + " (" + need.reason + ") " + need.command;
-      CHECK_FALSE(need.command.empty());
+      CHECK_CONTAINS(need.command, "gpuforensics ");
     }
     text += "\n";
   }

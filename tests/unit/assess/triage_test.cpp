@@ -19,7 +19,7 @@ std::string open_checks(const Files& files, const assess::CheckCatalogue& catalo
       CHECK(question.status >= check.status);
       if (check.status <= assess::Health::pass) continue;
       const bool is_gap = check.status == assess::Health::unknown;
-      if (!is_gap) CHECK_FALSE(check.observations.front().source.file.empty());
+      if (!is_gap) CHECK(files.contains(check.observations.front().source.file));
       text += fmt::format("{}/{} {} {}\n", question.id, check.id, assess::name_of(check.status),
                           is_gap ? base::join(check.missing_hosts, ",") : check.observations.front().host);
     }

@@ -1,37 +1,16 @@
 #pragma once
 
-#include <algorithm>
 #include <string>
 #include <string_view>
 
 #include "base/text.hpp"
-#include "extract/dispatch/job_readers.hpp"
 #include "support/support.hpp"
+#include "unit/extract/extract_text.hpp"
 
 namespace gpuforensics::extract::job {
 
-/// Offers a file to the job-side readers, as the scanner does.
-inline Findings offer_to_readers(std::string_view text, std::string_view name) {
-  Readers readers;
-  add_readers(readers);
-  const base::Limits limits;
-  const Document document{name, text, 1, limits};
-  Findings findings;
-  for (const DocumentReader& reader : readers.documents) {
-    if (!reader.recognises(name, text)) continue;
-    reader.read(document, findings);
-    return findings;
-  }
-  const auto is_present = [&](std::string_view anchor) { return base::contains(text, anchor); };
-  for (const SectionReader& reader : readers.sections) {
-    if (std::any_of(reader.anchors.begin(), reader.anchors.end(), is_present))
-      reader.read(document, findings);
-  }
-  return findings;
-}
-
-/// Reads a sample. Every sample also serves to check that a cut or garbled copy of it is read or refused
-/// with a base::Error: any other exception, or a crash, fails the test.
+/// Reads a sample. Every sample also serves to check that a cut or garbled copy of it is read too: an
+/// exception or a crash fails the test.
 inline Findings read_job_file(std::string_view text, std::string_view name = "file") {
   constexpr std::size_t copies = 8;
   constexpr std::string_view garbage = "\n |:=\"-9[x";
@@ -39,10 +18,10 @@ inline Findings read_job_file(std::string_view text, std::string_view name = "fi
     const std::size_t at = i * 7919 % text.size();
     std::string garbled(text);
     garbled[at] = garbage[i % garbage.size()];
-    test::error_from([&] { offer_to_readers(garbled, name); });
-    test::error_from([&] { offer_to_readers(text.substr(0, at), name); });
+    CHECK_NOTHROW(test::extract_text(name, garbled));
+    CHECK_NOTHROW(test::extract_text(name, text.substr(0, at)));
   }
-  return offer_to_readers(text, name);
+  return test::extract_text(name, text);
 }
 
 /// "kind@host:line" for each event.

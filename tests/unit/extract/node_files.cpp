@@ -2,32 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
-#include "extract/dispatch/node_readers.hpp"
 #include "support/support.hpp"
+#include "unit/extract/extract_text.hpp"
 
 namespace gpuforensics::test {
 namespace {
-
-extract::Findings run_node_readers(const std::string& name, const std::string& text) {
-  extract::Readers readers;
-  extract::node::add_readers(readers);
-  const base::Limits limits;
-  const extract::Document document{name, text, 1, limits};
-  extract::Findings findings;
-  for (const extract::DocumentReader& reader : readers.documents) {
-    if (!reader.recognises(name, text)) continue;
-    error_from([&] { reader.read(document, findings); });
-    return findings;
-  }
-  for (const extract::SectionReader& reader : readers.sections) {
-    const auto is_present = [&](std::string_view anchor) { return base::contains(text, anchor); };
-    if (std::any_of(reader.anchors.begin(), reader.anchors.end(), is_present))
-      reader.read(document, findings);
-  }
-  return findings;
-}
 
 /// Leaves out empty parts.
 std::string fact_line(const std::vector<std::string>& parts, const extract::Readings& readings = {}) {
@@ -81,7 +60,7 @@ std::string describe_software(const std::string& host, const extract::NodeFacts&
 }  // namespace
 
 std::string read_node_file(const std::string& name, const std::string& text) {
-  const extract::Findings findings = run_node_readers(name, text);
+  const extract::Findings findings = extract_text(name, text);
   std::string out;
   for (const std::string& type : findings.types) out += fact_line({"type", type});
   for (const std::string& problem : findings.problems) out += fact_line({"problem", problem});

@@ -5,7 +5,7 @@
 
 namespace gpuforensics::test {
 
-/// What the node readers make of one file, a fact a line: "gpu07 gpu 3 0000:5d:00.0 temperature=41 …".
+/// What the product makes of one file, a fact a line: "gpu07 gpu 3 0000:5d:00.0 temperature=41 …".
 std::string read_node_file(const std::string& name, const std::string& text);
 
 /// A synthetic file, and parts that its reading must and must not have.

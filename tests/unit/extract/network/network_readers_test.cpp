@@ -75,7 +75,7 @@ TEST_CASE("the switches' tools") {
        "Errors for 0x1a2b \"leaf01\"\n   GUID 0x1a2b port ALL: [SymbolErrorCounter == 500]\n"
        "   GUID 0x1a2b port 7: [SymbolErrorCounter == 412] [LinkDownedCounter == 3]\n",
        {"type switch_counters", "port leaf01 7 link_downed=3 symbol_errors=412"},
-       {"500"}},
+       {"symbol_errors=500"}},
       {"a clean fabric is evidence too",
        "q.txt",
        "## Summary: 40 nodes checked, 0 bad nodes found\n",

@@ -88,7 +88,7 @@ TEST_CASE("nvidia-smi -q -x reads by element, among error lines, and when cut sh
   });
   std::string deep = "<nvidia_smi_log>";
   for (int i = 0; i < 200; ++i) deep += "<a>";
-  CHECK_CONTAINS(error_from([&] { read_node_file("deep.xml", deep); }), "--max-nesting");
+  CHECK_CONTAINS(read_node_file("deep.xml", deep), "nested");
 }
 
 TEST_CASE("nvidia-smi's table, CSV, lists and topology") {

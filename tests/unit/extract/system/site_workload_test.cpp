@@ -18,9 +18,9 @@ TEST_CASE("a site's workload is a record for each attempt") {
   CHECK(time_text(findings.job.records[0].start) == "2026-03-04T02:00:00Z");
   CHECK(findings.job.records[0].hosts == std::vector<std::string>{"n1", "n2"});
   CHECK(findings.job.records[1].citation.line == 2);
-  CHECK_CONTAINS(test::error_from([&] { workload(R"({"state": "E"})"); }), "'E' is not an attempt's state");
+  CHECK_CONTAINS(base::join(workload(R"({"state": "E"})").problems, "; "), "'E' is not an attempt's state");
   CHECK_CONTAINS(
-      test::error_from([&] { workload(R"({"state": "failed", "start": "2026-03-04 03:00:00"})"); }),
+      base::join(workload(R"({"state": "failed", "start": "2026-03-04 03:00:00"})").problems, "; "),
       "with a zone");
 }
 
