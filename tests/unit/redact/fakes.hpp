@@ -30,7 +30,7 @@ class Fakes {
 
   /// `form` with each <kind:size> filled in, and added to `planted`.
   std::string fill(std::string_view form, std::vector<std::string>& planted) {
-    static const redact::Regex blank(R"(<(alnum|alpha|upper|hex):(\d+)>)");
+    static const base::Regex blank(R"(<(alnum|alpha|upper|hex):(\d+)>)");
     std::string filled;
     for (std::vector<std::string_view> found; blank.find(form, 0, found);) {
       const auto begin = static_cast<std::size_t>(found[0].data() - form.data());

@@ -24,7 +24,7 @@ std::string sifted_under(std::string_view text, const redact::FilePlan& plan) {
 
 /// With "PATH", "VALUE" and "(withheld)" for the aliases and markers, whose tags depend on the key.
 std::string without_tags(std::string text) {
-  static const redact::Regex tag("(?:PATH|VALUE)(_[a-z]{7})|text withheld( [a-z]{7})");
+  static const base::Regex tag("(?:PATH|VALUE)(_[a-z]{7})|text withheld( [a-z]{7})");
   for (std::vector<std::string_view> found; tag.find(text, 0, found);) {
     const std::string_view letters = found[1].empty() ? found[2] : found[1];
     text.erase(static_cast<std::size_t>(letters.data() - text.data()), letters.size());
