@@ -1,5 +1,5 @@
 # The dates and levels that any logger writes. Each source's own prefixes are in its folder, and
-# docs/prefixes.md describes the notation.
+# gpuforensics-rules(5) describes the notation.
 log_formats:
   levels:
     debug: [DEBUG, TRACE]

@@ -1,4 +1,4 @@
-# An error that its process outlived is no cause. docs/endings.md says how that is told.
+# An error that its process outlived is no cause. docs/finding-the-cause.md says how that is told.
 rules:
   - id: ending.handled-before
     stage: early
@@ -65,6 +65,13 @@ rules:
             File "engine.py", line 4, in __del__
           AttributeError: 'NoneType' object has no attribute 'close'
         expect: {domain: none, terminal_state: completed}
+      - log: |
+          step 8/8 loss=0.1
+          Traceback (most recent call last):
+            File "engine.py", line 4, in __del__
+          AttributeError: 'NoneType' object has no attribute 'close'
+        fires: false
+        expect: {sub_domain: exception}
   - id: exit.decode
     stage: early
     why: An exit status says whether a process crashed, was killed or was asked to stop.
@@ -73,6 +80,11 @@ rules:
     examples:
       - log: 'E0304 10:15:09.608000 4100 api.py:1002] failed (exitcode: -11) local_rank: 3 (pid: 4121) of binary: python'
         expect: {sub_domain: crash, rank: 3}
+      - log: |
+          Traceback (most recent call last):
+          KeyError: 'lr'
+        fires: false
+        expect: {sub_domain: exception}
   - id: ending.thread-comes-last
     stage: early
     why: An exception that ended only a thread, a request or a helper explains less than one that ended a process.
@@ -88,6 +100,12 @@ rules:
           KeyError: 'lr'
           srun: error: gpu-a02: task 0: Exited with exit code 1
         expect: {exception: KeyError}
+      - log: |
+          Traceback (most recent call last):
+          KeyError: 'lr'
+          srun: error: gpu-a02: task 0: Exited with exit code 1
+        fires: false
+        expect: {sub_domain: exception}
   - id: ending.only-logged
     stage: early
     why: The process lived on to raise another error, which ended it.
@@ -104,3 +122,8 @@ rules:
             File "fit.py", line 70, in <module>
           KeyError: 'lr'
         expect: {sub_domain: exception}
+      - log: |
+          step 4/100
+          ImportError: apex is not installed
+        fires: false
+        expect: {sub_domain: library}

@@ -24,6 +24,13 @@ rules:
           Failed to open the mesh
           srun: error: gpu-a02: task 0: Exited with exit code 1
         expect: {domain: ambiguous, host: gpu-a02, summary: {matches: 'Failed to open the mesh'}}
+      - log: |
+          Traceback (most recent call last):
+          KeyError: 'lr'
+          Failed to open the mesh
+          srun: error: gpu-a02: task 0: Exited with exit code 1
+        fires: false
+        expect: {sub_domain: exception}
   - id: words.fatal
     stage: early
     why: The process called it fatal, and did not go on.
@@ -36,6 +43,12 @@ rules:
     examples:
       - log: "[rank2]: step 4/100\n[rank2]: FATAL the lease was revoked"
         expect: {terminal_state: failed, rank: 2, summary: {matches: 'lease was revoked'}}
+      - log: |
+          [rank2]: torch.OutOfMemoryError: CUDA out of memory.
+          [rank2]: step 4/100
+          [rank2]: FATAL the lease was revoked
+        fires: false
+        expect: {sub_domain: cuda_oom}
   - id: words.last
     stage: early
     why: These are the last words of a process, and nothing shows that it went on.
@@ -70,3 +83,8 @@ rules:
     examples:
       - log: "step 4/100\nERROR: the file mesh.dat does not exist"
         expect: {sub_domain: exception, confidence: medium}
+      - log: |
+          step 4/100
+          FATAL the lease was revoked
+        fires: false
+        expect: {domain: ambiguous}

@@ -13,6 +13,14 @@ rules:
               check(request)
           ValueError: This model's maximum context length is 4096 tokens.
         expect: {domain: none}
+      - log: |
+          Traceback (most recent call last):
+            File "/x/entrypoints/openai/serving_chat.py", line 88, in create_chat_completion
+              check(request)
+          ValueError: This model's maximum context length is 4096 tokens.
+          E0304 10:15:09.608000 4100 api.py:1002] failed (exitcode: 1) local_rank: 3 (pid: 4121) of binary: python
+        fires: false
+        expect: {sub_domain: exception}
   - id: exception.vague-in-chain
     stage: early
     why: Linked exceptions are one failure, and the one that names its kind says most.
@@ -27,6 +35,13 @@ rules:
           [rank7]: Traceback (most recent call last):
           [rank7]: RuntimeError: training failed
         expect: {domain: ambiguous, rank: {present: false}}
+      - log: |
+          [rank7]: Traceback (most recent call last):
+          [rank7]: RuntimeError: [gloo/transport/tcp/pair.cc:534] Connection closed by peer [10.0.0.13]:30412
+          [rank7]: Traceback (most recent call last):
+          [rank7]: RuntimeError: training failed
+        fires: false
+        expect: {sub_domain: exception}
   - id: exception.chain
     stage: early
     why: Linked exceptions are one failure.
@@ -41,6 +56,11 @@ rules:
             File "feed.py", line 7, in __getitem__
           OSError: [Errno 116] Stale file handle
         expect: {sub_domain: storage, other_causes: 0}
+      - log: |
+          Traceback (most recent call last):
+          OSError: [Errno 116] Stale file handle
+        fires: false
+        expect: {sub_domain: storage}
   - id: exception.told-twice
     stage: early
     why: C++ and the launcher repeat a rank's error without saying whose it is.
@@ -52,6 +72,11 @@ rules:
           Indexing.cu:1141: indexSelectLargeIndex: block: [208,0,0], thread: [32,0,0] Assertion `srcIndex < srcSelectDimSize` failed.
           [rank2]: RuntimeError: CUDA error: device-side assert triggered
         expect: {sub_domain: cuda_fault, rank: 2, other_causes: 0}
+      - log: |
+          Indexing.cu:1141: indexSelectLargeIndex: block: [208,0,0], thread: [32,0,0] Assertion `srcIndex < srcSelectDimSize` failed.
+          [rank2]: torch.OutOfMemoryError: CUDA out of memory.
+        fires: false
+        expect: {sub_domain: cuda_fault}
   - id: exception.cpp-repeats
     stage: early
     why: An uncaught C++ exception after another error only passes that error on.
@@ -63,6 +88,11 @@ rules:
           [rank2]: RuntimeError: CUDA error: device-side assert triggered
             what():  work was cancelled
         expect: {sub_domain: cuda_fault, other_causes: 0}
+      - log: |
+          terminate called after throwing an instance of 'std::runtime_error'
+            what():  work was cancelled
+        fires: false
+        expect: {sub_domain: exception}
 
   - id: exit.of-the-same-rank
     stage: early
@@ -76,6 +106,12 @@ rules:
           [rank3]: KeyError: 'lr'
           E0304 10:15:09.608000 4100 api.py:1002] failed (exitcode: 1) local_rank: 3 (pid: 4121) of binary: python
         expect: {sub_domain: exception, rank: 3, count: 2}
+      - log: |
+          [rank1]: Traceback (most recent call last):
+          [rank1]: KeyError: 'lr'
+          E0304 10:15:09.608000 4100 api.py:1002] failed (exitcode: 1) local_rank: 3 (pid: 4121) of binary: python
+        fires: false
+        expect: {sub_domain: exception}
   - id: exit.names-the-crash
     stage: early
     why: The crash does not say whose it is, but the launcher says who died of that signal.
@@ -88,6 +124,11 @@ rules:
           mpirun noticed that process rank 11 with PID 4121 on node gpu012 exited on signal 11 (Segmentation fault).
           mpirun noticed that process rank 2 with PID 4100 on node gpu011 exited on signal 6 (Aborted).
         expect: {sub_domain: crash, rank: 11, host: gpu012}
+      - log: |
+          mpirun noticed that process rank 11 with PID 4121 on node gpu012 exited on signal 11 (Segmentation fault).
+          mpirun noticed that process rank 2 with PID 4100 on node gpu011 exited on signal 6 (Aborted).
+        fires: false
+        expect: {sub_domain: crash}
   - id: exit.names-the-rank
     stage: early
     why: The error does not say whose it is, but the launcher says who exited after it.
@@ -109,3 +150,12 @@ rules:
             rank      : 2 (local_rank: 0)
             exitcode  : 1 (pid: 288)
         expect: {sub_domain: exception, rank: 2, host: worker-1}
+      - log: |
+          Traceback (most recent call last):
+          FileNotFoundError: [Errno 2] No such file or directory: 'out/tmp-checkpoint-60'
+            time      : 2024-01-08_16:22:24
+            host      : worker-1
+            rank      : 2 (local_rank: 0)
+            exitcode  : -15 (pid: 288)
+        fires: false
+        expect: {sub_domain: exception}

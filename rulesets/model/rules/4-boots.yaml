@@ -23,6 +23,13 @@ rules:
           May 19 02:10:00 gpu07 kernel: NVRM: Xid (PCI:0000:90:00): 79, GPU has fallen off the bus.
           May 19 07:00:00 gpu07 kernel: Linux version 6.5.0-41-generic (buildd@b7)
         expect: {count: 2}
+      - kernel: |
+          May 18 08:05:00 gpu07 kernel: NVRM: Xid (PCI:0000:90:00): 79, GPU has fallen off the bus.
+          May 18 09:33:25 gpu07 kernel: Linux version 6.5.0-41-generic (buildd@b7)
+          May 19 02:10:00 gpu07 kernel: NVRM: Xid (PCI:0000:3b:00): 79, GPU has fallen off the bus.
+          May 19 07:00:00 gpu07 kernel: Linux version 6.5.0-41-generic (buildd@b7)
+        fires: false
+        expect: {domain: none}
   - id: restraint.rebooted
     stage: filter
     why: The node or its driver has been restarted since, which clears the fault.
@@ -70,3 +77,9 @@ rules:
     examples:
       - kernel: *twice
         expect: {confidence: medium, exclude_hosts: gpu07}
+      - kernel: |
+          May 18 08:05:00 gpu07 kernel: NVRM: Xid (PCI:0000:90:00): 79, GPU has fallen off the bus.
+          May 18 09:33:25 gpu07 kernel: Linux version 6.5.0-41-generic (buildd@b7)
+          May 19 02:10:00 gpu07 kernel: NVRM: Xid (PCI:0000:90:00): 79, GPU has fallen off the bus.
+        fires: false
+        expect: {sub_domain: gpu_off_bus}

@@ -10,6 +10,15 @@ rules:
         log: "Traceback (most recent call last):\nKeyError: 'lr'"
         nodes: gpu[01-04]
         expect: {sub_domain: exception}
+      - files:
+          gpu02/dmesg.txt: |
+            NVRM: Xid (PCI:0000:3b:00): 79, GPU has fallen off the bus.
+        log: |
+          Traceback (most recent call last):
+          KeyError: 'lr'
+        nodes: "gpu[01-04]"
+        fires: false
+        expect: {sub_domain: exception}
   - id: restraint.never-reset
     stage: filter
     why: This fault is older than the job, but nothing has cleared it, and the job failed on that host as it would.
@@ -47,6 +56,12 @@ rules:
       - kernel: '[Mon Sep 15 19:15:05 2025] NVRM: Xid (PCI:0000:bb:00): 95, Uncontained: FBHUB. RST: Yes, D-RST: No'
         log: '2025-09-16 14:27:05 torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 1.16 GiB.'
         expect: {sub_domain: cuda_oom}
+      - kernel: |
+          [Tue Sep 16 14:27:00 2025] NVRM: Xid (PCI:0000:bb:00): 95, Uncontained: FBHUB. RST: Yes, D-RST: No
+        log: |
+          2025-09-16 14:27:05 torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 1.16 GiB.
+        fires: false
+        expect: {sub_domain: gpu_memory}
   - id: restraint.after-the-job
     stage: filter
     why: It happened after the job had ended.
@@ -56,6 +71,12 @@ rules:
       - kernel: '[Tue Sep 16 16:10:05 2025] NVRM: Xid (PCI:0000:bb:00): 79, GPU has fallen off the bus.'
         log: '2025-09-16 14:27:05 torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 1.16 GiB.'
         expect: {sub_domain: cuda_oom}
+      - kernel: |
+          [Tue Sep 16 14:27:00 2025] NVRM: Xid (PCI:0000:bb:00): 79, GPU has fallen off the bus.
+        log: |
+          2025-09-16 14:27:05 torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 1.16 GiB.
+        fires: false
+        expect: {sub_domain: gpu_off_bus}
   - id: restraint.lost-afterwards
     stage: filter
     why: The scheduler noticed this node's loss too long after the job had ended for it to be the cause.
@@ -65,6 +86,12 @@ rules:
       - kernel: '[Tue Sep 16 16:10:05 2025] Kernel panic - not syncing: Fatal exception in interrupt'
         log: '2025-09-16 14:27:05 torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 1.16 GiB.'
         expect: {sub_domain: cuda_oom, other_causes: 0}
+      - kernel: |
+          [Tue Sep 16 14:27:00 2025] Kernel panic - not syncing: Fatal exception in interrupt
+        log: |
+          2025-09-16 14:27:05 torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 1.16 GiB.
+        fires: false
+        expect: {sub_domain: node_lost}
   - id: restraint.other-gpu
     stage: filter
     why: The job did not use this GPU.
@@ -81,6 +108,14 @@ rules:
           gpu07:4121:4188 [0] NCCL INFO comm 0x55d0c0 rank 0 nranks 1 cudaDev 0 busId 3b000 - Init COMPLETE
           [rank0]: torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 1.16 GiB.
         expect: {sub_domain: cuda_oom, other_causes: 0}
+      - files:
+          gpu07/dmesg.txt: |
+            NVRM: Xid (PCI:0000:3b:00): 48, An uncorrectable double bit error (DBE) has been detected on GPU
+        log: |
+          gpu07:4121:4188 [0] NCCL INFO comm 0x55d0c0 rank 0 nranks 1 cudaDev 0 busId 3b000 - Init COMPLETE
+          [rank0]: torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 1.16 GiB.
+        fires: false
+        expect: {exclude_hosts: {present: false}}
   - id: restraint.outlived
     stage: filter
     why: The job went on making steps after it.
@@ -90,6 +125,13 @@ rules:
       - kernel: '[Wed Mar  4 10:00:05 2026] NVRM: Xid (PCI:0000:3b:00): 31, pid=4711, name=python3, MMU Fault'
         log: "2026-03-04 10:00:00 step 1/100\n2026-03-04 10:05:00 step 60/100"
         expect: {domain: none, terminal_state: running}
+      - kernel: |
+          [Wed Mar  4 10:05:30 2026] NVRM: Xid (PCI:0000:3b:00): 31, pid=4711, name=python3, MMU Fault
+        log: |
+          2026-03-04 10:00:00 step 1/100
+          2026-03-04 10:05:00 step 60/100
+        fires: false
+        expect: {sub_domain: cuda_fault}
   - id: restraint.teardown
     stage: filter
     why: The job finished its work, and this did not end any of its processes.
@@ -133,3 +175,10 @@ rules:
       - kernel: '[ 8123.456789] NVRM: Xid (PCI:0000:3b:00): 31, pid=4711, name=python3, MMU Fault'
         log: '2026-03-04 10:00:00 step 1/100'
         expect: {domain: none}
+      - kernel: |
+          [ 8123.456789] NVRM: Xid (PCI:0000:3b:00): 31, pid=4711, name=python3, MMU Fault
+        log: |
+          2026-03-04 10:00:00 step 1/100
+          RuntimeError: CUDA error: an illegal memory access was encountered
+        fires: false
+        expect: {sub_domain: cuda_fault}

@@ -23,6 +23,10 @@ rules:
         expect: {sub_domain: crash, rank: 11, host: gpu012}
       - log: 'E0304 10:15:09.608000 4100 api.py:1002] failed (exitcode: -6) local_rank: 3 (pid: 4121) of binary: python'
         expect: {sub_domain: crash, rank: 3}
+      - log: |
+          E0304 10:15:09.608000 4100 api.py:1002] failed (exitcode: 1) local_rank: 3 (pid: 4121) of binary: python
+        fires: false
+        expect: {domain: ambiguous}
   - id: exit.unexplained
     stage: refine
     why: A process that exited with an error is a fault, unless something explains its exit.
@@ -34,6 +38,11 @@ rules:
           srun: error: gpu-a02: task 2: Exited with exit code 1
           slurmstepd: error: *** STEP 5.0 ON gpu-a01 CANCELLED AT 2026-12-25T08:52:09 ***
         expect: {domain: ambiguous, host: gpu-a02, rank: 2, terminal_state: failed}
+      - log: |
+          2: step 2
+          slurmstepd: error: *** STEP 5.0 ON gpu-a01 CANCELLED AT 2026-12-25T08:52:09 ***
+        fires: false
+        expect: {sub_domain: cancelled}
   - id: oom.killed-the-job
     stage: refine
     why: The kernel's record says who sent the kill.
@@ -44,6 +53,12 @@ rules:
       - kernel: '[918204.551263] Memory cgroup out of memory: Killed process 641877 (python) total-vm:87617640kB'
         log: 'E0304 10:15:09.608000 4100 api.py:1002] failed (exitcode: -9) local_rank: 3 (pid: 212) of binary: python'
         expect: {sub_domain: host_oom, rank: 3}
+      - kernel: |
+          [918204.551263] Memory cgroup out of memory: Killed process 641877 (python) total-vm:87617640kB
+        log: |
+          E0304 10:15:09.608000 4100 api.py:1002] failed (exitcode: 1) local_rank: 3 (pid: 212) of binary: python
+        fires: false
+        expect: {exclude_hosts: {present: false}}
   - id: oom.took-a-rank
     stage: refine
     why: The process that the kernel killed was one of the job's.
@@ -53,6 +68,12 @@ rules:
       - kernel: '[918204.551263] Out of memory: Killed process 4121 (python) total-vm:87617640kB'
         log: 'gpu07:4121:4188 [0] NCCL INFO comm 0x55d0c0 rank 0 nranks 1 cudaDev 0 busId 3b000 - Init COMPLETE'
         expect: {sub_domain: host_oom, rank: 0}
+      - kernel: |
+          [918204.551263] Out of memory: Killed process 977 (updatedb) total-vm:87617640kB
+        log: |
+          gpu07:4121:4188 [0] NCCL INFO comm 0x55d0c0 rank 0 nranks 1 cudaDev 0 busId 3b000 - Init COMPLETE
+        fires: false
+        expect: {rank: {present: false}}
   - id: limit.reached-at-work
     stage: refine
     why: The job was making progress when its time ran out.
@@ -82,6 +103,12 @@ rules:
           2026-03-04 08:15:02 step 60/100
           slurmstepd: error: *** JOB 8812 ON gpu011 CANCELLED AT 2026-03-04T10:15:02 DUE TO TIME LIMIT ***
         expect: {sub_domain: time_limit, actions: investigate}
+      - log: |
+          2026-03-04 10:15:00 step 59/100
+          2026-03-04 10:15:02 step 60/100
+          slurmstepd: error: *** JOB 8812 ON gpu011 CANCELLED AT 2026-03-04T10:15:02 DUE TO TIME LIMIT ***
+        fires: false
+        expect: {sub_domain: time_limit}
   - id: numerics.stays-nan
     stage: refine
     why: The loss stopped being a number and never recovered.
@@ -90,3 +117,10 @@ rules:
     examples:
       - log: "step 1/9 loss=2.1\nstep 2/9 loss=nan\nstep 3/9 loss=nan\nstep 4/9 loss=nan"
         expect: {sub_domain: numerics, terminal_state: running}
+      - log: |
+          step 1/9 loss=2.1
+          step 2/9 loss=nan
+          step 3/9 loss=2.0
+          step 4/9 loss=1.9
+        fires: false
+        expect: {domain: none}

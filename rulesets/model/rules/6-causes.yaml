@@ -11,6 +11,12 @@ rules:
       - kernel: '[Tue Sep 16 14:27:45 2025] NVRM: Xid (PCI:0000:bb:00): 119, Timeout waiting for RPC from GSP!'
         log: '2025-09-16 14:27:05 torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 1.16 GiB.'
         expect: {sub_domain: cuda_oom, other_causes: 1}
+      - kernel: |
+          [Tue Sep 16 14:26:45 2025] NVRM: Xid (PCI:0000:bb:00): 119, Timeout waiting for RPC from GSP!
+        log: |
+          2025-09-16 14:27:05 torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 1.16 GiB.
+        fires: false
+        expect: {sub_domain: gpu_firmware}
   - id: cause.cannot-be-tied
     stage: refine
     why: Nothing ties this fault to the job's time, and the job's own error is one that no faulty device causes.
@@ -22,6 +28,13 @@ rules:
       - kernel: '[ 8123.456789] NVRM: Xid (PCI:0000:3b:00): 79, GPU has fallen off the bus.'
         log: "Traceback (most recent call last):\nKeyError: 'lr'"
         expect: {sub_domain: exception, other_causes: 1}
+      - kernel: |
+          [ 8123.456789] NVRM: Xid (PCI:0000:3b:00): 79, GPU has fallen off the bus.
+        log: |
+          Traceback (most recent call last):
+          RuntimeError: CUDA error: unspecified launch failure
+        fires: false
+        expect: {sub_domain: gpu_off_bus}
   - id: cause.link-hurt-nobody
     stage: refine
     why: No transfer failed and no rank waited, so this link did not end the job.
@@ -33,6 +46,12 @@ rules:
       - kernel: '[Tue Sep 16 14:27:00 2025] mlx5_core 0000:5e:00.0 ens5np0: Link down'
         log: '2025-09-16 14:27:05 torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 1.16 GiB.'
         expect: {sub_domain: cuda_oom}
+      - kernel: |
+          [Tue Sep 16 14:27:00 2025] mlx5_core 0000:5e:00.0 ens5np0: Link down
+        log: |
+          2025-09-16 14:27:05 gpu07:1315:1689 [5] ib.c:1 NCCL WARN NET/IB : Got completion from peer 192.0.2.14<41877> with status=12 opcode=129 len=65536 vendor err 129
+        fires: false
+        expect: {sub_domain: link_down}
   - id: cause.time-unknown
     stage: refine
     why: The node's log cannot be placed in the job's time, so the fault may be older than the job.
@@ -43,6 +62,13 @@ rules:
       - kernel: '[ 8123.456789] NVRM: Xid (PCI:0000:3b:00): 79, GPU has fallen off the bus.'
         log: '[rank0]:[E304 10:15:02.1 ProcessGroupNCCL.cpp:629] [Rank 0] Watchdog caught collective operation timeout: WorkNCCL(SeqNum=1, OpType=ALLREDUCE) ran for 600060 milliseconds'
         expect: {sub_domain: gpu_off_bus, confidence: medium}
+      - kernel: |
+          [ 8123.456789] NVRM: Xid (PCI:0000:3b:00): 79, GPU has fallen off the bus.
+        log: |
+          [rank0]:[E304 10:15:02.1 ProcessGroupNCCL.cpp:629] [Rank 0] Watchdog caught collective operation timeout: WorkNCCL(SeqNum=1, OpType=ALLREDUCE) ran for 600060 milliseconds
+          [rank1]: RuntimeError: CUDA error: unspecified launch failure
+        fires: false
+        expect: {sub_domain: gpu_off_bus}
   - id: cause.storage-confirmed
     stage: refine
     why: The job itself hit a storage error while the node could not reach its file server.
@@ -53,6 +79,13 @@ rules:
       - kernel: 'nfs: server store1 not responding, timed out'
         log: 'OSError: [Errno 5] Input/output error'
         expect: {sub_domain: storage, kind: kernel.storage_lost}
+      - kernel: |
+          nfs: server store1 not responding, timed out
+        log: |
+          Traceback (most recent call last):
+          KeyError: 'lr'
+        fires: false
+        expect: {sub_domain: exception}
 
   - id: follows.same-device
     stage: refine
@@ -64,6 +97,13 @@ rules:
       - kernel: 'NVRM: Xid (PCI:0000:82:00): 79, GPU has fallen off the bus.'
         files: {smi.txt: 'Unable to determine the device handle for GPU0000:82:00.0: Unknown Error'}
         expect: {sub_domain: gpu_off_bus, count: 2, other_causes: 0}
+      - kernel: |
+          NVRM: Xid (PCI:0000:82:00): 79, GPU has fallen off the bus.
+        files:
+          smi.txt: |
+            Unable to determine the device handle for GPU0000:3B:00.0: Unknown Error
+        fires: false
+        expect: {sub_domain: gpu_off_bus}
   - id: follows.same-fault
     stage: refine
     why: This reports the same fault with less detail.
@@ -75,6 +115,10 @@ rules:
           srun: error: Node failure on gpu-a03
           slurmstepd: error: *** STEP 8.0 ON gpu-a02 CANCELLED AT 2026-12-25T08:53:05 DUE TO NODE FAILURE, SEE SLURMCTLD LOG FOR DETAILS ***
         expect: {sub_domain: node_lost, host: gpu-a03, other_causes: 0}
+      - log: |
+          srun: error: Node failure on gpu-a03
+        fires: false
+        expect: {sub_domain: node_lost}
   - id: follows.own-error
     stage: refine
     why: The rank stopped taking part because of its own error.
@@ -86,3 +130,7 @@ rules:
           [rank0]:[E304 10:15:02.1 ProcessGroupNCCL.cpp:629] [Rank 0] Watchdog caught collective operation timeout: WorkNCCL(SeqNum=1, OpType=ALLREDUCE) ran for 600060 milliseconds
           [rank1]: RuntimeError: CUDA error: unspecified launch failure
         expect: {domain: ambiguous, rank: 1, symptoms: 1}
+      - log: |
+          [rank0]:[E304 10:15:02.1 ProcessGroupNCCL.cpp:629] [Rank 0] Watchdog caught collective operation timeout: WorkNCCL(SeqNum=1, OpType=ALLREDUCE) ran for 600060 milliseconds
+        fires: false
+        expect: {domain: ambiguous}

@@ -1,5 +1,5 @@
 # What explains what. The first row that fits an event gives it its one cause, and makes it a symptom. The root
-# cause is the best fault that no row explains. docs/causes.md describes the columns.
+# cause is the best fault that no row explains. gpuforensics-rules(5) describes the columns.
 propagation:
   # Within one process.
   - id: follows.lost-peer

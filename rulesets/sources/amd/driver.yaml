@@ -258,6 +258,10 @@ rules:
           [ 900.100000] amdgpu 0000:c1:00.0: amdgpu: 1 uncorrectable hardware errors detected in umc block
           [ 930.000000] amdgpu 0000:c1:00.0: amdgpu: GPU reset(1) succeeded!
         expect: {sub_domain: gpu_memory, actions: {not: "reset*"}}
+      - kernel: |
+          [ 900.100000] amdgpu 0000:c1:00.0: amdgpu: 1 uncorrectable hardware errors detected in umc block
+        fires: false
+        expect: {sub_domain: gpu_memory}
   - id: amdgpu.one-hang
     stage: early
     why: A bad kernel stops its queue, and the driver resets the GPU to free it.
@@ -273,3 +277,8 @@ rules:
           [ 890.100000] amdgpu 0000:0b:00.0: amdgpu: [gfxhub0] no-retry page fault (src_id:0 ring:24 vmid:3 pasid:32770)
           [ 900.100000] amdgpu 0000:0b:00.0: amdgpu: ring comp_1.0.0 timeout, signaled seq=1, emitted seq=3
         expect: {sub_domain: cuda_fault, hardware_implicated: false, other_causes: 0}
+      - kernel: |
+          [ 900.100000] [drm:amdgpu_job_timedout [amdgpu]] *ERROR* ring gfx_0.0.0 timeout, signaled seq=1, emitted seq=3
+          [ 9000.200000] amdgpu 0000:0b:00.0: amdgpu: GPU reset begin!
+        fires: false
+        expect: {domain: ambiguous}

@@ -11,6 +11,10 @@ rules:
           rendezvous.cc:31] This thread has been waiting for `acquire clique` for 10 seconds and may be stuck.
           rendezvous.cc:39] Thread is unstuck! Warning above was a false-positive.
         expect: {domain: none}
+      - log: |
+          rendezvous.cc:31] This thread has been waiting for `acquire clique` for 10 seconds and may be stuck.
+        fires: false
+        expect: {domain: ambiguous}
   - id: wait.kernel-gave-up
     stage: early
     why: DeepEP ends a kernel that has waited too long with a trap, which CUDA reports as an error of that GPU.
@@ -37,3 +41,9 @@ rules:
       - kernel: 'NVRM: Xid (PCI:0000:ca:00): 43, pid=4711, name=python3, Ch 00000008'
         log: 'DeepEP timeout check failed: rank = 6, thread = 0, value = 0)'
         expect: {domain: ambiguous, pci: {present: false}}
+      - kernel: |
+          NVRM: Xid (PCI:0000:ca:00): 43, pid=4711, name=python3, Ch 00000008
+        log: |
+          RuntimeError: CUDA error: device-side assert triggered
+        fires: false
+        expect: {sub_domain: cuda_fault}

@@ -42,6 +42,12 @@ rules:
             NAME       READY   STATUS                     RESTARTS   AGE
             worker-1   0/1     UnexpectedAdmissionError   0          4s
         expect: {sub_domain: gpu_off_bus, other_causes: 0}
+      - files:
+          describe.txt: |
+            NAME       READY   STATUS                     RESTARTS   AGE
+            worker-1   0/1     UnexpectedAdmissionError   0          4s
+        fires: false
+        expect: {domain: ambiguous}
 
 remedies:
   fit_pod:

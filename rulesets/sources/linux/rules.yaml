@@ -12,6 +12,11 @@ rules:
           [Mon Feb 24 10:01:02 2025] mlx5_core 0000:9d:00.1: firmware version: 28.39.1002
           [Mon Feb 24 10:01:09 2025] mlx5_core 0000:9d:00.1 enp157s0f1np1: Link down
         expect: {domain: none}
+      - kernel: |
+          [Mon Feb 24 10:01:02 2025] mlx5_core 0000:9d:00.1: firmware version: 28.39.1002
+          [Mon Feb 24 14:01:09 2025] mlx5_core 0000:9d:00.1 enp157s0f1np1: Link down
+        fires: false
+        expect: {sub_domain: link_down}
   - id: link.down-soon-after-boot
     stage: early
     why: Ports that have no cable, or are not up yet, log this as the node starts.
@@ -20,6 +25,10 @@ rules:
     examples:
       - kernel: '[   19.204417] mlx5_core 0000:9d:00.1 enp157s0f1np1: Link down'
         expect: {domain: none}
+      - kernel: |
+          [86419.204417] mlx5_core 0000:9d:00.1 enp157s0f1np1: Link down
+        fires: false
+        expect: {sub_domain: link_down}
   - id: link.came-back
     stage: early
     why: A port that goes down and returns is flapping.
@@ -46,6 +55,12 @@ rules:
           [Tue Mar 18 09:00:00 2025] mlx5_core 0000:5c:00.0 enp92s0np0: Link up
         log: '[rank0]:[E320 10:15:02.1 ProcessGroupNCCL.cpp:629] [Rank 0] Watchdog caught collective operation timeout: WorkNCCL(SeqNum=1, OpType=ALLREDUCE) ran for 600060 milliseconds'
         expect: {domain: ambiguous}
+      - kernel: |
+          [Tue Mar 18 06:32:38 2025] mlx5_core 0000:5c:00.0 enp92s0np0: Link down
+        log: |
+          [rank0]:[E320 10:15:02.1 ProcessGroupNCCL.cpp:629] [Rank 0] Watchdog caught collective operation timeout: WorkNCCL(SeqNum=1, OpType=ALLREDUCE) ran for 600060 milliseconds
+        fires: false
+        expect: {domain: ambiguous}
   - id: storage.recovered
     stage: early
     why: The file server answered again within a minute, which jobs ride out.
@@ -58,6 +73,11 @@ rules:
           [Tue Nov 12 15:20:31 2024] nfs: server store1 not responding, still trying
           [Tue Nov 12 15:20:40 2024] nfs: server store1 OK
         expect: {domain: none}
+      - kernel: |
+          [Tue Nov 12 15:20:31 2024] nfs: server store1 not responding, still trying
+          [Tue Nov 12 15:50:40 2024] nfs: server store1 OK
+        fires: false
+        expect: {sub_domain: storage}
   - id: pcie.not-fatal
     stage: early
     why: The bus carries on after a non-fatal error, so it explains a failure only if nothing else does.
@@ -66,6 +86,13 @@ rules:
     examples:
       - kernel: 'nvidia 0000:3b:00.0: PCIe Bus Error: severity=Uncorrected (Non-Fatal), type=Transaction Layer'
         log: "Traceback (most recent call last):\nKeyError: 'lr'"
+        expect: {sub_domain: exception}
+      - kernel: |
+          nvidia 0000:3b:00.0: PCIe Bus Error: severity=Uncorrected (Fatal), type=Transaction Layer
+        log: |
+          Traceback (most recent call last):
+          KeyError: 'lr'
+        fires: false
         expect: {sub_domain: exception}
   - id: pcie.other-device
     stage: early
@@ -93,6 +120,12 @@ rules:
           [ 9123.100002] {1}[Hardware Error]:   section_type: PCIe error
           [ 9123.100003] {1}[Hardware Error]:   device_id: 0000:3b:00.0
         expect: {sub_domain: pcie, pci: '0000:3b:00.0', other_causes: 0}
+      - kernel: |
+          [ 9123.100000] {1}[Hardware Error]: event severity: fatal
+          [ 9123.100001] {1}[Hardware Error]:  Error 0, type: fatal
+          [ 9123.100002] {1}[Hardware Error]:   section_type: memory error
+        fires: false
+        expect: {sub_domain: host_hardware}
   - id: machine-check.left-over
     stage: early
     why: As it starts, the kernel prints the records that the firmware or an earlier boot left behind.

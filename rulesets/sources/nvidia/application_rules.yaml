@@ -11,6 +11,12 @@ rules:
       - kernel: 'NVRM: Xid (PCI:0000:ca:00): 43, pid=28816, Ch 00000008'
         log: '[rank2]: RuntimeError: CUDA error: device-side assert triggered'
         expect: {sub_domain: cuda_fault, rank: 2, count: 2}
+      - kernel: |
+          NVRM: Xid (PCI:0000:ca:00): 43, pid=28816, Ch 00000008
+        log: |
+          [rank2]: torch.OutOfMemoryError: CUDA out of memory.
+        fires: false
+        expect: {sub_domain: cuda_oom}
   - id: cause.driver-names-the-application
     stage: refine
     after: follows.application-xid
@@ -22,3 +28,9 @@ rules:
       - kernel: 'NVRM: Xid (PCI:0000:ca:00): 31, pid=28816, name=python3, MMU Fault: ENGINE GRAPHICS'
         log: '[rank2]: RuntimeError: CUDA error: unspecified launch failure'
         expect: {sub_domain: cuda_fault, rank: 2}
+      - kernel: |
+          NVRM: Xid (PCI:0000:ca:00): 79, GPU has fallen off the bus.
+        log: |
+          [rank2]: RuntimeError: CUDA error: unspecified launch failure
+        fires: false
+        expect: {sub_domain: gpu_off_bus}

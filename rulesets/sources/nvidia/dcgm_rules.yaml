@@ -13,6 +13,12 @@ rules:
     examples:
       - files: {diag.txt: '| Persistence Mode | Fail - GPU: 0 |'}
         expect: {domain: none}
+      - files:
+          diag.txt: |
+            | GPU Memory | Fail - GPU: 0 |
+            | Warning | Error using CUDA API cuCtxCreate |
+        fires: false
+        expect: {domain: ambiguous}
   - id: dcgm.heat
     stage: early
     why: DCGM saw the GPU too hot, or slowed by heat.
@@ -47,6 +53,12 @@ rules:
     examples:
       - files: {diag.txt: "| PCIe | Fail - All |\n| Warning | Error using CUDA API: system not yet initialized |"}
         expect: {sub_domain: fabric_manager}
+      - files:
+          diag.txt: |
+            | GPU Memory | Fail - GPU: 0 |
+            | Warning | Error using CUDA API cuCtxCreate |
+        fires: false
+        expect: {domain: ambiguous}
   - id: dcgm.nvlink
     stage: early
     why: DCGM found an NVLink down or in error.
@@ -133,6 +145,12 @@ rules:
     examples:
       - files: {diag.txt: '| CUDA Main Library | Fail - All |'}
         expect: {sub_domain: library}
+      - files:
+          diag.txt: |
+            | GPU Memory | Fail - GPU: 0 |
+            | Warning | Error using CUDA API cuCtxCreate |
+        fires: false
+        expect: {domain: ambiguous}
   - id: dcgm.unexplained
     stage: early
     why: A test failed and does not say why, so any fault that does comes first.
@@ -141,3 +159,8 @@ rules:
     examples:
       - files: {diag.txt: "| GPU Memory | Fail - GPU: 0 |\n| Warning | Error using CUDA API cuCtxCreate |"}
         expect: {domain: ambiguous, gpu: 0}
+      - files:
+          diag.txt: |
+            | CUDA Main Library | Fail - All |
+        fires: false
+        expect: {sub_domain: library}

@@ -11,6 +11,10 @@ rules:
           Mar 03 02:14:07 gpu07 nv-fabricmanager[2210]: request to query NVSwitch device information from NVSwitch driver failed with error:WARNING Nothing to do [NV_WARN_NOTHING_TO_DO]
           Mar 03 02:14:07 gpu07 systemd[1]: Failed to start NVIDIA fabric manager service.
         expect: {domain: none}
+      - kernel: |
+          Mar 03 02:14:07 gpu07 systemd[1]: Failed to start NVIDIA fabric manager service.
+        fires: false
+        expect: {sub_domain: fabric_manager}
   - id: fabric-manager.started-since
     stage: early
     why: Fabric Manager started after this.
@@ -23,6 +27,11 @@ rules:
           Mar 03 02:14:07 gpu07 systemd[1]: Failed to start NVIDIA fabric manager service.
           Mar 03 03:00:00 gpu07 nv-fabricmanager[2210]: Fabric Manager version 550.90.07 is running with the following configuration options
         expect: {domain: none}
+      - kernel: |
+          Mar 03 03:00:00 gpu07 nv-fabricmanager[2210]: Fabric Manager version 550.90.07 is running with the following configuration options
+          Mar 03 04:14:07 gpu07 systemd[1]: Failed to start NVIDIA fabric manager service.
+        fires: false
+        expect: {sub_domain: fabric_manager}
   - id: imex.started-since
     stage: early
     why: IMEX started after this.
@@ -34,6 +43,11 @@ rules:
           Mar 03 02:14:07 gpu07 systemd[1]: Failed to start nvidia-imex.service - NVIDIA IMEX service.
           Mar 03 03:00:00 gpu07 nvidia-imex[2210]: IMEX version 570.86.15 is running with the following configuration options
         expect: {domain: none}
+      - kernel: |
+          Mar 03 03:00:00 gpu07 nvidia-imex[2210]: IMEX version 570.86.15 is running with the following configuration options
+          Mar 03 04:14:07 gpu07 systemd[1]: Failed to start nvidia-imex.service - NVIDIA IMEX service.
+        fires: false
+        expect: {sub_domain: fabric_manager}
   - id: driver.unfit
     stage: early
     why: A GPU is missing, and the driver has said why it cannot run one.
@@ -63,3 +77,7 @@ rules:
     examples:
       - log: 'RuntimeError: CUDA error: CUDA driver version is insufficient for CUDA runtime version'
         expect: {sub_domain: driver_mismatch, remedy: match_cuda}
+      - log: |
+          Failed to initialize NVML: Driver/library version mismatch
+        fires: false
+        expect: {sub_domain: driver_mismatch}

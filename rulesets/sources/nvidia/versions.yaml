@@ -60,3 +60,12 @@ rules:
             2026-03-04 02:00:10,000 INFO step 101/1000 loss 2.5
             [rank0]:[E304 02:10:12.1 ProcessGroupNCCL.cpp:629] [Rank 0] Watchdog caught collective operation timeout: WorkNCCL(SeqNum=1, OpType=ALLREDUCE) ran for 600060 milliseconds
         expect: {sub_domain: {not: fabric_manager}}
+      - files:
+          gpu07/versions.txt: |
+            # gpuforensics versions 1
+            driver: 550.90.07
+            fabric_manager: 550.127.05
+          gpu07/train.log: |
+            [rank0]:[E304 02:10:12.1 ProcessGroupNCCL.cpp:629] [Rank 0] Watchdog caught collective operation timeout: WorkNCCL(SeqNum=1, OpType=ALLREDUCE) ran for 600060 milliseconds
+        fires: false
+        expect: {sub_domain: fabric_manager}

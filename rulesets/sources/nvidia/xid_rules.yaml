@@ -23,6 +23,10 @@ rules:
     examples:
       - kernel: 'NVRM: Xid (PCI:0000:3b:00): 214, Something new'
         expect: {domain: ambiguous, pci: '0000:3b:00.0'}
+      - kernel: |
+          NVRM: Xid (PCI:0000:3b:00): 79, GPU has fallen off the bus.
+        fires: false
+        expect: {sub_domain: gpu_off_bus}
   - id: xid.last-seen
     stage: early
     why: DCGM keeps a GPU's last Xid until its driver is loaded again, and this one needs a repair.
@@ -42,6 +46,10 @@ rules:
     examples:
       - kernel: "NVRM: Xid (PCI:0000:07:00): 119, Timeout waiting for RPC\nNVRM: Xid (PCI:0000:87:00): 79, GPU has fallen off the bus."
         expect: {sub_domain: gpu_off_bus, other_causes: 0}
+      - kernel: |
+          NVRM: Xid (PCI:0000:3b:00): 79, GPU has fallen off the bus.
+        fires: false
+        expect: {sub_domain: gpu_off_bus}
   - id: xid.of-an-application
     stage: early
     why: With this Xid the driver reports an application's fault.
@@ -50,6 +58,10 @@ rules:
     examples:
       - kernel: 'NVRM: Xid (PCI:0000:3b:00): 31, pid=4711, name=python3, MMU Fault: ENGINE GRAPHICS'
         expect: {sub_domain: cuda_fault}
+      - kernel: |
+          NVRM: Xid (PCI:0000:3b:00): 79, GPU has fallen off the bus.
+        fires: false
+        expect: {sub_domain: gpu_off_bus}
   - id: xid.unexplained-engine-error
     stage: early
     why: An engine error or timeout can come from the application, the driver or the GPU.
@@ -58,6 +70,10 @@ rules:
     examples:
       - kernel: 'NVRM: Xid (PCI:0000:3b:00): 8, pid=4711, Channel 00000008'
         expect: {domain: ambiguous, pci: '0000:3b:00.0'}
+      - kernel: |
+          NVRM: Xid (PCI:0000:3b:00): 79, GPU has fallen off the bus.
+        fires: false
+        expect: {sub_domain: gpu_off_bus}
   - id: xid.fell-off
     stage: early
     why: Xid 79 reads best in plain words.
@@ -66,6 +82,10 @@ rules:
     examples:
       - kernel: 'NVRM: Xid (PCI:0000:3b:00): 79, GPU has fallen off the bus.'
         expect: {summary: "GPU 0000:3b:00.0 fell off*"}
+      - kernel: |
+          NVRM: Xid (PCI:0000:3b:00): 119, Timeout waiting for RPC
+        fires: false
+        expect: {sub_domain: gpu_firmware}
 
   - id: nvlink5.nonfatal
     stage: early
@@ -75,6 +95,10 @@ rules:
     examples:
       - kernel: 'NVRM: Xid (PCI:0000:53:00): 144, SAW_MVB Nonfatal XC0 i0 Link 02 (0x00000021 0x00000001 0x00000000)'
         expect: {domain: none}
+      - kernel: |
+          NVRM: Xid (PCI:0000:53:00): 144, SAW_MVB Fatal XC0 i0 Link 02 (0x00000021 0x00000001 0x00000000)
+        fires: false
+        expect: {sub_domain: nvlink}
   - id: nvlink5.layout
     stage: early
     why: The first word holds the unit, laid out by driver version, and a sub-code.
@@ -87,6 +111,10 @@ rules:
     examples:
       - kernel: 'NVRM: Xid (PCI:0018:01:00): 149, NETIR_LINK_EVT Fatal XC0 i0 Link 05 (0x0214a5c6 0x00000000 0x00000000)'
         expect: {subcode: "0x21"}
+      - kernel: |
+          NVRM: Xid (PCI:0000:87:00): 74, NVLink: fatal error detected on link 6(0x100, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0)
+        fires: false
+        expect: {sub_domain: nvlink}
   - id: nvlink5.needs-reset
     stage: early
     why: These error statuses call for a GPU reset, or end the application, even when printed as non-fatal.
@@ -130,6 +158,10 @@ rules:
     examples:
       - kernel: 'NVRM: Xid (PCI:0000:53:00): 145, RLW_SRC_TRACK Nonfatal XC1 i0 Link 02 (0x000000e2 0x00000008 0x00000000)'
         expect: {domain: ambiguous, pci: {present: false}}
+      - kernel: |
+          NVRM: Xid (PCI:0000:53:00): 145, RLW_SRC_TRACK Nonfatal XC1 i0 Link 02 (0x000000e2 0x00000001 0x00000000)
+        fires: false
+        expect: {sub_domain: nvlink}
   - id: nvlink5.link-down
     stage: early
     why: The sub-code of Xid 149 says why the link went down.
@@ -155,6 +187,10 @@ rules:
     examples:
       - kernel: 'NVRM: Xid (PCI:0018:01:00): 149, NETIR_LINK_EVT Fatal XC0 i0 Link 05 (0x00f4a5c6 0x00000000 0x00000000)'
         expect: {domain: ambiguous, pci: {present: false}, actions: "reset*"}
+      - kernel: |
+          NVRM: Xid (PCI:0018:01:00): 149, NETIR_LINK_EVT Fatal XC0 i0 Link 05 (0x0044a5c6 0x00000000 0x00000000)
+        fires: false
+        expect: {sub_domain: nvlink_signal_integrity}
   - id: nvlink5.other-end
     stage: early
     why: This link went down because its other end did.
@@ -165,6 +201,10 @@ rules:
           gpu01/dmesg.txt: 'NVRM: Xid (PCI:0018:01:00): 149, NETIR_LINK_EVT Fatal XC0 i0 Link 05 (0x0214a5c6 0x00000000)'
           gpu02/dmesg.txt: 'NVRM: Xid (PCI:0008:01:00): 149, NETIR_LINK_EVT Fatal XC0 i0 Link 01 (0x0044a5c6 0x00000000)'
         expect: {sub_domain: nvlink_signal_integrity, host: gpu02, exclude_hosts: gpu02, other_causes: 0}
+      - kernel: |
+          NVRM: Xid (PCI:0018:01:00): 149, NETIR_LINK_EVT Fatal XC0 i0 Link 05 (0x0044a5c6 0x00000000 0x00000000)
+        fires: false
+        expect: {sub_domain: nvlink_signal_integrity}
   - id: nvlink5.error-rate
     stage: early
     why: A link that reports its bit error rate is still up, but its signal is poor.
@@ -173,6 +213,10 @@ rules:
     examples:
       - kernel: 'NVRM: Xid (PCI:0018:01:00): 149, NETIR_BER_EVENT Nonfatal XC0 i0 Link 05 (0x0000a226 0x00000001 0x00000000)'
         expect: {domain: none}
+      - kernel: |
+          NVRM: Xid (PCI:0018:01:00): 149, NETIR_LINK_EVT Fatal XC0 i0 Link 05 (0x0044a5c6 0x00000000 0x00000000)
+        fires: false
+        expect: {sub_domain: nvlink_signal_integrity}
   - id: nvlink5.ended-the-job
     stage: early
     why: The driver says that it tore the job's channels down because of this error.
@@ -195,6 +239,10 @@ rules:
     examples:
       - kernel: 'NVRM: Xid (PCI:0018:01:00): 149, NETIR_LINK_EVT Fatal XC0 i1 Link 05 (0x0044a5c6 0x00000000 0x00000000)'
         expect: {domain: none}
+      - kernel: |
+          NVRM: Xid (PCI:0018:01:00): 149, NETIR_LINK_EVT Fatal XC0 i0 Link 05 (0x0044a5c6 0x00000000 0x00000000)
+        fires: false
+        expect: {sub_domain: nvlink_signal_integrity}
 
   - id: xid74.signal
     stage: early
@@ -225,6 +273,10 @@ rules:
           NVRM: Xid (PCI:0000:07:00): 74, NVLink: fatal error detected on link 2(0x2, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0)
           NVRM: Xid (PCI:0000:87:00): 74, NVLink: fatal error detected on link 6(0x100, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0)
         expect: {sub_domain: nvlink, pci: '0000:87:00.0'}
+      - kernel: |
+          NVRM: Xid (PCI:0000:87:00): 74, NVLink: fatal error detected on link 6(0x100, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0)
+        fires: false
+        expect: {sub_domain: nvlink}
   - id: xid74.benign
     stage: early
     why: On Hopper, these bits of Xid 74 alone report nothing that needs action.
@@ -236,6 +288,10 @@ rules:
     examples:
       - kernel: 'NVRM: Xid (PCI:0000:87:00): 74, NVLink: fatal error detected on link 6(0x1, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0)'
         expect: {confidence: low, exclude_hosts: {present: false}}
+      - kernel: |
+          NVRM: Xid (PCI:0000:87:00): 74, NVLink: fatal error detected on link 6(0x100, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0)
+        fires: false
+        expect: {sub_domain: nvlink}
 
   - id: sxid.look-up
     stage: early
@@ -245,6 +301,10 @@ rules:
     examples:
       - kernel: 'nvidia-nvswitch2: SXid (PCI:0000:85:00.0): 12028, Non-fatal, Link 32 egress non-posted PRIV error (First)'
         expect: {domain: none}
+      - kernel: |
+          NVRM: Xid (PCI:0000:3b:00): 119, Timeout waiting for RPC
+        fires: false
+        expect: {sub_domain: gpu_firmware}
   - id: sxid.more-lines
     stage: early
     why: The driver follows an NVSwitch error with a line of its severity as a number, and one of its data.
@@ -257,6 +317,10 @@ rules:
           [ 100.000100] nvidia-nvswitch2: SXid (PCI:0000:85:00.0): 11001, Severity 0 Engine instance 30 Sub-engine instance 00
           [ 100.000200] nvidia-nvswitch2: SXid (PCI:0000:85:00.0): 11001, Data {0x00000001, 0x00000000}
         expect: {domain: none}
+      - kernel: |
+          [ 100.000000] nvidia-nvswitch2: SXid (PCI:0000:85:00.0): 11001, Non-fatal, Link 30 ingress invalid command (First)
+        fires: false
+        expect: {domain: Q, sub_domain: Q}
   - id: sxid.data-line
     stage: early
     why: The line of an NVSwitch error's data has no severity, and belongs to the line before it.
@@ -268,6 +332,11 @@ rules:
           [ 100.000100] nvidia-nvswitch2: SXid (PCI:0000:85:00.0): 11001, Severity 0 Engine instance 30 Sub-engine instance 00
           [ 100.000200] nvidia-nvswitch2: SXid (PCI:0000:85:00.0): 11001, Data {0x00000001, 0x00000000}
         expect: {domain: none}
+      - kernel: |
+          [ 100.000100] nvidia-nvswitch2: SXid (PCI:0000:85:00.0): 11001, Severity 0 Engine instance 30 Sub-engine instance 00
+          [ 100.000200] nvidia-nvswitch2: SXid (PCI:0000:85:00.0): 12028, Data {0x00000001, 0x00000000}
+        fires: false
+        expect: {domain: Q, sub_domain: Q}
   - id: sxid.fatal
     stage: early
     why: A fatal NVSwitch error ends the jobs that use the switch.
@@ -304,6 +373,11 @@ rules:
           [ 100.000000] NVRM: Xid (PCI:0000:3b:00): 154, GPU recovery action changed from 0x0 (None) to 0x1 (GPU Reset Required)
           [ 900.000000] NVRM: Xid (PCI:0000:3b:00): 154, GPU recovery action changed from 0x1 (GPU Reset Required) to 0x0 (None)
         expect: {domain: none}
+      - kernel: |
+          [ 100.000000] NVRM: Xid (PCI:0000:3b:00): 154, GPU recovery action changed from 0x0 (None) to 0x1 (GPU Reset Required)
+          [ 900.000000] NVRM: Xid (PCI:0000:5d:00): 154, GPU recovery action changed from 0x1 (GPU Reset Required) to 0x0 (None)
+        fires: false
+        expect: {domain: ambiguous}
   - id: xid.recovery-action
     stage: early
     why: Xid 154 reports what the GPU now needs, never why.
@@ -326,6 +400,10 @@ rules:
     examples:
       - kernel: 'NVRM: Xid (PCI:0000:3b:00): 154, GPU recovery action changed from 0x0 (None) to 0x9 (Link Retrain)'
         expect: {summary: "GPU 0000:3b:00.0 needs a recovery (Link Retrain)*", actions: "reset*"}
+      - kernel: |
+          NVRM: Xid (PCI:0000:3b:00): 154, GPU recovery action changed from 0x0 (None) to 0x1 (GPU Reset Required)
+        fires: false
+        expect: {domain: ambiguous}
   - id: recovery.reboot
     stage: early
     why: The driver's words ask for a reboot.
@@ -334,6 +412,12 @@ rules:
     examples:
       - files: {q.txt: "GPU 00000000:3B:00.0\n    GPU Recovery Action    : System Reboot"}
         expect: {actions: "reboot*"}
+      - files:
+          q.txt: |
+            GPU 00000000:3B:00.0
+                GPU Recovery Action    : Reset
+        fires: false
+        expect: {sub_domain: gpu_firmware}
   - id: recovery.imex
     stage: early
     why: The driver asks for IMEX, the daemon that shares GPU memory between nodes, and not for a reset.
@@ -342,6 +426,12 @@ rules:
     examples:
       - files: {q.txt: "GPU 00000000:3B:00.0\n    GPU Recovery Action    : Recover IMEX Domain"}
         expect: {sub_domain: fabric_manager, hardware_implicated: false, actions: fix verify}
+      - files:
+          q.txt: |
+            GPU 00000000:3B:00.0
+                GPU Recovery Action    : Reset
+        fires: false
+        expect: {sub_domain: gpu_firmware}
   - id: recovery.after-imex
     stage: early
     why: The GPUs wait for IMEX because it stopped.
@@ -353,6 +443,10 @@ rules:
           NVRM: imexsessionapiDestruct_IMPL: Abrupt nvidia-imex daemon shutdown detected, disabled fabric allocations
           NVRM: Xid (PCI:0008:01:00): 154, GPU recovery action changed from 0x0 (None) to 0x5 (Recover IMEX Domain)
         expect: {kind: kernel.imex_stopped, other_causes: 0}
+      - kernel: |
+          NVRM: Xid (PCI:0008:01:00): 154, GPU recovery action changed from 0x0 (None) to 0x5 (Recover IMEX Domain)
+        fires: false
+        expect: {sub_domain: fabric_manager}
   - id: xid.resource-retired
     stage: early
     why: A GPU goes on using a part that it has retired until it is reset.
@@ -361,6 +455,10 @@ rules:
     examples:
       - kernel: 'Mar  4 02:14:34 gpu07 kernel: NVRM: Xid (PCI:0000:3b:00): 156, Resource retirement event'
         expect: {domain: ambiguous, exclude_hosts: gpu07}
+      - kernel: |
+          NVRM: Xid (PCI:0000:3b:00): 79, GPU has fallen off the bus.
+        fires: false
+        expect: {sub_domain: gpu_off_bus}
   - id: xid.needs-reboot
     stage: early
     why: The driver says that a reset will not do.
@@ -372,6 +470,11 @@ rules:
           NVRM: Xid (PCI:0000:3b:00): 120, GSP task exception: load access fault
           NVRM: Xid (PCI:0000:3b:00): 154, GPU recovery action changed from 0x0 (None) to 0x2 (Node Reboot Required)
         expect: {sub_domain: gpu_firmware, actions: {matches: reboot}}
+      - kernel: |
+          NVRM: Xid (PCI:0000:3b:00): 120, GSP task exception: load access fault
+          NVRM: Xid (PCI:0000:3b:00): 154, GPU recovery action changed from 0x0 (None) to 0x1 (GPU Reset Required)
+        fires: false
+        expect: {sub_domain: gpu_firmware}
   - id: xid.remap-after-error
     stage: early
     why: A row that was marked for remapping stays in use until the GPU is reset.
@@ -383,6 +486,11 @@ rules:
           NVRM: Xid (PCI:0000:19:00): 94, Contained: SM (0x1). RST: No, D-RST: No
           NVRM: Xid (PCI:0000:19:00): 63, Row Remapper: New row marked for remapping, reset gpu to activate.
         expect: {sub_domain: gpu_memory, actions: {matches: reset}}
+      - kernel: |
+          NVRM: Xid (PCI:0000:19:00): 94, Contained: SM (0x1). RST: No, D-RST: No
+          NVRM: Xid (PCI:0000:5d:00): 63, Row Remapper: New row marked for remapping, reset gpu to activate.
+        fires: false
+        expect: {sub_domain: gpu_memory}
   - id: xid.only-the-teardown
     stage: early
     why: The NVLink error's own line is missing, but the driver names it as the reason for this teardown.
@@ -415,6 +523,11 @@ rules:
           [ 100.000000] NVRM: Xid (PCI:0000:19:00): 13, Graphics SM Warp Exception on (GPC 8, TPC 5, SM 0): Illegal Instruction
           [ 100.500000] NVRM: Xid (PCI:0000:19:00): 48, An uncorrectable double bit error (DBE) has been detected on GPU
         expect: {sub_domain: gpu_memory}
+      - kernel: |
+          [ 100.000000] NVRM: Xid (PCI:0000:19:00): 13, Graphics SM Warp Exception on (GPC 8, TPC 5, SM 0): Illegal Instruction
+          [ 100.500000] NVRM: Xid (PCI:0000:5d:00): 48, An uncorrectable double bit error (DBE) has been detected on GPU
+        fires: false
+        expect: {sub_domain: gpu_memory}
   - id: gpu.lost-told-again
     stage: early
     why: Other programs repeat that a GPU has left the bus, without saying which.
@@ -426,6 +539,10 @@ rules:
           ERROR: The GPU has fallen off the bus or has otherwise become inaccessible
           NVRM: Xid (PCI:0000:04:00): 79, GPU has fallen off the bus.
         expect: {pci: '0000:04:00.0', other_causes: 0}
+      - kernel: |
+          NVRM: Xid (PCI:0000:04:00): 79, GPU has fallen off the bus.
+        fires: false
+        expect: {sub_domain: gpu_off_bus}
   - id: gpu.answers-again
     stage: filter
     why: The GPU has answered nvidia-smi since.
@@ -453,3 +570,7 @@ rules:
           NVRM: Xid (PCI:0000:ca:00): 43, pid=28816, Ch 00000008
           NVRM: Xid (PCI:0000:17:00): 45, pid=28814, Ch 00000008
         expect: {sub_domain: cuda_fault, symptoms: 1}
+      - kernel: |
+          NVRM: Xid (PCI:0000:17:00): 45, pid=28814, Ch 00000008
+        fires: false
+        expect: {domain: none}

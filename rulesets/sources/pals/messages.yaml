@@ -71,3 +71,7 @@ rules:
         expect: {sub_domain: crash, rank: 4}
       - log: 'x1c0s7b0n0: rank 0 died from signal 15'
         expect: {domain: ambiguous}
+      - log: |
+          x1c0s7b0n0: rank 0 exited with code 1
+        fires: false
+        expect: {domain: ambiguous}

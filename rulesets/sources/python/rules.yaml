@@ -8,6 +8,11 @@ rules:
     examples:
       - log: '[rank1]: ValueError: batch has no labels'
         expect: {sub_domain: exception, rank: 1, confidence: medium}
+      - log: |
+          [rank1]: Traceback (most recent call last):
+          [rank1]: ValueError: batch has no labels
+        fires: false
+        expect: {sub_domain: exception}
   - id: storage.is-shared-memory
     stage: early
     why: The file system that is full is /dev/shm, where semaphores and shared tensors live.
@@ -23,6 +28,13 @@ rules:
               sl = _multiprocessing.SemLock(
           OSError: [Errno 28] No space left on device
         expect: {sub_domain: shm}
+      - log: |
+          Traceback (most recent call last):
+            File "fit.py", line 57, in save
+              out.write(state)
+          OSError: [Errno 28] No space left on device
+        fires: false
+        expect: {sub_domain: storage}
   - id: storage.is-a-cgroup
     stage: early
     why: The kernel says "no space" of a control group that has no processors or has run out of ids.
@@ -31,6 +43,11 @@ rules:
     examples:
       - log: "slurmstepd: error: write value '39981' to '/sys/fs/cgroup/cpuset/slurm/cgroup.procs' failed: No space left on device"
         expect: {sub_domain: resource_limit}
+      - log: |
+          Traceback (most recent call last):
+          OSError: [Errno 28] No space left on device
+        fires: false
+        expect: {sub_domain: storage}
 
 macros:
   # An exception that no pattern knows.

@@ -12,6 +12,13 @@ rules:
               data = [self.dataset[idx] for idx in batch]
           KeyError: 'label'
         expect: {sub_domain: dataloader}
+      - log: |
+          Traceback (most recent call last):
+            File "fit.py", line 51, in fetch
+              data = [self.dataset[idx] for idx in batch]
+          KeyError: 'label'
+        fires: false
+        expect: {sub_domain: exception}
   - id: assertion.on-nan
     stage: early
     why: The kernel's assertion failed on numbers that are not finite, and this only reports it.
@@ -23,6 +30,11 @@ rules:
           TensorCompare.cu:110: block: [0,0,0], thread: [0,0,0] Assertion `probability tensor contains either `inf`, `nan` or element < 0` failed.
           [rank1]: RuntimeError: CUDA error: device-side assert triggered
         expect: {sub_domain: numerics, rank: 1, other_causes: 0}
+      - log: |
+          TensorCompare.cu:110: block: [0,0,0], thread: [0,0,0] Assertion `srcIndex < srcSelectDimSize` failed.
+          [rank1]: RuntimeError: CUDA error: device-side assert triggered
+        fires: false
+        expect: {sub_domain: cuda_fault}
   - id: rendezvous.nobody-came
     stage: refine
     why: A wait at the store before the first step, with no rank to blame, is a job that never formed.
@@ -32,6 +44,13 @@ rules:
     examples:
       - log: 'torch.distributed.DistStoreError: Socket Timeout'
         expect: {sub_domain: rendezvous}
+      - log: |
+          step 1/9 loss=2.1
+          step 2/9 loss=2.0
+          step 3/9 loss=1.9
+          torch.distributed.DistStoreError: Socket Timeout
+        fires: false
+        expect: {domain: ambiguous}
   - id: rendezvous.name-never-resolved
     stage: refine
     why: The job kept failing to resolve the name of its store, and shows no sign of having formed.
@@ -49,6 +68,20 @@ rules:
           [c10d] The IPv6 network addresses of (master-0, 29500) cannot be retrieved (gai error: -2)
           [c10d] The IPv6 network addresses of (master-0, 29500) cannot be retrieved (gai error: -2)
         expect: {sub_domain: rendezvous}
+      - log: |
+          [c10d] The IPv6 network addresses of (master-0, 29500) cannot be retrieved (gai error: -2)
+          [c10d] The IPv6 network addresses of (master-0, 29500) cannot be retrieved (gai error: -2)
+          [c10d] The IPv6 network addresses of (master-0, 29500) cannot be retrieved (gai error: -2)
+          [c10d] The IPv6 network addresses of (master-0, 29500) cannot be retrieved (gai error: -2)
+          [c10d] The IPv6 network addresses of (master-0, 29500) cannot be retrieved (gai error: -2)
+          [c10d] The IPv6 network addresses of (master-0, 29500) cannot be retrieved (gai error: -2)
+          [c10d] The IPv6 network addresses of (master-0, 29500) cannot be retrieved (gai error: -2)
+          [c10d] The IPv6 network addresses of (master-0, 29500) cannot be retrieved (gai error: -2)
+          step 1/9 loss=2.1
+          step 2/9 loss=2.0
+          step 3/9 loss=1.9
+        fires: false
+        expect: {domain: none}
   - id: follows.stuck-everywhere
     stage: refine
     after: follows.own-error
@@ -61,3 +94,7 @@ rules:
           [rank0]:[F304 10:15:02.1 ProcessGroupNCCL.cpp:1] [PG 0 Rank 0] ProcessGroupNCCL's watchdog got stuck for 480 seconds
           [rank1]:[F304 10:15:02.1 ProcessGroupNCCL.cpp:1] [PG 0 Rank 1] ProcessGroupNCCL's watchdog got stuck for 480 seconds
         expect: {domain: ambiguous}
+      - log: |
+          [rank0]:[F304 10:15:02.1 ProcessGroupNCCL.cpp:1] [PG 0 Rank 0] ProcessGroupNCCL's watchdog got stuck for 480 seconds
+        fires: false
+        expect: {sub_domain: rank_stalled}

@@ -101,6 +101,12 @@ rules:
     examples:
       - log: "Traceback (most recent call last):\nray.exceptions.RayTaskError(NotImplementedError): ray::fit_task() (pid=4100, ip=192.0.2.4)\nNotImplementedError"
         expect: {sub_domain: exception}
+      - log: |
+          Traceback (most recent call last):
+          ray.exceptions.RayTaskError(OutOfMemoryError): ray::fit_task() (pid=4100, ip=192.0.2.4)
+          torch.OutOfMemoryError: CUDA out of memory.
+        fires: false
+        expect: {sub_domain: cuda_oom}
   - id: ray.node-taken-away
     stage: early
     why: Ray goes on to say that the node did not fail.
@@ -109,3 +115,8 @@ rules:
     examples:
       - log: "The actor died because its node has died.\n\tthe actor's node was terminated expectedly: received SIGTERM"
         expect: {sub_domain: preempted, hardware_implicated: false}
+      - log: |
+          The actor died because its node has died.
+          	the actor's node was terminated unexpectedly: health check failed
+        fires: false
+        expect: {sub_domain: node_lost}

@@ -129,6 +129,18 @@ rules:
     examples:
       - log: "step 4/100\nTraining failed with exit code 2"
         expect: {terminal_state: failed}
+      - log: |
+          step 4/100
+          Training failed with exit code 2
+          step 5/100
+          step 6/100
+          step 7/100
+          step 8/100
+          step 9/100
+          step 10/100
+          step 11/100
+        fires: false
+        expect: {domain: none}
 remedies:
   fix_path:
     - {kind: fix, summary: "Make the job's script load the modules or activate the environment that it needs[ for {program}]. The nodes are not at fault."}

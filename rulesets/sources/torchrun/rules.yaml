@@ -19,6 +19,16 @@ rules:
               self._op_executor.run(join_op, deadline)
           torch.distributed.elastic.rendezvous.api.RendezvousConnectionError: The connection to the C10d store has failed.
         expect: {sub_domain: rendezvous}
+      - log: |
+          step 1/9 loss=2.1
+          step 2/9 loss=2.0
+          step 3/9 loss=1.9
+          Traceback (most recent call last):
+            File "/x/rendezvous/dynamic_rendezvous.py", line 1, in next_rendezvous
+              self._op_executor.run(join_op, deadline)
+          torch.distributed.elastic.rendezvous.api.RendezvousConnectionError: The connection to the C10d store has failed.
+        fires: false
+        expect: {domain: ambiguous}
   - id: exception.in-launcher
     stage: early
     why: The launcher tripped while it was stopping the job.
@@ -32,6 +42,13 @@ rules:
               killer = subprocess.Popen(kill_cmd)
           NameError: free variable 'kill_cmd' referenced before assignment in enclosing scope
         expect: {sub_domain: cancelled, other_causes: 0}
+      - log: |
+          Traceback (most recent call last):
+            File "fit.py", line 268, in main
+              run(command)
+          NameError: name 'command' is not defined
+        fires: false
+        expect: {sub_domain: exception}
   - id: mpi.never-logged-in
     stage: early
     why: The launcher could not log in to the node, so its daemon never started there.
@@ -41,6 +58,10 @@ rules:
     examples:
       - log: "ssh: connect to host gpu012 port 22: Connection refused\nPRTE has lost communication with a remote daemon."
         expect: {sub_domain: rendezvous, exclude_hosts: {present: false}}
+      - log: |
+          PRTE has lost communication with a remote daemon.
+        fires: false
+        expect: {sub_domain: node_lost}
   - id: signal.from-terminal
     stage: early
     why: SIGINT and SIGHUP come from a terminal that was interrupted or closed.
@@ -49,6 +70,10 @@ rules:
     examples:
       - log: 'W0304 10:15:09.182000 4100 api.py:719] Received Signals.SIGHUP death signal, shutting down workers'
         expect: {sub_domain: cancelled, terminal_state: cancelled}
+      - log: |
+          W0304 10:15:09.182000 4100 api.py:719] Received Signals.SIGTERM death signal, shutting down workers
+        fires: false
+        expect: {domain: ambiguous}
   - id: kubernetes.preemption-ends-the-job
     stage: early
     why: The launcher was stopped because its pod was preempted.
@@ -62,3 +87,12 @@ rules:
             2m          Normal   Preempted   pod/worker-1   Preempted by pod 7c1e0a55 on node gpu07
         log: 'W0304 10:15:09.182000 1 api.py:719] Received 15 death signal, shutting down workers'
         expect: {sub_domain: preempted, terminal_state: preempted}
+      - files:
+          events.txt: |
+            LAST SEEN   TYPE     REASON      OBJECT         MESSAGE
+            2m          Normal   Preempted   pod/worker-1   Preempted by pod 7c1e0a55 on node gpu07
+        log: |
+          Traceback (most recent call last):
+          KeyError: 'lr'
+        fires: false
+        expect: {sub_domain: preempted}
