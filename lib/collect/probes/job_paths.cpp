@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "base/collections.hpp"
+#include "base/system/shell_words.hpp"
 #include "base/text.hpp"
 
 namespace gpuforensics::collect {
@@ -30,7 +31,7 @@ std::string_view take_bracketed(std::string_view& text, char close) {
   return inside;
 }
 
-std::string take_word(std::string_view& text, const Variables& variables, int depth = 0);
+std::string expand_word(std::string_view text, const Variables& variables, int depth = 0);
 
 /// Takes what follows a dollar sign.
 std::string take_expansion(std::string_view& text, const Variables& variables, int depth) {
@@ -50,13 +51,13 @@ std::string take_expansion(std::string_view& text, const Variables& variables, i
   if (value != nullptr && (inside.empty() || has_default)) return *value;
   if (!has_default || depth > 8) return "*";
   inside.remove_prefix(2);
-  return take_word(inside, variables, depth + 1);
+  return expand_word(inside, variables, depth + 1);
 }
 
-std::string take_word(std::string_view& text, const Variables& variables, int depth) {
+std::string expand_word(std::string_view text, const Variables& variables, int depth) {
   std::string word;
 
-  for (char quote = 0; !text.empty() && (quote != 0 || !(base::is_space(text[0]) || text[0] == ';'));) {
+  for (char quote = 0; !text.empty();) {
     const char c = text[0];
     text.remove_prefix(1);
     if (c == quote || (quote == 0 && (c == '\'' || c == '"'))) {
@@ -84,14 +85,12 @@ void follow_assignment(const std::string& word, Variables& variables) {
 
 /// Follows assignments as it goes. A quoted command, as in `bash -c "torchrun --log-dir x"`, counts as its
 /// words.
-std::vector<std::string> shell_words(std::string_view line, Variables& variables) {
+std::vector<std::string> expanded_words(std::string_view line, Variables& variables) {
   std::vector<std::string> words;
-  while (!(line = base::trim(line)).empty() && line[0] != '#') {
-    if (line[0] == ';') {
-      line.remove_prefix(1);
-      continue;
-    }
-    const std::string word = take_word(line, variables);
+  for (const std::string& written : base::shell_words(line)) {
+    if (written.starts_with('#')) break;
+    if (written.starts_with(';')) continue;
+    const std::string word = expand_word(written, variables);
     words.push_back(word);
     follow_assignment(word, variables);
     if (!base::contains(word, " --")) continue;
@@ -152,7 +151,7 @@ void read_script_line(std::string_view line, Variables& variables, const std::ma
                       ScriptFacts& facts) {
   const bool is_directive = line.starts_with("#SBATCH");
   const auto words =
-      shell_words(is_directive ? "sbatch" + std::string(line.substr(7)) : std::string(line), variables);
+      expanded_words(is_directive ? "sbatch" + std::string(line.substr(7)) : std::string(line), variables);
   const auto outputs_of = [&](std::string_view program) {
     return option_values(options_of(program, words), {"-o", "--output", "-e", "--error"});
   };

@@ -4,22 +4,13 @@
 #include <re2/re2.h>
 
 #include "base/collections.hpp"
+#include "base/system/shell_words.hpp"
 #include "base/text.hpp"
 
 namespace gpuforensics::fleet {
 namespace {
 
 using Words = std::vector<std::string>;
-
-/// Splits at unquoted white space, and leaves each word as it was written.
-Words words_as_written(const std::string& command) {
-  static const RE2 word(R"(\s*((?:'[^']*'|"(?:\\.|[^"\\])*"|\$\([^)]*\)|\\.|\S)+))");
-  const std::string one_line = base::replace_all(command, "\\\n", " ");
-  Words words;
-  re2::StringPiece rest(one_line);
-  for (std::string text; RE2::Consume(&rest, word, &text);) words.push_back(text);
-  return words;
-}
 
 /// The launcher's own flags end at the program, which is the first bare word that is no flag's value.
 std::size_t end_of_flags(const Words& words, std::size_t launcher) {
@@ -38,7 +29,7 @@ std::size_t end_of_flags(const Words& words, std::size_t launcher) {
 }  // namespace
 
 LaunchCommand::LaunchCommand(const std::string& command, std::int64_t processes)
-    : processes_per_node(processes), words_(words_as_written(command)) {}
+    : processes_per_node(processes), words_(base::shell_words(command)) {}
 
 std::optional<std::size_t> LaunchCommand::find(std::initializer_list<std::string_view> programs) const {
   for (std::size_t at = 0; at < words_.size(); ++at) {
