@@ -16,10 +16,12 @@ namespace {
 void prepare_heap() {
 #ifdef __GLIBC__
   using gpuforensics::base::mib;
-  // Blocks of a log come and go by the thousand. Each that goes back to the kernel is faulted in again.
+  // A scan allocates and frees thousands of large blocks. These settings keep that memory in the process,
+  // since each block returned to the kernel would cost page faults when it is needed again.
   mallopt(M_MMAP_THRESHOLD, 8 * mib);
   mallopt(M_TRIM_THRESHOLD, 32 * mib);
-  // Freed small chunks would be merged in batches, by when a large job has pushed them out of the cache.
+  // Turns off malloc's "fast bins". They put off merging freed chunks until those have left the processor's
+  // cache, which is slow for a large job.
   mallopt(M_MXFAST, 0);
   // Most runs need this much. In huge pages, where the kernel has them, it takes a dozen faults and not
   // thousands.

@@ -31,7 +31,8 @@ struct CertifyFlags {
   bool json = false;
 };
 
-/// A suite's saved output comes from many runs, which are judged together.
+/// Marks every file as one job's. A suite's saved output comes from many runs, and would otherwise be taken
+/// for several jobs.
 bundle::Consumer as_one_job(bundle::Consumer consume) {
   return [consume = std::move(consume)](bundle::Artifact artifact, bundle::ByteSource& source) {
     artifact.job = "";

@@ -32,7 +32,7 @@ struct LiveFlags {
   std::string skip_probes;
   std::vector<std::string> paths;
   base::Duration deadline{};
-  /// What typed values change, once the configuration has been read.
+  /// Each flag's change to the configuration. They are applied after the file is read, so that flags win.
   std::vector<std::function<void(collect::Config&)>> changes;
 
   void add_to(std::vector<Option>& options);

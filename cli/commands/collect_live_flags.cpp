@@ -7,7 +7,8 @@ namespace {
 
 using ConfigChanges = std::vector<std::function<void(collect::Config&)>>;
 
-/// Checks the value as it is parsed, and keeps it to put over the configuration.
+/// A flag that overrides a setting of the configuration file. Its value is checked now, and applied once that
+/// file is read.
 Option::Setter over_config(ConfigChanges& changes,
                            const std::function<Option::Setter(collect::Config&)>& setter_for) {
   return [&changes, setter_for](const std::string& value) {

@@ -2,7 +2,7 @@
 
 #include "cli/framework/command.hpp"
 
-// One file each.
+// The program's commands. Each is defined in the file of its name.
 namespace gpuforensics::cli {
 
 Command collect_command();

@@ -81,7 +81,7 @@ std::vector<std::string> text_type_names() {
   return names;
 }
 
-/// All but what needs the analysis.
+/// The choice of lines that the flags make, apart from the parts that need an analysis first.
 incident::LineSelection typed_selection(const LogsFlags& flags) {
   incident::LineSelection selection{.ranks = flags.writers.chosen_ranks(flags.input.limits),
                                     .hosts = flags.writers.chosen_hosts(flags.input.limits),
@@ -175,7 +175,8 @@ void show_logs(const LogsFlags& flags) {
   const incident::Incident& incident = analysis.incident;
   if (!flags.odd && !flags.selects_lines()) return list_files(incident, flags.json);
   if (flags.odd || !flags.input.typed.attempt.empty()) selection.attempt = analysis.verdict.workload.attempt;
-  // A window that a bundle keeps from its collection was not asked for here.
+  // Only a --since or --until that was typed narrows the lines, and not one that the bundle keeps from its
+  // collection.
   if (!flags.input.typed.since.empty())
     selection.since = incident::typed_time(incident, incident.overrides.since);
   if (!flags.input.typed.until.empty())

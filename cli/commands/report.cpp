@@ -75,7 +75,7 @@ ComposedReport compose_report(const ReportFlags& flags, const std::string& forma
   if (analysis.verdict.partial) warn("The input is damaged or incomplete. The report says what is missing.");
   std::optional<attribute::Analysis> good;
   if (!flags.good.empty()) good = analyse(flags_for_baseline(flags.input, flags.good));
-  // What the good run adds to the report is as private as that run.
+  // The report quotes the good run too, so it counts as sanitized only if that run is.
   if (good && !good->verdict.sanitized) analysis.verdict.sanitized = false;
   if (!analysis.verdict.sanitized) name_input_in_commands(flags.input, analysis.verdict);
   if (history) fleet::escalate_recurrences(analysis.verdict, *history);

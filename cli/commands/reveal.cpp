@@ -14,6 +14,9 @@
 namespace gpuforensics::cli {
 namespace {
 
+/// A warning lists about two lines of aliases.
+constexpr std::size_t most_listed_bytes = 200;
+
 struct RevealFlags {
   std::string map;
   std::string file = "-";
@@ -39,7 +42,7 @@ Exit run_reveal(const RevealFlags& flags) {
   }
   print_reply(reply.text);
   const auto listed = [](const std::set<std::string>& aliases) {
-    return base::shorten(base::join({aliases.begin(), aliases.end()}, ", "), 200);
+    return base::shorten(base::join({aliases.begin(), aliases.end()}, ", "), most_listed_bytes);
   };
   if (!reply.secrets.empty())
     note("The map holds no secrets, so these stay hidden: " + listed(reply.secrets) + ".");

@@ -14,6 +14,15 @@
 namespace gpuforensics::cli {
 namespace {
 
+/// Redrawing a progress line more often would only flicker.
+constexpr std::chrono::milliseconds progress_interval{100};
+/// Work that ends sooner than this shows no progress line.
+constexpr std::chrono::milliseconds progress_delay{500};
+/// Text is laid out within these widths. Tables do not fit in fewer columns, and longer lines are hard to
+/// read.
+constexpr std::size_t narrowest_text = 40;
+constexpr std::size_t widest_text = 140;
+
 bool is_live_terminal(int fd) {
   const char* term = std::getenv("TERM");
   return ::isatty(fd) == 1 && (term == nullptr || std::string_view(term) != "dumb");
@@ -24,7 +33,7 @@ render::Terminal terminal_on(int fd) {
   const char* no_color = std::getenv("NO_COLOR");
   terminal.colour = is_live_terminal(fd) && (no_color == nullptr || *no_color == '\0');
   if (winsize size{}; ::ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_col > 0) {
-    terminal.width = std::clamp<std::size_t>(size.ws_col, 40, 140);
+    terminal.width = std::clamp<std::size_t>(size.ws_col, narrowest_text, widest_text);
   }
   return terminal;
 }
@@ -56,15 +65,14 @@ void report(const base::Error& error) {
 }
 
 ProgressLine::ProgressLine()
-    : enabled_(is_live_terminal(STDERR_FILENO)),
-      next_(std::chrono::steady_clock::now() + std::chrono::milliseconds(500)) {}
+    : enabled_(is_live_terminal(STDERR_FILENO)), next_(std::chrono::steady_clock::now() + progress_delay) {}
 
 void ProgressLine::show(std::string_view text) {
   if (!enabled_) return;
   const std::lock_guard lock(mutex_);
   const auto now = std::chrono::steady_clock::now();
   if (now < next_) return;
-  next_ = now + std::chrono::milliseconds(100);
+  next_ = now + progress_interval;
   shown_ = true;
   to_stderr("\r" + base::shorten(base::printable(text), terminal_on(STDERR_FILENO).width - 1) + "\x1b[K");
 }

@@ -15,7 +15,8 @@ namespace gpuforensics::cli {
 
 namespace {
 
-/// A verdict lists what could not be read among its gaps, and a list of jobs has no such place.
+/// Warns on stderr of input that could not be read. A verdict lists that among its gaps, but a list of jobs
+/// does not.
 void warn_of_damage(const bundle::InputReport& report, bool with_unreadable) {
   constexpr int most_warnings = 5;
   int damaged = 0;
@@ -39,7 +40,8 @@ struct ReadInput {
     input.on_progress = [&progress](std::uint64_t bytes) {
       progress.show("Reading: " + base::format_size(bytes));
     };
-    // The caller's consumer cannot forget another job's files afterwards, as the analysis can.
+    // With --job, other jobs' files are left out before reading. The analysis could drop them afterwards, but
+    // the caller's consumer could not.
     if (wrap && !overrides.job.empty() && bundle::can_be_read_again(input))
       attribute::narrow_to_job(input, overrides, ruleset, pool);
     report = bundle::read_input(input, pool, wrap ? wrap(analyser.consumer()) : analyser.consumer());

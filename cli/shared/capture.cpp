@@ -31,8 +31,8 @@ bundle::WriteOptions capture_options(const CaptureFlags& flags, const bundle::In
   return options;
 }
 
-/// Whose a file is shows only once it is read, so what comes from a pipe is held in a bundle that is never
-/// committed. `input` then reads that.
+/// Picking one job's files takes two passes, and a pipe can be read only once. This copies piped input into a
+/// temporary bundle, and points `input` at that.
 std::unique_ptr<bundle::Writer> hold_piped_input(bundle::Input& input, const bundle::WriteOptions& options,
                                                  base::ThreadPool& pool) {
   const std::string beside = options.path.substr(0, options.path.find_last_not_of('/') + 1);
@@ -44,7 +44,7 @@ std::unique_ptr<bundle::Writer> hold_piped_input(bundle::Input& input, const bun
   return held;
 }
 
-/// An analysis whose failure cannot cost the evidence.
+/// The analysis that runs while a bundle is written. If it fails, the bundle is still written.
 class SideAnalysis {
  public:
   /// `job` is the one that the bundle is made for, or empty.
@@ -54,7 +54,8 @@ class SideAnalysis {
 
   bundle::Consumer consumer() {
     return [this, consume = analyser_.consumer()](bundle::Artifact artifact, bundle::ByteSource& source) {
-      // As the sealed bundle will give it.
+      // Gives the artifact the job that it will have when the sealed bundle is read, so that both verdicts
+      // agree.
       artifact.job = job_.empty() ? std::nullopt : std::optional(job_);
       try {
         consume(artifact, source);
@@ -124,7 +125,7 @@ CaptureResult capture(const CaptureFlags& flags, const Gather& gather) {
                                      .bytes = writer.byte_count(),
                                      .is_signed = !options.signing_key.empty(),
                                      .report = writer.seal(!complete)}};
-  // What was gathered live may be gone in a moment, so it is safe before the analysis can take its time.
+  // Live evidence cannot be collected again, so the bundle is sealed before the analysis, which may be slow.
   if (gather) writer.commit();
   captured.analysis = analysis.finish(captured.receipt.report, !gather);
   if (!gather) writer.commit();

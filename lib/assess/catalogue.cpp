@@ -102,7 +102,8 @@ void add_question(const Yaml& entry, std::vector<QuestionEntry>& questions) {
   }
 }
 
-/// The built-in decisions end with one that always holds, so new ones go first.
+/// The first decision that holds is taken, and the last built-in one always holds. So a site's new ones go in
+/// front.
 void add_decisions(const Yaml& entries, std::vector<DecisionEntry>& decisions) {
   std::ptrdiff_t added = 0;
   for (const Yaml& entry : entries.items()) {

@@ -14,7 +14,7 @@
 
 namespace gpuforensics::assess {
 
-// The entries of matrices/assess/, which docs/triage.md and docs/matrix.md describe key by key.
+// The entries of matrices/assess/, which gpuforensics-checks(5) describes key by key.
 
 struct TestEntry {
   Health status = Health::fail;

@@ -143,7 +143,8 @@ bool fits_pin(const StackKey& key, const std::vector<std::string>& allowed, cons
   });
 }
 
-/// The listing that would show a pinned key, so that a node which has that listing without it has drifted.
+/// The listing, such as "environment", in which a pinned key would appear. A node that has this listing
+/// without the key has drifted; of a node without the listing, nothing is known.
 std::string listing_for_pin(const StackKey& key, const std::map<StackKey, std::string>& seen,
                             const NodeEvidence& evidence) {
   if (const std::string* listing = base::lookup(seen, key)) return *listing;

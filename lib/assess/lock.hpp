@@ -18,7 +18,7 @@ std::string_view name_of(Section section);
 /// Such as {Section::versions, "driver"}.
 using StackKey = std::pair<Section, std::string>;
 
-/// A pinned stack, as docs/drift.md describes it.
+/// A pinned stack, as gpuforensics-lock(5) describes it.
 struct Lock {
   /// The values that each key may have. A value can end in "*", and an empty one means that it must be
   /// absent.

@@ -38,7 +38,8 @@ bool ran_on_one_node(const NodeEvidence& evidence) {
   const incident::Attempt* attempt = evidence.attempt;
   if (attempt == nullptr || attempt->hosts.size() != 1) return false;
   if (attempt->hosts_complete) return true;
-  // One node's log of a larger job names one host too.
+  // Counts the ranks whose host is known. One known host does not show a one-node job: it may be one node's
+  // log of a larger job.
   const auto placed = std::count_if(attempt->ranks.begin(), attempt->ranks.end(),
                                     [](const auto& entry) { return !entry.second.place.host.empty(); });
   return attempt->world_size == placed;

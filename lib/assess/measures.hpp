@@ -39,7 +39,7 @@ const attribute::Finding* first_failure(const NodeEvidence& evidence);
 /// "3 of 4 nodes; missing gpu03", and the status that goes with it.
 Measurement node_coverage(const NodeEvidence& evidence, std::vector<std::string> missing, std::string reason);
 
-// Of the job's own evidence.
+// The measures of the job's own evidence.
 Measurement measure_rank_logs(const MeasureInput& measuring, const NeedEntry& need);
 Measurement measure_first_failure(const MeasureInput& measuring, const NeedEntry& need);
 Measurement measure_clocks(const MeasureInput& measuring, const NeedEntry& need);
@@ -48,7 +48,7 @@ Measurement measure_launch(const MeasureInput& measuring, const NeedEntry& need)
 Measurement measure_recipe(const MeasureInput& measuring, const NeedEntry& need);
 Measurement measure_outcomes(const MeasureInput& measuring, const NeedEntry& need);
 
-// Of the nodes'.
+// The measures of the nodes' evidence.
 Measurement measure_artifacts(const MeasureInput& measuring, const NeedEntry& need);
 Measurement measure_log_window(const MeasureInput& measuring, const NeedEntry& need);
 Measurement measure_state_after(const MeasureInput& measuring, const NeedEntry& need);

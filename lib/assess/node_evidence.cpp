@@ -37,7 +37,7 @@ std::vector<std::string> hosts_wanted(const attribute::Analysis& analysis) {
 
 NodeEvidence node_evidence(const attribute::Analysis& analysis) {
   NodeEvidence evidence{analysis, analysis.incident, analysis.attempt(), hosts_wanted(analysis),
-                        attribute::detectors::view_nodes(analysis.incident)};
+                        incident::view_nodes(analysis.incident)};
   std::erase_if(evidence.nodes, [&](const auto& node) { return !evidence.wants(node.host); });
   const bool is_one_node = evidence.hosts.size() == 1;
   if (is_one_node && evidence.nodes.size() == 1) evidence.nodes.front().host = evidence.hosts.front();
@@ -53,7 +53,7 @@ bool NodeEvidence::wants(const std::string& host) const {
   return !incident::is_named_host(host) || std::binary_search(hosts.begin(), hosts.end(), host);
 }
 
-const attribute::detectors::NodeView* NodeEvidence::node(const std::string& host) const {
+const incident::NodeView* NodeEvidence::node(const std::string& host) const {
   const auto found =
       std::lower_bound(nodes.begin(), nodes.end(), host,
                        [](const auto& node, const std::string& name) { return node.host < name; });
@@ -90,7 +90,7 @@ bool is_logins(const extract::Setting& setting) {
   return file.ends_with("/login-environment.txt") || file.ends_with("/login-limits.txt");
 }
 
-std::vector<const extract::Setting*> settings_of(const attribute::detectors::NodeView& node) {
+std::vector<const extract::Setting*> settings_of(const incident::NodeView& node) {
   std::set<std::string_view> jobs_own;
   for (const extract::Setting& setting : node.facts->settings) {
     if (!is_logins(setting)) jobs_own.insert(setting.name);

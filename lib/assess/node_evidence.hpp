@@ -18,11 +18,11 @@ struct NodeEvidence {
   /// is about. A node that nothing names has its key in Incident::nodes.
   std::vector<std::string> hosts;
   /// The facts of those nodes, and those whose node is unknown.
-  std::vector<attribute::detectors::NodeView> nodes;
+  std::vector<incident::NodeView> nodes;
   std::map<std::string, std::vector<const incident::File*>> files_by_host;
 
   bool wants(const std::string& host) const;
-  const attribute::detectors::NodeView* node(const std::string& host) const;
+  const incident::NodeView* node(const std::string& host) const;
   /// The host's files of any of `types`. Where there is one node, every file that names none is its own.
   std::vector<const incident::File*> files_of(const std::string& host,
                                               const std::vector<std::string>& types) const;
@@ -35,10 +35,11 @@ struct NodeEvidence {
 
 NodeEvidence node_evidence(const attribute::Analysis& analysis);
 
-/// It was read from the login that collected the evidence, and the job may have had another value.
+/// Whether the setting was read in the session that collected the evidence. The job may have had another
+/// value.
 bool is_logins(const extract::Setting& setting);
 /// A node's settings, without those of the login that the job's own evidence shows too.
-std::vector<const extract::Setting*> settings_of(const attribute::detectors::NodeView& node);
+std::vector<const extract::Setting*> settings_of(const incident::NodeView& node);
 
 /// "gpu[01-03]", or "gpu01 and an unnamed node".
 std::string hosts_text(const std::vector<std::string>& hosts);

@@ -10,6 +10,9 @@
 namespace gpuforensics::assess {
 namespace {
 
+/// More would not fit in the one line that says why evidence is missing.
+constexpr std::size_t most_reasons = 3;
+
 /// From a little before the first failure until the job's end.
 struct FailurePeriod {
   base::Time start;
@@ -84,7 +87,7 @@ Measurement coverage_by(const NodeEvidence& evidence, const NeedEntry& need, Gap
   }
   std::vector<std::string> reasons;
   for (const auto& [reason, hosts] : by_reason) {
-    if (reasons.size() < 3)
+    if (reasons.size() < most_reasons)
       reasons.push_back(by_reason.size() == 1 ? reason : "on " + hosts_text(hosts) + " " + reason);
   }
   Measurement measurement = node_coverage(evidence, std::move(missing), base::join(reasons, "; "));
@@ -94,8 +97,8 @@ Measurement coverage_by(const NodeEvidence& evidence, const NeedEntry& need, Gap
 
 using Files = std::vector<const incident::File*>;
 
-/// `taken` stands in for files without a time of their own, and for logs, which say nothing while all is
-/// well.
+/// Why the files do not reach to the job's end, or "". `taken` is when the node's evidence was collected. It
+/// serves as the end of a file without times, and of a log, which stays silent while all is well.
 std::string gap_at_end(const Files& files, std::optional<base::Time> taken,
                        const std::optional<FailurePeriod>& window, bool is_log) {
   if (!window) return "nothing says when the job failed, so it cannot be matched to that time";
@@ -109,7 +112,7 @@ std::string gap_at_end(const Files& files, std::optional<base::Time> taken,
 std::vector<std::string> hosts_without_versions(const NodeEvidence& evidence, const NeedEntry& need) {
   std::vector<std::string> missing = evidence.hosts;
   for (const auto& node : evidence.nodes) {
-    const auto versions = attribute::detectors::versions_of(evidence.incident, evidence.attempt, node);
+    const auto versions = incident::versions_of(evidence.incident, evidence.attempt, node);
     if (std::none_of(need.any_of.begin(), need.any_of.end(),
                      [&](const std::string& name) { return versions.contains(name); }))
       continue;

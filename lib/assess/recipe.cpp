@@ -17,7 +17,7 @@
 namespace gpuforensics::assess {
 namespace {
 
-using attribute::detectors::NodeView;
+using incident::NodeView;
 
 void fill_unknown(std::string& field, std::string_view value) {
   if (field.empty()) field = value;
@@ -85,7 +85,7 @@ void add_node_software(const NodeEvidence& evidence, Recipe& recipe) {
         variables[setting.name].insert(setting.value);
     }
     for (const auto& [component, versions] :
-         attribute::detectors::versions_of(evidence.incident, evidence.attempt, node)) {
+         incident::versions_of(evidence.incident, evidence.attempt, node)) {
       if (component == "image") fill_unknown(recipe.image, versions.back()->version);
       if (component.starts_with("pip:")) packages.insert(versions.back()->source.citation.file);
     }
@@ -111,7 +111,7 @@ void add_job_attempts(const NodeEvidence& evidence, Recipe& recipe) {
   }
 }
 
-/// The runs of `gpuforensics isolate`, which docs/isolate.md describes. Its last line may be torn.
+/// The runs of `gpuforensics isolate`, which gpuforensics-isolate(1) describes. Its last line may be torn.
 void add_ledger(const extract::KeptDocument& ledger, Recipe& recipe) {
   for (const std::string_view line : base::lines(ledger.text)) {
     const base::Json entry = base::try_parse_json(line).value_or(base::Json());
@@ -127,7 +127,8 @@ void add_ledger(const extract::KeptDocument& ledger, Recipe& recipe) {
   }
 }
 
-/// The operator's list began as a copy of the evidence's, so only what it adds to that is new.
+/// Lays the operator's recipe over the one from the evidence. The operator's lists began as copies of the
+/// evidence's, so only their additions are taken.
 void lay_over(const Recipe& given, Recipe& recipe) {
   for (const RecipeField& field : recipe_fields) {
     if (!(given.*field.member).empty()) recipe.*field.member = given.*field.member;

@@ -11,7 +11,7 @@
 namespace gpuforensics::assess {
 namespace {
 
-using attribute::detectors::NodeView;
+using incident::NodeView;
 
 void add_stack_value(NodeStack& stack, StackKey key, std::string text, const extract::Citation& source,
                      std::string listing = {}) {
@@ -25,7 +25,8 @@ void add_stack_value(NodeStack& stack, StackKey key, std::string text, const ext
   value.listing = std::move(listing);
 }
 
-/// A login's variables say nothing about which the job lacks, and neither do those that NCCL happened to log.
+/// The listing that a setting belongs to, such as "environment". Only a whole listing shows that a variable
+/// is unset in the job: neither the collecting session's variables nor the few that NCCL logs are one.
 std::string listing_of_setting(const NodeEvidence& evidence, const extract::Setting& setting) {
   if (base::contains(setting.name, ".")) return {};
   const incident::File* file = evidence.file(setting.source.citation.file);
@@ -34,8 +35,7 @@ std::string listing_of_setting(const NodeEvidence& evidence, const extract::Sett
 }
 
 void add_software(NodeStack& stack, const NodeEvidence& evidence, const NodeView& node) {
-  for (const auto& [component, versions] :
-       attribute::detectors::versions_of(evidence.incident, evidence.attempt, node)) {
+  for (const auto& [component, versions] : incident::versions_of(evidence.incident, evidence.attempt, node)) {
     for (const extract::Version* version : versions) {
       add_stack_value(stack, {Section::versions, component}, version->version, version->source.citation,
                       component.starts_with("pip:") ? "packages" : "");
@@ -137,7 +137,7 @@ bool agree(const StackKey& key, const StackValue& a, const StackValue& b) {
   const bool is_per_device = key.second == "nic_firmware" || key.second == "vbios";
   if (key.first != Section::versions || is_per_device || a.texts == b.texts) return a.texts == b.texts;
   return std::find_first_of(a.texts.begin(), a.texts.end(), b.texts.begin(), b.texts.end(),
-                            attribute::detectors::is_same_version) != a.texts.end();
+                            incident::is_same_version) != a.texts.end();
 }
 
 }  // namespace gpuforensics::assess

@@ -13,11 +13,14 @@
 namespace gpuforensics::assess {
 namespace {
 
-namespace detectors = attribute::detectors;
-using detectors::NodeView;
-using detectors::plain_number;
+/// Of two values, neither is the usual one.
+constexpr std::size_t fewest_for_a_median = 3;
 
-void add_history(Subject& subject, const detectors::History& history) {
+namespace detectors = attribute::detectors;
+using detectors::plain_number;
+using incident::NodeView;
+
+void add_history(Subject& subject, const incident::DeviceHistory& history) {
   for (const std::string_view name : history.names()) {
     const extract::Reading& latest = *history.latest(name);
     subject.fields.set(name, latest.value, latest.source);
@@ -43,7 +46,7 @@ void add_peer_fields(std::vector<Subject>& subjects, const std::vector<std::stri
   }
   std::map<std::string, double> medians;
   for (const auto& [key, values] : numbers) {
-    if (values.size() >= 3) medians[key] = base::median(values);
+    if (values.size() >= fewest_for_a_median) medians[key] = base::median(values);
   }
   for (Subject& subject : subjects) {
     const extract::Readings own = subject.fields;
@@ -57,7 +60,7 @@ void add_peer_fields(std::vector<Subject>& subjects, const std::vector<std::stri
   }
 }
 
-Subject gpu_subject(const NodeView& node, const detectors::GpuView& gpu) {
+Subject gpu_subject(const NodeView& node, const incident::GpuView& gpu) {
   const std::string name = gpu.place.gpu   ? std::to_string(*gpu.place.gpu)
                            : gpu.place.pci ? gpu.place.pci->text()
                                            : gpu.place.gpu_uuid;
@@ -75,7 +78,7 @@ std::vector<Subject> gpu_subjects(const NodeEvidence& evidence) {
   std::vector<Subject> subjects;
   for (const NodeView& node : evidence.nodes) {
     std::set<std::optional<base::PciAddress>> known;
-    for (const detectors::GpuView& gpu : node.gpus) {
+    for (const incident::GpuView& gpu : node.gpus) {
       subjects.push_back(gpu_subject(node, gpu));
       known.insert(gpu.place.pci);
     }
@@ -90,10 +93,10 @@ std::vector<Subject> gpu_subjects(const NodeEvidence& evidence) {
 }
 
 std::vector<Subject> port_subjects(const NodeEvidence& evidence) {
-  const detectors::PortUse use(evidence.incident, evidence.attempt, evidence.nodes);
+  const incident::PortUse use(evidence.incident, evidence.attempt, evidence.nodes);
   std::vector<Subject> subjects;
   for (const NodeView& node : evidence.nodes) {
-    for (const detectors::PortView& port : node.ports) {
+    for (const incident::PortView& port : node.ports) {
       Subject& subject =
           subjects.emplace_back(Subject{node.host, port.place.nic.empty() ? "a port" : port.place.nic});
       add_history(subject, port.history);
@@ -140,8 +143,7 @@ bool has_amd_gpus(const NodeView& node) {
 }
 
 void add_node_facts(Subject& subject, const NodeEvidence& evidence, const NodeView& node) {
-  for (const auto& [component, versions] :
-       detectors::versions_of(evidence.incident, evidence.attempt, node)) {
+  for (const auto& [component, versions] : incident::versions_of(evidence.incident, evidence.attempt, node)) {
     std::vector<std::string> texts;
     texts.reserve(versions.size());
     for (const extract::Version* version : versions) texts.push_back(version->version);

@@ -8,7 +8,7 @@
 
 namespace gpuforensics::assess {
 
-/// Something that a check can test, as named values. docs/triage.md lists them.
+/// Something that a check can test, as named values. gpuforensics-checks(5) lists them.
 struct Subject {
   std::string host;
   std::string device;

@@ -4,6 +4,7 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "base/yaml_values.hpp"
 
 namespace gpuforensics::assess {
 
@@ -20,10 +21,11 @@ std::string yaml_scalar(std::string_view text) {
 void require_yaml_schema(const base::Yaml& document, std::string_view schema) {
   const base::Yaml& declared = document.at("schema");
   if (declared.text() == schema) return;
-  const bool is_other_version = declared.text().starts_with(schema.substr(0, schema.find('/') + 1));
+  if (declared.text().starts_with(schema.substr(0, schema.find('/') + 1)))
+    throw base::newer_format(declared.place(), declared.text(), schema);
   throw declared.error(
       "it is of the format " + declared.text() + ", and this program reads " + std::string(schema),
-      is_other_version ? "Use a newer gpuforensics." : "Give a file of that format.");
+      "Give a file of that format.");
 }
 
 }  // namespace gpuforensics::assess

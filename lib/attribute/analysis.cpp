@@ -132,7 +132,8 @@ class Analyser::Sorted {
         summary.runs.push_back(summary_of(
             is_default ? analysis.verdict : judge(analysis.incident, &attempt, *analysis.ruleset).verdict));
       }
-      // A run's folder holds source code and data too.
+      // Files that are no evidence are not listed as the job's: a run's folder holds source code and data
+      // too.
       std::set<std::string_view> no_evidence;
       for (const incident::File& file : analysis.incident.files) {
         if (!extract::is_evidence(file.text.type)) no_evidence.insert(file.name);
@@ -166,8 +167,6 @@ bundle::Consumer Analyser::consumer() {
     gatherer_->read(artifact, source);
   };
 }
-
-void Analyser::add(extract::Findings findings) { gatherer_->add(std::move(findings)); }
 
 Analysis Analyser::finish(bundle::InputReport report, const bundle::Overrides& overrides) {
   Sorted sorted(*this, std::move(report), overrides);

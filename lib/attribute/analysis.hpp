@@ -21,8 +21,6 @@ struct Ruleset;
 
 /// The built-in rules, with those in each of `folders` added or put in their place.
 std::shared_ptr<const Ruleset> load_ruleset(const std::vector<std::string>& folders = {});
-/// "1.0", with "+site" where folders changed it.
-std::string ruleset_version(const Ruleset& ruleset);
 
 struct Analysis {
   std::shared_ptr<const Ruleset> ruleset;  // the incident's events point into it
@@ -43,10 +41,8 @@ class Analyser {
 
   /// Valid while this object lives.
   bundle::Consumer consumer();
-  /// Adds what a caller extracted itself.
-  void add(extract::Findings findings);
 
-  // One of these ends the analysis.
+  // Call one of the following, once, after the last artifact.
 
   /// The verdict on the job that `overrides` picks, or on the only one. Throws SeveralJobs if there is no
   /// such one, and NoEvidence if nothing was recognised: no evidence is never reported as health.

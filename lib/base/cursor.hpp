@@ -10,8 +10,8 @@
 // succeeds, and leaves `text` alone when it fails.
 namespace gpuforensics::base {
 
-// These two are inlined so that the literal is known, and a unity build is too large for that to happen
-// unasked.
+// Inlining lets the compiler compare with the literal directly. In a large unity build it does not inline
+// these unless it is forced to.
 [[gnu::always_inline]] constexpr bool take(std::string_view& text, std::string_view literal) {
   if (text.size() < literal.size() ||
       std::string_view::traits_type::compare(text.data(), literal.data(), literal.size()) != 0)

@@ -23,7 +23,7 @@ bool looks_binary(std::string_view bytes) {
   std::size_t others = 0;
   for (const char c : bytes) {
     const bool in_text = static_cast<unsigned char>(c) >= ' ' || (c >= '\a' && c <= '\r') || c == '\x1b';
-    // Holes in a file, and UTF-16, are full of NULs.
+    // NULs count for neither side: UTF-16 text is full of them, and so are holes in a log.
     if (c != '\0') ++(in_text ? others : controls);
   }
   // A tenth of random bytes are controls.

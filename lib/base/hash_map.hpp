@@ -13,10 +13,11 @@
 #include <type_traits>
 #include <utility>
 
-// Flat hash tables, for what a job has one of for each rank. A tree of 100,000 entries misses the processor's
-// cache at most of its levels, which made a large job cost more for each rank than a small one.
+// Flat hash tables, for data that has an entry for each rank. A std::map of 100,000 entries misses the
+// processor's cache at most of its levels.
 //
-// An insertion ends every reference into a table, and no result may depend on the order of its entries.
+// An insertion invalidates every reference into a table, and no result may depend on the order of its
+// entries.
 namespace gpuforensics::base {
 
 /// xxHash's XXH3 of text, of what std::hash takes, and of pairs and tuples of those. It is the same on every

@@ -14,6 +14,10 @@
 namespace gpuforensics::base {
 namespace {
 
+/// Any number of this many digits fits in 64 bits.
+constexpr std::size_t most_host_digits = 18;
+/// An error quotes at most a line of the list.
+constexpr std::size_t longest_quoted_list = 80;
 constexpr std::size_t longest_host_name = 255;
 
 /// A stretch of a host's name: fixed text, and then one number out of some ranges, if there are any.
@@ -109,7 +113,7 @@ class HostlistParser {
                 "Write it like gpu[001-004,009],login1.");
   }
 
-  std::string quoted() const { return printable(shorten(list_, 80)); }
+  std::string quoted() const { return printable(shorten(list_, longest_quoted_list)); }
 
   std::string_view list_;
   std::string_view rest_;
@@ -127,7 +131,7 @@ struct NumberedHost {
 NumberedHost split_number(std::string_view host) {
   const std::size_t stem = host.find_last_not_of("0123456789") + 1;
   const auto value = parse_int(host.substr(stem));
-  if (!value || host.size() - stem > 18 || is_ip_address(host)) return {host, {}, 0};
+  if (!value || host.size() - stem > most_host_digits || is_ip_address(host)) return {host, {}, 0};
   return {host.substr(0, stem), host.substr(stem), *value};
 }
 

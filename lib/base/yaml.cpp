@@ -33,6 +33,17 @@ std::string unpack_text(std::string_view& packed) {
 
 }  // namespace
 
+const std::vector<Yaml>& Yaml::children() const {
+  static const std::vector<Yaml> none;
+  return children_ ? *children_ : none;
+}
+
+void Yaml::set_children(std::vector<Yaml> children) {
+  if (children.empty()) return;
+  children.shrink_to_fit();
+  children_ = std::make_shared<const std::vector<Yaml>>(std::move(children));
+}
+
 std::string Yaml::pack() const {
   std::string out;
   pack_number(out, static_cast<std::size_t>(kind_));
@@ -41,8 +52,8 @@ std::string Yaml::pack() const {
     pack_number(out, part->size());
     out += *part;
   }
-  pack_number(out, children_.size());
-  for (const Yaml& child : children_) out += child.pack();
+  pack_number(out, children().size());
+  for (const Yaml& child : children()) out += child.pack();
   return out;
 }
 
@@ -57,8 +68,9 @@ Yaml Yaml::unpack_node(std::string_view& packed, const std::shared_ptr<const std
   out.line_ = unpack_number(packed);
   out.key_ = unpack_text(packed);
   out.text_ = unpack_text(packed);
-  out.children_.resize(unpack_number(packed));
-  for (Yaml& child : out.children_) child = unpack_node(packed, file);
+  std::vector<Yaml> children(unpack_number(packed));
+  for (Yaml& child : children) child = unpack_node(packed, file);
+  out.set_children(std::move(children));
   return out;
 }
 
@@ -100,12 +112,12 @@ std::size_t Yaml::choice(const std::vector<std::string>& names) const {
 
 const std::vector<Yaml>& Yaml::items() const {
   if (!is_list() && !is_null()) throw wrong_kind("a list");
-  return children_;
+  return children();
 }
 
 const std::vector<Yaml>& Yaml::members() const {
   if (!is_map() && !is_null()) throw wrong_kind("a map of 'key: value' pairs");
-  return children_;
+  return children();
 }
 
 const Yaml* Yaml::find(std::string_view key) const {

@@ -61,6 +61,8 @@ class Yaml {
   class Builder;
 
   static Yaml unpack_node(std::string_view& packed, const std::shared_ptr<const std::string>& file);
+  const std::vector<Yaml>& children() const;
+  void set_children(std::vector<Yaml> children);
   Error wrong_kind(std::string_view wanted) const;
 
   Kind kind_ = Kind::null;
@@ -68,7 +70,8 @@ class Yaml {
   std::shared_ptr<const std::string> file_;
   std::string key_;
   std::string text_;
-  std::vector<Yaml> children_;
+  /// Shared between copies, since every rule keeps a copy of its source. Null if there are none.
+  std::shared_ptr<const std::vector<Yaml>> children_;
 };
 
 }  // namespace gpuforensics::base

@@ -22,7 +22,7 @@ class Platforms;
 using base::Capture;
 using base::Captured;
 
-/// A kind of event, and how to find it in a log. docs/rules.md describes each key.
+/// A kind of event, and how to find it in a log. gpuforensics-rules(5) describes each key.
 struct Pattern {
   /// Whose line it is. A launcher's or scheduler's line is about its captures, not about its writer.
   enum class Speaker { process, launcher, scheduler };

@@ -17,7 +17,8 @@ namespace gpuforensics::extract {
 /// All that one artifact says.
 struct Findings {
   bundle::Artifact artifact;
-  /// What the file was taken for, which decided what it could testify to.
+  /// What the file was taken for, such as job output or a script. That decided which events could be read
+  /// from it.
   Classification text;
   /// The formats that were read in it, such as "job_log", "kernel_log" or "nvidia_smi". One file can be
   /// several.

@@ -22,8 +22,10 @@ struct ProgressPoint {
 
 /// The last things that a writer did, from which it shows whether it outlived an error.
 struct Activity {
+  /// One more than the progress lines that it takes to outlive an error.
   static constexpr std::size_t progress_kept = 4;
-  /// More than a launcher's, a tracker's and a scheduler's farewells together.
+  /// More than the lines that a launcher, an experiment tracker and a scheduler together print when a job
+  /// ends.
   static constexpr std::size_t lines_kept = 64;
   static constexpr std::size_t odd_lines_kept = 2;
   /// A dying process flushes its buffered output last. One buffer of 8 KiB holds fewer lines than this.
@@ -60,7 +62,7 @@ struct WriterSummary {
   std::uint64_t first_line = 0;
   Citation last;  // the last line read from it
   base::Stamp last_stamp;
-  /// A thinned sample of its progress lines, which always has the first and the last that were read.
+  /// An evenly spread sample of its progress lines, which always has the first and the last that were read.
   std::vector<ProgressPoint> steps;
   Citation last_step;
   Activity activity;
@@ -91,10 +93,10 @@ struct LogSummary {
   /// Its last line has no line feed, so it may have been cut off.
   bool ends_mid_line = false;
   std::vector<WriterSummary> writers;
-  /// A thinned sample in file order, which always has the first and the last stamp.
+  /// An evenly spread sample in file order, which always has the first and the last stamp.
   std::vector<Anchor> anchors;
   std::vector<CollectiveTrace> traces;
-  /// Lines at which the job seems to start again. No event or voice reaches across one.
+  /// Lines at which the job seems to start again. No event and no writer's summary reaches across one.
   std::vector<std::uint64_t> restarts;
   /// Lines at which the kernel's uptime falls.
   std::vector<std::uint64_t> boots;

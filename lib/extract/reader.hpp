@@ -9,6 +9,9 @@
 
 namespace gpuforensics::extract {
 
+/// An event keeps this much of a tool's own message: a few sentences, which is what a verdict has room for.
+constexpr std::size_t longest_tool_message = 300;
+
 /// Text for a reader: UTF-8, without a BOM, colour codes or NULs, though lines may end in CRLF. A binary
 /// document is passed unchanged.
 struct Document {
@@ -34,6 +37,7 @@ struct SectionReader {
   std::vector<std::string_view> anchors;
   /// `read` gets whole lines, from a few before an anchor to at least `reach` bytes past the last anchor
   /// of a run. It must ignore text that is not its tool's, and adds a type only if it read something.
+  /// Each reader sets `reach` to more than its tool prints between one anchor and the next, or the end.
   std::size_t reach = 64 * base::kib;
   void (*read)(const Document&, Findings&) = nullptr;
 };

@@ -5,6 +5,7 @@
 namespace gpuforensics::extract {
 namespace {
 
+/// Enough for a thousand samples of eight GPUs.
 constexpr std::ptrdiff_t most_on_a_node = 8192;
 constexpr std::ptrdiff_t most_in_a_cluster = 262'144;
 

@@ -7,7 +7,8 @@
 namespace gpuforensics::extract {
 
 void drop_surplus_node_facts(Findings& findings);
-/// Also the events, so it must come before a log's own are added: a large job has more of those.
+/// Also thins the events. Call it before a log's own events are added, since a large job rightly has more of
+/// those than this allows.
 void drop_surplus_tool_output(Findings& findings);
 
 }  // namespace gpuforensics::extract

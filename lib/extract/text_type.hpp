@@ -7,7 +7,8 @@
 
 namespace gpuforensics::extract {
 
-/// What a file or a section of one is. The type decides what the text may testify to.
+/// What a file or a section of one is. The type decides which events are believed in it: an Xid in a kernel
+/// log is a fault, and in source code it is only text.
 enum class TextType : std::uint8_t {
   unknown,           // no known type: it may still turn out to be a job's output
   job_output,        // what a job's processes and launchers wrote, and their dumps
@@ -44,8 +45,8 @@ struct Classification {
   bool has_job_section = false;
 
   TextType type_at(std::uint64_t line) const;
-  /// Whose word the line is. A job can print what looks like a prompt or a kernel log, so every line of a
-  /// file that holds job output is the job's.
+  /// The type of whoever could have written the line. A job can print what looks like a prompt or a kernel
+  /// log, so in a file that holds any job output, every line counts as job output.
   TextType witness_at(std::uint64_t line) const;
 };
 
@@ -71,7 +72,7 @@ constexpr bool may_show_settings(TextType type) {
   return may_show_events(type) || type == TextType::launch_script || type == TextType::configuration;
 }
 
-/// Whether it may testify to anything.
+/// Whether anything at all is read from text of this type.
 constexpr bool is_evidence(TextType type) { return may_show_settings(type); }
 
 /// Whether the node itself, or a tool that examined it, wrote the text. Whoever runs a job can write anything

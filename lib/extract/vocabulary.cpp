@@ -42,11 +42,6 @@ std::optional<std::size_t> position_among(std::span<const std::string_view> name
 
 }  // namespace
 
-std::string_view name_of(Level level) {
-  const auto* const found = std::find(named_levels.begin(), named_levels.end(), level);
-  return found != named_levels.end() ? level_names.at(found - named_levels.begin()) : "";
-}
-
 std::string_view name_of(Mechanism mechanism) {
   return mechanism == Mechanism::none ? "" : mechanism_names.at(static_cast<std::size_t>(mechanism) - 1);
 }

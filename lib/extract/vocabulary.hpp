@@ -6,7 +6,7 @@
 
 #include "extract/kind.hpp"
 
-// The closed vocabularies of the causal model. docs/causes.md says what each word means.
+// The closed vocabularies of the causal model. gpuforensics-rules(5) says what each word means.
 namespace gpuforensics::extract {
 
 /// How good a root cause a fault makes. Each value is the number that a rule file may give in place of the
@@ -65,7 +65,6 @@ enum class Mechanism : char {
 /// How much of an event's place a verdict may blame.
 enum class Blame : char { place, host, host_port, nobody };
 
-std::string_view name_of(Level level);
 std::string_view name_of(Mechanism mechanism);
 
 /// A level's name, or the level nearest to a number.

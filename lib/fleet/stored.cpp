@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "base/yaml_values.hpp"
 
 namespace gpuforensics::fleet {
 
@@ -12,10 +13,8 @@ void require_schema(const base::Json& document, std::string_view schema, std::st
                     const std::string& place) {
   const std::string found = base::json_text(document, "schema");
   if (found == schema) return;
-  if (found.starts_with(schema.substr(0, schema.find('/') + 1))) {
-    throw base::Error(place, fmt::format("its format, {}, is newer than this program's {}", found, schema),
-                      "Upgrade gpuforensics.");
-  }
+  if (found.starts_with(schema.substr(0, schema.find('/') + 1)))
+    throw base::newer_format(place, found, schema);
   throw base::Error(place, fmt::format("this is not {}", noun), "Check the path, or name a new file.");
 }
 

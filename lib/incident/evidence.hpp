@@ -22,10 +22,10 @@ struct Evidence {
   /// A launcher or scheduler wrote in it, so it is not one process's own.
   bool is_shared = false;
   bool has_scheduler_lines = false;
-  /// The first of the frames that its boots use.
+  /// The number of the clock frame (see Moment) of its first boot. Later boots take the numbers that follow.
   std::uint32_t first_frame = 0;
-  /// Parallel to `findings.log.voices` and `findings.log.traces`, counted from 1.
-  std::vector<int> voice_attempts;
+  /// The attempt, counted from 1, of each of `findings.log.writers` and `findings.log.traces`.
+  std::vector<int> writer_attempts;
   std::vector<int> trace_attempts;
   /// Likewise for `findings.log.runs`.
   std::vector<int> run_attempts;
@@ -44,7 +44,7 @@ inline void sort_by_name(Evidences& evidences) {
 /// Gives each event its meaning.
 Evidence evidence_from(extract::Findings findings, const extract::Catalogue& catalogue);
 
-/// Calls `visit` on the place of every event, voice and trace.
+/// Calls `visit` on the place of every event, writer and trace.
 template <typename Visit>
 void for_each_place(Evidence& evidence, Visit visit) {
   for (PlacedEvent& event : evidence.events) visit(event.place);

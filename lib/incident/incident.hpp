@@ -63,7 +63,7 @@ struct RunEnding {
   Moment last_progress_time;
   /// The line on which its outermost counter reached its total, if it did.
   extract::Citation last_step;
-  /// As a rank's, of the writer of that progress, whose rank need not be known.
+  /// As `RankInfo::odd_lines`, for the writer of that progress, whose rank need not be known.
   std::vector<extract::Citation> odd_lines;
   /// A log ends with progress, and with work left to do.
   bool is_going = false;
@@ -133,8 +133,9 @@ struct Incident {
   std::string batch_script;
   /// Empty if there is only node evidence.
   std::vector<Attempt> attempts;
-  /// In order of file and line. Facts that were used up in the joining are not among them. A deque grows
-  /// into the memory that the join's earlier steps gave up, where a vector would need as much again.
+  /// In order of file and line, without the facts that served only to place ranks and hosts. It is a deque so
+  /// that it can reuse the small blocks that the join has freed, where a vector would need one large new
+  /// block.
   std::deque<PlacedEvent> events;
   /// By short host name. Evidence whose host is unknown is under "", or under "?FOLDER" where several
   /// folders hold such evidence: see `is_named_host`.

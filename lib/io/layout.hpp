@@ -8,7 +8,7 @@
 
 #include "io/artifact.hpp"
 
-// Where things lie in a bundle. docs/bundle-format.md is the specification.
+// Where things lie in a bundle. gpuforensics-bundle(5) is the specification.
 namespace gpuforensics::bundle {
 
 namespace tag {

@@ -15,7 +15,7 @@
 
 namespace gpuforensics::scan {
 
-/// A prefix that a rule file describes. docs/prefixes.md describes each key.
+/// A prefix that a rule file describes. gpuforensics-rules(5) describes each key.
 struct KnownPrefix {
   /// Who adds it, from the outside in.
   enum class Layer : char { carrier, launcher, process, logger, kernel };

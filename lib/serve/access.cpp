@@ -33,7 +33,7 @@ bool names_loopback(std::string_view host_header) {
 
 bool bears_token(std::string_view authorization, std::string_view token) {
   const std::vector<std::string_view> words = base::words(authorization);
-  // How long two digests agree says nothing of the token.
+  // Digests are compared, so that the time which the comparison takes says nothing about the token.
   return words.size() == 2 && base::lower(words[0]) == "bearer" &&
          base::sha256_hex(words[1]) == base::sha256_hex(token);
 }

@@ -108,10 +108,9 @@ ConstraintJudgement judge_fabric_manager(const JudgedNode& node) {
     return {Health::unknown, managers.empty() ? "Fabric Manager's version was not collected"
                                               : "the driver's version was not collected"};
   }
-  const auto same = std::find_first_of(managers.begin(), managers.end(), drivers.begin(), drivers.end(),
-                                       [](const CitedValue& a, const CitedValue& b) {
-                                         return attribute::detectors::is_same_version(a.text, b.text);
-                                       });
+  const auto same = std::find_first_of(
+      managers.begin(), managers.end(), drivers.begin(), drivers.end(),
+      [](const CitedValue& a, const CitedValue& b) { return incident::is_same_version(a.text, b.text); });
   if (same != managers.end()) return {Health::pass, "both are " + same->text, same->source};
   const std::string differs =
       fmt::format("Fabric Manager is {}, but the driver is {}", managers.back().text, drivers.back().text);

@@ -22,10 +22,9 @@ void add_shown(std::vector<CitedValue>& values, CitedValue value) {
     values.insert(place, std::move(value));
 }
 
-void add_installed_facts(const NodeEvidence& evidence, const attribute::detectors::NodeView& node,
+void add_installed_facts(const NodeEvidence& evidence, const incident::NodeView& node,
                          InstalledStack& stack) {
-  for (const auto& [component, versions] :
-       attribute::detectors::versions_of(evidence.incident, evidence.attempt, node)) {
+  for (const auto& [component, versions] : incident::versions_of(evidence.incident, evidence.attempt, node)) {
     for (const extract::Version* version : versions)
       add_shown(stack.versions[component], {version->version, version->source.citation});
   }

@@ -45,7 +45,7 @@ struct InstalledStack {
   const std::vector<CitedValue>& all(const std::string& component) const;
 };
 
-/// One for each node of the survey, even if nothing is known of it.
+/// One for each node of the evidence, even if nothing is known of it.
 std::vector<InstalledStack> installed_stacks(const NodeEvidence& evidence);
 
 /// A node that has exactly what `lock` pins.

@@ -33,8 +33,8 @@ ConstraintJudgement judge_gpu_driver(const JudgedNode& node);
 ConstraintJudgement judge_cuda_runtime(const JudgedNode& node);
 ConstraintJudgement judge_torch_build(const JudgedNode& node);
 
-/// A breach that the versions show. It only warns if `has_worked` shows that the stack runs all the same, and
-/// the job's error does not say otherwise.
+/// The judgement for versions that break a constraint. It is only a warning if `has_worked` shows that the
+/// stack runs all the same, and the job's error does not say otherwise.
 ConstraintJudgement breach(const JudgedNode& node, bool has_worked, ConstraintJudgement found);
 
 /// The judgement for a version of "driver", "cuda" or "torch" that is newer than the data.

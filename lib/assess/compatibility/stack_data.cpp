@@ -85,7 +85,8 @@ GpuEntry parse_gpu_entry(const Yaml& entry, const StackData& data) {
   return gpu;
 }
 
-/// A new version takes with it all that was said of the old one, so that no citation outlives its figure.
+/// Sets a component's version, and drops what the data said of the old one, so that no source is cited for a
+/// figure that it does not give.
 void set_component_version(const Yaml& entry, const StackData& data, ComponentEntry& component) {
   component.version = version_at(entry, "version");
   component.same_as = entry.text_or("same_as");

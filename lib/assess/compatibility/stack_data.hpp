@@ -9,7 +9,7 @@
 #include "attribute/rules/condition.hpp"
 #include "base/yaml.hpp"
 
-// The entries of matrices/stack/, which docs/stack.md describes key by key.
+// The entries of matrices/stack/, which gpuforensics-checks(5) describes key by key.
 namespace gpuforensics::assess {
 
 struct SourceDocument {

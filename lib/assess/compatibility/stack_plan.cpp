@@ -36,7 +36,8 @@ std::vector<InstallStep> steps_chosen(const StackData& data, const StackChoice& 
   return steps;
 }
 
-/// Takes the first step that waits for nothing, again and again, and gives it the version that it shares.
+/// Orders the steps so that each comes after those that it needs. A step that must have another's version
+/// gets it here.
 std::vector<InstallStep> in_install_order(std::vector<InstallStep> waiting) {
   std::vector<InstallStep> ordered;
   while (!waiting.empty()) {

@@ -14,7 +14,8 @@ std::string fill_check_command(std::string_view command, const Analysis& analysi
   std::erase_if(hosts, [](const std::string& host) { return !incident::is_named_host(host); });
   const std::string collect = command_for(
       snippet_commands("collect_from_nodes", hosts, *analysis.ruleset, verdict), {.words = verdict.input});
-  // Commands have brackets and braces of their own, so they are not sentences with optional parts.
+  // Plain replacement, and not `fill_template`: that would take a command's own brackets and braces for its
+  // syntax.
   std::string filled(command);
   for (const auto& [field, value] : {std::pair("{input}", verdict.input), std::pair("{collect}", collect)}) {
     if (value.empty() && base::contains(command, field)) return {};

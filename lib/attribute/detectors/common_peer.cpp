@@ -11,7 +11,10 @@ namespace {
 
 using Failures = std::vector<const incident::PlacedEvent*>;
 
-/// Once one process has died, connections to its host fail for that reason, so only the first count.
+/// Enough lines to show the pattern.
+constexpr std::size_t most_quoted_failures = 4;
+/// Only connections that fail this soon after the first one count. Once a process has died, later connections
+/// to its host fail for that reason.
 constexpr auto first_wave = std::chrono::seconds(20);
 
 Failures first_failures(const DetectorInput& input, extract::Mechanism mechanism) {
@@ -63,7 +66,8 @@ bool report_common_host(const DetectorInput& input, const Failures& failures, st
           is_named_by_others |= event->place.peer == host;
           return event->place.peer == host || (either_end && event->place.host == host);
         });
-    // One connection has two ends, and the only host whose log is here is at one end of everything.
+    // A host stands out only among several failed connections, and only if other hosts' logs are here too:
+    // the one host whose log was given is at one end of every connection in it.
     const bool others_were_heard =
         is_named_by_others || std::all_of(far_ends.begin(), far_ends.end(), [&](const std::string& end) {
           return std::any_of(input.attempt->ranks.begin(), input.attempt->ranks.end(), [&](const auto& rank) {
@@ -74,7 +78,7 @@ bool report_common_host(const DetectorInput& input, const Failures& failures, st
     incident::PlacedEvent& event = found.emplace_back(derived_from(*failures.front(), std::move(kind)));
     event.place = {.host = host, .nic = port_on(host, failures, input)};
     event.fields.set("others", incident::name_hosts({far_ends.begin(), far_ends.end()}));
-    for (std::size_t i = 1; i < std::min<std::size_t>(failures.size(), 4); ++i)
+    for (std::size_t i = 1; i < std::min<std::size_t>(failures.size(), most_quoted_failures); ++i)
       event.support.push_back(failures[i]->citation);
     return true;
   }

@@ -11,7 +11,7 @@
 namespace gpuforensics::attribute::detectors {
 namespace {
 
-/// The same on every member: a pointer is not.
+/// The communicator's id, which is the same on every member. Its pointer differs from process to process.
 std::string communicator_of(const incident::PlacedEvent& init, const incident::Attempt& attempt) {
   if (init.fields.has("comm_id")) return std::string(init.fields.get("comm_id"));
   return !init.fields.has("parent") && init.fields.number("comm_size") == attempt.world_size ? "world" : "";

@@ -112,7 +112,8 @@ struct LaterSigns {
 
 LaterSigns signs_after(const DetectorInput& input, const Moment& last_step) {
   LaterSigns signs{input.attempt->end};
-  // `collect` samples a node only while the job has processes on it, and reads the node's clock as it does.
+  // A sample from `collect` shows that the job was still there, since it samples a node only while the job
+  // has processes on it. The node's clock is read at the same time.
   bool was_sampled = false;
   for (const incident::PlacedEvent* event : input.events) {
     was_sampled |= event->kind.starts_with("probe.");

@@ -10,6 +10,10 @@ namespace {
 
 using extract::TerminalState;
 
+/// A run's last quarter is compared with its first, and each needs enough steps for a median.
+constexpr std::ptrdiff_t parts_of_a_run = 4;
+constexpr std::ptrdiff_t fewest_compared_steps = 3;
+/// Steps must take this many times as long as before. Less is within what data and a shared network vary by.
 constexpr double slowdown_worth_naming = 1.3;
 
 /// Seconds a step, in order: as the lines state it, or else from their stamps.
@@ -53,7 +57,7 @@ incident::PlacedEvent at_last_step(const incident::Attempt& attempt, std::string
 void detect_slowdown(const DetectorInput& input, Events& found) {
   const incident::Attempt& attempt = *input.attempt;
   const std::vector<double> times = step_times(attempt.steps);
-  const auto part = std::max<std::ptrdiff_t>(3, std::ssize(times) / 4);
+  const auto part = std::max<std::ptrdiff_t>(fewest_compared_steps, std::ssize(times) / parts_of_a_run);
   if (std::ssize(times) < 2 * part) return;
   const double usual = base::median(std::vector(times.begin(), times.begin() + part));
   // Every recent step must be slow: a checkpoint or an evaluation slows one or two.

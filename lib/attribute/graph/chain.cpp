@@ -32,9 +32,11 @@ bool may_explain(const JudgedEvent& cause, const JudgedEvent& effect) {
   const bool demotes = effect.role == extract::Role::fault;
   if (cause.is_live_fault())
     return !demotes || cause.mechanism != effect.mechanism || outranks(cause, effect);
-  // What a rule took for no fault after all does not explain as one.
+  // The cause is no fault, and nothing explains it. It may explain others only as a symptom, such as a wait:
+  // not if a rule has set it aside.
   if (cause_of(cause) == nullptr) return cause.mechanism >= extract::Mechanism::wait;
-  // A consequence only lengthens the chain of a root cause that would have won anyway.
+  // The cause is itself explained by something. Linking to it must not change which fault is the root cause,
+  // so its origin must be a fault that outranks the effect anyway.
   const JudgedEvent& origin = origin_of(cause);
   return origin.is_live_fault() && (!demotes || outranks(origin, effect));
 }

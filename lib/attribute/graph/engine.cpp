@@ -19,7 +19,8 @@ namespace {
 
 using Outcome = Effect::Outcome;
 
-/// The strongest this many are tried for each item, so that a fault on every rank stays linear.
+/// Only this many related events, the strongest, are tried for each event. Otherwise a fault on every rank
+/// would take quadratic time.
 constexpr std::size_t most_partners_tried = 256;
 
 class Reader {
@@ -46,10 +47,12 @@ class Reader {
 };
 
 bool is_in_order(const Relation& relation, const JudgedEvent& item, const JudgedEvent& other) {
-  // A state was only noticed at its time, and a fault that persists goes on acting.
+  // `within` does not apply to a state, whose time says only when somebody looked, or to a fault that
+  // persists.
   const bool has_no_moment = relation.explains && (item.is_state() || other.stored("persists") == "true");
   if (relation.within && !has_no_moment) {
-    // A wait reaches back to when it began, and a burst on to its last repeat.
+    // The gap is measured from one event's last repeat to the other's onset, which for a timeout is when the
+    // wait began.
     const auto apart = [&](const JudgedEvent& a, const JudgedEvent& b) {
       return incident::before(a.event->last_time, incident::onset_of(*b.event), *relation.within);
     };
@@ -147,7 +150,7 @@ class RelatedEvents {
   std::unordered_map<std::string, Bucket> buckets_;
 };
 
-/// A cause learns only what all of the events that locate it agree on.
+/// Gives a cause the host and rank of the events that locate it, as far as all of those agree.
 void locate(JudgedEvent& cause, const std::vector<const JudgedEvent*>& witnesses) {
   const auto agreed = [&](auto member) {
     auto value = extract::Place{}.*member;

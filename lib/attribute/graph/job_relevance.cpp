@@ -12,6 +12,19 @@ namespace {
 using incident::before;
 using incident::Moment;
 
+/// A node's event is outlived only if it is this long before the job's last step, since the two clocks may
+/// differ.
+constexpr std::chrono::minutes outlived_margin{3};
+/// A scheduler's start time is in whole seconds, and from another machine's clock.
+constexpr std::chrono::seconds recorded_start_margin{5};
+/// This covers the largest offset of a zone. Beyond it, a pid may have been reused.
+constexpr std::chrono::hours same_process_within{15};
+/// A fault comes shortly before the job's error, though coarse stamps can put it just after.
+constexpr std::int64_t most_seconds_before = 45;
+constexpr std::int64_t most_seconds_after = 5;
+/// No zone is more than 14 hours from UTC. A minute is added for the fault to reach the job.
+constexpr std::int64_t seconds_an_hour = 3600;
+constexpr std::int64_t most_zone_seconds = 14 * seconds_an_hour + 60;
 /// A log may be an excerpt, so its first stamp only bounds the job's start.
 constexpr auto excerpt_margin = std::chrono::minutes(5);
 /// dmesg's wall times drift, and teardown goes on after the job's last line.
@@ -98,12 +111,13 @@ std::optional<std::int64_t> JobRelevance::lead_seconds(const Moment& last) const
   return std::chrono::duration_cast<std::chrono::seconds>(*trouble.nominal - *last.nominal).count();
 }
 
-/// A container often keeps UTC while its host does not, and neither says so.
+/// Whether the event lies a whole number of hours from the job's trouble, which suggests that they happened
+/// together and were logged in different zones. A container often keeps UTC while its host does not.
 bool JobRelevance::is_whole_hours_apart(const JudgedEvent& item) const {
   const auto lead = lead_seconds(item.event->time);
-  if (!lead || !incident_.overrides.tz.empty() || std::abs(*lead) > 14 * 3600 + 60) return false;
-  const std::int64_t past_the_hour = (*lead % 3600 + 3600) % 3600;
-  return past_the_hour <= 45 || past_the_hour >= 3600 - 5;
+  if (!lead || !incident_.overrides.tz.empty() || std::abs(*lead) > most_zone_seconds) return false;
+  const std::int64_t past_the_hour = (*lead % seconds_an_hour + seconds_an_hour) % seconds_an_hour;
+  return past_the_hour <= most_seconds_before || past_the_hour >= seconds_an_hour - most_seconds_after;
 }
 
 std::string JobRelevance::phase(const JudgedEvent& item) const {
@@ -112,11 +126,11 @@ std::string JobRelevance::phase(const JudgedEvent& item) const {
   if (!item.kind->on_node) return "during";
   const bool start_is_exact = attempt_->record && attempt_->record->start;
   const bool has_ended = state_ != "running" || attempt_->number < std::ssize(incident_.attempts);
-  // A process id outlives any disagreement between clocks, short of one that it could have been reused in.
-  const base::Duration slack =
-      event.fields.has("job_process") ? std::chrono::hours(15) : base::Duration::zero();
+  // The pid ties this event to the job even if the zone is wrong, so its time may be off by as much as a
+  // zone.
+  const base::Duration slack = event.fields.has("job_process") ? same_process_within : base::Duration::zero();
   if (before(event.last_time, attempt_->start,
-             slack + (start_is_exact ? std::chrono::seconds(5) : excerpt_margin)))
+             slack + (start_is_exact ? recorded_start_margin : excerpt_margin)))
     return "before";
   if (attempt_->number < std::ssize(incident_.attempts) &&
       before(incident_.attempts[attempt_->number].start, event.time))
@@ -147,11 +161,11 @@ std::string JobRelevance::device_in_job(const JudgedEvent& item) const {
   return used == nullptr ? "unknown" : used->contains(*item.place.pci) ? "true" : "false";
 }
 
-/// The join has marked the job's own events that it outlived. A node's must come well before the last step,
-/// since the two clocks may differ.
+/// Whether the job went on working after a node's event. The job's own events are judged earlier, in
+/// incident/endings.
 bool JobRelevance::is_outlived(const JudgedEvent& item) const {
   return attempt_ != nullptr && item.kind->on_node && !item.event->is_snapshot &&
-         before(item.event->last_time, last_step_, std::chrono::minutes(3));
+         before(item.event->last_time, last_step_, outlived_margin);
 }
 
 }  // namespace gpuforensics::attribute

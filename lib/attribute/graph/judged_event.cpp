@@ -120,7 +120,8 @@ bool precedes(const JudgedEvent& a, const JudgedEvent& b) {
     return false;
   const bool hosts_agree = a.place.host.empty() || b.place.host.empty() || a.place.host == b.place.host;
   if (a.kind->on_node && b.kind->on_node) return hosts_agree;
-  // What a launcher or scheduler says comes after what it reacts to, and before what it causes.
+  // Lines of different ranks are buffered apart, so their order in a file proves nothing. A launcher's or
+  // scheduler's line is in order with every rank's.
   return reports_on_others(a) || reports_on_others(b) ||
          (hosts_agree && (a.place.rank == b.place.rank || !a.place.rank || !b.place.rank));
 }

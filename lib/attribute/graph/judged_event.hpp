@@ -12,16 +12,18 @@
 
 namespace gpuforensics::attribute {
 
-/// An event while the rules judge it. The event itself never changes.
+/// An event while the rules judge it, called an item in this folder. The event itself never changes: what the
+/// rules decide is kept here.
 struct JudgedEvent {
   enum class State : char { live, dismissed, merged };
 
   const incident::PlacedEvent* event = nullptr;
   const extract::Kind* kind = nullptr;
-  /// The event's `name_bits()`, which spare most tests of a field the trip to the event's memory.
+  /// A copy of the event's `name_bits()`. Most tests are for a field that is absent, and this answers those
+  /// without loading the event.
   std::uint64_t event_names = ~std::uint64_t{0};
   extract::Place place;
-  /// Set by rules, over the event's own. "-" hides one.
+  /// Fields that rules have set, which override the event's own. The value "-" hides the event's.
   extract::Fields fields;
   extract::Role role = extract::Role::notice;
   State state = State::live;

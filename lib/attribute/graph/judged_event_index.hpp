@@ -23,7 +23,7 @@ class JudgedEventIndex {
 
   /// The live items for which `condition` holds, in their order.
   std::vector<JudgedEvent*> select(const Condition& condition) const;
-  /// Must follow any change to an item's role or fields.
+  /// Call after any change to an item's role or fields.
   void note_change(const JudgedEvent& item);
 
  private:

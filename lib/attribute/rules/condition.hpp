@@ -17,7 +17,7 @@ class RE2;
 
 namespace gpuforensics::attribute {
 
-/// A test over named fields, as docs/rules.md describes it:
+/// A test over named fields, as gpuforensics-rules(5) describes it:
 ///   {cause: [gpu_memory, "nvlink*"], count: {at_least: 3}, host: {present: true}, any: [...], not: {...}}
 class Condition {
  public:

@@ -137,7 +137,8 @@ class Names {
     for (const auto& field : pattern.kind.defaults) fields_.emplace_back(field.first);
     base::append(fields_, captures_of(pattern));
     base::append(read_, fields_in(pattern.kind.says));
-    // What a reader or detector sets shows in its kind's sentence.
+    // A kind without a pattern is made by a reader or a detector. Its fields are those that its sentence
+    // names.
     if (pattern.expressions.empty()) base::append(fields_, fields_in(pattern.kind.says));
   }
 
@@ -155,8 +156,8 @@ class Names {
     for (const Relation& relation : rule.unless) relation.where.for_each_test(note);
   }
 
-  /// A file may set fields of its own. One that nothing reads, and whose name is nearly that of a field which
-  /// steers the verdict, is a slip.
+  /// A file may invent fields of its own. But one that nothing reads, and whose name is close to that of a
+  /// field which steers the verdict, is reported as a misspelling.
   void check_setting(const std::string& field, const std::string& value, const std::string& place) const {
     static const Words steering{"blames", "cause",    "confidence", "fatal",    "mechanism",
                                 "remedy", "persists", "says",       "suspects", "weight"};

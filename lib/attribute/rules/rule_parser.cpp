@@ -17,7 +17,8 @@ std::optional<base::Duration> parse_within(const base::Yaml& yaml) {
   return within != nullptr ? std::optional(base::duration_of(*within)) : std::nullopt;
 }
 
-/// Trouble with one of the mechanisms under `key`, or else any event of the role `otherwise`.
+/// The condition for a fault or symptom with one of the mechanisms listed under `key`. Without that key, it
+/// is for any event of the role `otherwise`.
 Condition parse_mechanisms(const base::Yaml& row, std::string_view key, const std::string& otherwise) {
   const base::Yaml* mechanisms = row.find(key);
   if (mechanisms == nullptr) return Condition::one_of("role", {otherwise});

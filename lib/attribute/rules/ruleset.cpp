@@ -156,6 +156,4 @@ std::shared_ptr<const Ruleset> load_ruleset(const std::vector<std::string>& fold
   return *built_in;
 }
 
-std::string ruleset_version(const Ruleset& ruleset) { return ruleset.version; }
-
 }  // namespace gpuforensics::attribute

@@ -11,7 +11,7 @@
 #include "extract/dispatch/extractor.hpp"
 #include "extract/vocabulary.hpp"
 
-// The rule files, parsed. docs/rules.md describes each key.
+// The rule files, parsed. gpuforensics-rules(5) describes each key.
 namespace gpuforensics::attribute {
 
 enum class Stage { early, filter, refine };

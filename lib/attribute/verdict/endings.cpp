@@ -83,7 +83,7 @@ std::optional<Ending> ending_shown_by(const JudgedEvent& item) {
   }
 }
 
-/// The ending of whoever left no sign of its own, which is that of the job as far as the job's is known.
+/// The ending to assume for a process whose own lines show none: the job's, as far as that is known.
 Ending shared_ending(TerminalState state) {
   if (state == TerminalState::completed) return Ending::completed;
   if (state == TerminalState::running) return Ending::still_going;

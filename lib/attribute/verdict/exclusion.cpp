@@ -80,7 +80,7 @@ void exclude_for_other_attempts(const std::vector<const Verdict*>& others, const
     const int attempt = other->workload.attempt;
     for (AttemptGroup& group : verdict.other_attempts) {
       if (!base::has(group.attempts, attempt)) continue;
-      // A node's latest fault stands for its earlier ones.
+      // Where a node failed in several attempts, only its latest fault is kept.
       std::erase_if(group.causes,
                     [&](const Finding& cause) { return base::has(other->exclude_hosts, cause.place.host); });
       base::append(group.causes, excluding_causes(*other, ruleset));

@@ -15,6 +15,8 @@
 namespace gpuforensics::attribute {
 namespace {
 
+/// Ranks are few if they are at most one in this many.
+constexpr std::size_t ranks_for_each_few = 8;
 constexpr std::size_t most_evidence = 8;
 constexpr std::size_t most_listed = 40;
 
@@ -39,7 +41,7 @@ void gather_evidence(const EventGroup& group, Finding& finding) {
   std::stable_partition(all.begin(), all.end(), [&](const JudgedEvent* item) {
     return kinds.insert(item->kind->id + item->get("code")).second;
   });
-  // That a process then exited proves least.
+  // Exits go last: that a process ended is the weakest proof of why it did.
   std::stable_partition(all.begin() + 1, all.end(),
                         [](const JudgedEvent* item) { return item->mechanism != extract::Mechanism::exit; });
   for (const JudgedEvent* item : all) {
@@ -67,7 +69,7 @@ bool is_aftermath(const JudgedEvent& item, const extract::Pattern& pattern) {
          item.stored("aftermath") == "true";
 }
 
-/// A line of the evidence can stand for these; in a list of details they are noise.
+/// Whether the field is one that a finding's details leave out, because the quoted line already shows it.
 bool is_bookkeeping(std::string_view field) {
   return base::has(
       std::array{"says",     "chain",       "weight",         "mechanism", "shape",    "raised",
@@ -99,7 +101,8 @@ std::string summary_of(const EventGroup& group, const Finding& finding) {
       are_all_placed ? finding.hosts : std::vector<std::string>{}, is_several_gpus ? devices.size() : 0);
 }
 
-/// An application's fault ends its process, so each process is one occasion. A device's goes by bursts.
+/// Notes how often the fault happened. An application's fault ends its process, so it counts once for each
+/// process. A device's counts once for each burst of lines.
 void note_recurrence(const JudgedEvent& first, Finding& finding) {
   std::set<std::int64_t> processes;
   std::size_t bursts = 1;
@@ -167,7 +170,7 @@ std::uint64_t list_groups(const std::vector<EventGroup>& groups, const Ruleset& 
 Finding make_finding(const EventGroup& group, const Ruleset& ruleset, const incident::Incident& incident) {
   const JudgedEvent& first = *group.front();
   const Cause* cause = base::lookup(ruleset.causes, first.stored("cause"));
-  // A rule that only decoded a warning is not the reason why it blames nothing.
+  // A warning that blames nothing is credited to no rule: one that merely decoded it did not set it aside.
   const Rule* rule = first.is_live() && first.role == extract::Role::notice ? nullptr : first.rule;
   Finding finding{.kind = first.kind->id,
                   .domain = cause != nullptr ? cause->domain : "",
@@ -202,8 +205,7 @@ Finding make_cause(const EventGroup& group, const Ruleset& ruleset, const incide
   const JudgedEvent& first = *group.front();
   Finding finding = make_finding(group, ruleset, incident);
   Place& place = finding.place;
-  // Where several ranks made the same error, the first is as good a place to start as any; where all did,
-  // none is.
+  // An error that a few ranks made is placed at the first of them. One that all ranks made is placed at none.
   const bool is_everywhere =
       attempt != nullptr && finding.ranks.size() > 1 && finding.ranks.size() >= attempt->ranks.size();
   const bool has_rival_host = std::any_of(group.begin(), group.end(), [&](const JudgedEvent* item) {
@@ -292,7 +294,8 @@ void list_consequences(const std::vector<JudgedEvent>& items, const Ruleset& rul
 
   std::vector<EventGroup> groups = group_alike(dismissed);
   // An unknown error that most ranks print is part of the job's ordinary noise: it is counted, not listed.
-  const std::size_t few = std::max<std::size_t>(2, attempt != nullptr ? attempt->ranks.size() / 8 : 0);
+  const std::size_t few =
+      std::max<std::size_t>(2, attempt != nullptr ? attempt->ranks.size() / ranks_for_each_few : 0);
   const std::size_t common = std::erase_if(groups, [&](const EventGroup& group) {
     return group.front()->kind->id == "log.unrecognised_error" && group.size() > few;
   });

@@ -16,7 +16,8 @@ const bundle::Record* record_named(const incident::Incident& incident, const std
   return found != records.end() && found->name == name ? &*found : nullptr;
 }
 
-/// `collect` fetches a job's files and those of --path alike. Only root writes to a node's /var/log.
+/// Whether `collect` fetched the file from a place where the job could write. That is anywhere but /var/log,
+/// which only root writes to.
 bool was_fetched_from_job(const bundle::Record& record) {
   return record.type == "pod_log" ||
          (record.type == "job_file" && !record.name.starts_with("hosts/" + record.host + "/files/var/log/"));
@@ -62,7 +63,8 @@ Proof ProofFinder::standing_of_text(const extract::Citation& citation) const {
   if (!extract::is_nodes_own(type) && type != extract::TextType::scheduler_record) return Proof::none;
   const bundle::Record* record = record_named(incident_, citation.file);
   if (record != nullptr && was_fetched_from_job(*record)) return Proof::none;
-  // A bundle that lies among other files has its folder's name in front of these.
+  // These folders show that `collect` ran a probe, but only at the top of a bundle. A bundle that was found
+  // among other files has its folder's name in front, and gets no such trust.
   if (record != nullptr && !record->type.empty() &&
       base::starts_with_any(record->name, {"hosts/", "workload/"}))
     return Proof::collected;
@@ -80,7 +82,8 @@ bool ProofFinder::ended_a_process(const JudgedEvent& error) const {
 
 bool ProofFinder::is_denied_by_kernel(const JudgedEvent& fault) const {
   const Cause* cause = base::lookup(ruleset_.causes, fault.stored("cause"));
-  // The driver logs every fault of a GPU that a process meets, but nothing need log a fault of the network.
+  // Whether the node's kernel log would show this fault if it were real. The driver logs every GPU fault that
+  // a process meets, but a network fault may leave no line.
   const bool would_be_logged = fault.kind->on_node || (cause != nullptr && cause->device == "gpu");
   const auto* logs = base::lookup(kernel_logs_, fault.place.host);
   if (!would_be_logged || logs == nullptr || seen_on_nodes_.contains({fault.place.host, fault.get("cause")}))

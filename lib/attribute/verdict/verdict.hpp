@@ -15,9 +15,10 @@ using extract::TerminalState;
 enum class Confidence { low, medium, high };
 enum class Retry { unknown, no, yes };
 
-/// What shows that a cause happened on its node, weakest first. docs/verdict.md explains each.
+/// What shows that a cause happened on its node, weakest first. gpuforensics-verdict(5) explains each.
 enum class Proof { unstated, none, denied, ending, saved, collected };
-/// Whether the node may be taken out of service. Only a cause has a proof, and release 0.1.0 stated none.
+/// Whether the node may be taken out of service. `unstated` is for a finding that is no cause, and for a
+/// verdict saved by release 0.1.0.
 constexpr bool proves(Proof proof) { return proof != Proof::none && proof != Proof::denied; }
 
 /// A cause, a candidate, a group of symptoms or a piece of dismissed evidence.

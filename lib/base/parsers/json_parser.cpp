@@ -11,14 +11,18 @@
 namespace gpuforensics::base {
 namespace {
 
-/// Checked before parsing: copying and printing a value recurse, and a tiny value takes thirty times its
-/// text.
+/// A tool's document spends at least this much text on a value, so the limit on its size bounds its memory
+/// too.
+constexpr std::uint64_t usual_bytes_a_value = 12;
+
+/// A document's depth and number of values, measured before it is parsed. Deep nesting would overflow the
+/// stack, and a tiny value takes thirty times its text in memory.
 struct Outline {
   std::uint64_t depth = 0;
   std::uint64_t values = 0;
 
   bool is_too_dense(std::string_view text) const {
-    return values > most_document_values && text.size() < 12 * values;
+    return values > most_document_values && text.size() < usual_bytes_a_value * values;
   }
 };
 

@@ -14,6 +14,14 @@
 #include "base/yaml.hpp"
 
 namespace gpuforensics::base {
+namespace {
+
+/// How much aliases may add to a document. Files that people write use far less.
+constexpr std::size_t most_copied_bytes = 16 * mib;
+/// The estimate of depth counts brackets in quoted text too, so it allows this many times the limit.
+constexpr std::uint64_t bracket_allowance = 1024;
+
+}  // namespace
 
 /// Builds the tree from the parser's events: yaml-cpp's own graph would take far more memory. An alias is a
 /// copy, which can make the tree far larger than the text, hence the budget.
@@ -21,7 +29,7 @@ class Yaml::Builder : public YAML::EventHandler {
  public:
   Builder(const std::string& file, std::size_t text_size)
       : file_(std::make_shared<const std::string>(file)),
-        copy_budget_(16 * mib + text_size),
+        copy_budget_(most_copied_bytes + text_size),
         root_(start({}).yaml) {}
 
   Yaml take_root() { return std::move(root_); }
@@ -68,6 +76,7 @@ class Yaml::Builder : public YAML::EventHandler {
     YAML::anchor_t anchor = YAML::NullAnchor;
     std::set<std::string> keys;
     std::optional<Yaml> pending_key;
+    std::vector<Yaml> children;
   };
 
   static void require_depth(const Yaml& at, std::size_t depth) {
@@ -95,7 +104,7 @@ class Yaml::Builder : public YAML::EventHandler {
   void close() {
     Container container = std::move(open_.back());
     open_.pop_back();
-    container.value.yaml.children_.shrink_to_fit();
+    container.value.yaml.set_children(std::move(container.children));
     finish(std::move(container.value), container.anchor);
   }
 
@@ -118,7 +127,7 @@ class Yaml::Builder : public YAML::EventHandler {
         throw key.error(fmt::format("the key '{}' appears twice", key.text()), "Keep one of them.");
       return;
     }
-    parent.value.yaml.children_.push_back(std::move(value.yaml));
+    parent.children.push_back(std::move(value.yaml));
   }
 
   std::shared_ptr<const std::string> file_;
@@ -129,8 +138,8 @@ class Yaml::Builder : public YAML::EventHandler {
 };
 
 void Yaml::require_parsable_size(std::string_view text, const std::string& file) {
-  // yaml-cpp queues all that stands between brackets before it reports any of it. Quoted ones count here too,
-  // hence the slack.
+  // Estimates the depth and the number of values without parsing. yaml-cpp holds all that stands between
+  // brackets in memory before it reports any of it.
   std::uint64_t open = 0;
   std::uint64_t values = 0;
   std::uint64_t queued = 0;
@@ -138,7 +147,7 @@ void Yaml::require_parsable_size(std::string_view text, const std::string& file)
   char previous = '\0';
   for (const char c : text) {
     if (c == ']' || c == '}') open -= open > 0 ? 1 : 0;
-    if ((c == '[' || c == '{') && ++open > 1024 * Limits{}.nesting)
+    if ((c == '[' || c == '{') && ++open > bracket_allowance * Limits{}.nesting)
       throw Error(file, "its YAML is nested too deeply", "Check that the file is what its name says.");
     const bool ends_indicator = is_space(c) && (previous == '-' || previous == ':' || previous == '?');
     const unsigned starts_value = ends_indicator || c == ',' || c == '[' || c == '{' ? 1 : 0;

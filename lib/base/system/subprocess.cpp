@@ -28,6 +28,10 @@ namespace {
 
 using SteadyClock = std::chrono::steady_clock;
 
+/// A shell's exit statuses: for a program that could not start, and what it adds to the number of a signal.
+constexpr int status_not_started = 127;
+constexpr int status_of_signals = 128;
+
 struct Channel {
   Fd ours;
   Fd theirs;
@@ -115,7 +119,7 @@ class Child {
   bool has_exited() {
     int raw = 0;
     if (pid_ > 0 && ::waitpid(pid_, &raw, WNOHANG) != 0) {
-      status_ = WIFEXITED(raw) ? WEXITSTATUS(raw) : 128 + WTERMSIG(raw);
+      status_ = WIFEXITED(raw) ? WEXITSTATUS(raw) : status_of_signals + WTERMSIG(raw);
       pid_ = -1;
     }
     return pid_ <= 0;
@@ -154,7 +158,7 @@ class Child {
 
   std::optional<ProcessTree> tree_;
   pid_t pid_ = -1;
-  int status_ = 128 + SIGKILL;
+  int status_ = status_of_signals + SIGKILL;
 };
 
 void feed(Fd& fd, std::string_view& input, bool keep_open = false) {
@@ -186,7 +190,7 @@ ProcessResult run(const Process& process) {
   ProcessResult result;
   Child child;
   if (const int failure = child.spawn(process, channels)) {
-    result.status = 127;
+    result.status = status_not_started;
     result.err = system_error(process.argv[0], "run it", failure).what();
     return result;
   }
@@ -268,7 +272,7 @@ ProcessResult Coprocess::finish(Duration grace) {
   while (SteadyClock::now() < deadline && receive(dropped, std::chrono::milliseconds(10))) dropped.clear();
   state_->result.timed_out |= !state_->child.has_exited();
   state_->child.terminate();
-  state_->result.status = state_->started ? state_->child.status() : 127;
+  state_->result.status = state_->started ? state_->child.status() : status_not_started;
   return state_->result;
 }
 

@@ -97,7 +97,8 @@ TaskGroup::~TaskGroup() { drain(); }
 
 void TaskGroup::run(std::function<void()> work) {
   std::unique_lock lock(pool_.mutex_);
-  // A group that others are already helping may queue ahead, so that they never wait for its producer.
+  // Work is queued if a thread is idle. A group that already has helpers may queue more, so that they do not
+  // run dry while the caller produces the next task.
   const auto queued = static_cast<std::size_t>(
       std::count_if(pool_.queue_.begin(), pool_.queue_.end(),
                     [this](const ThreadPool::Job& job) { return job.group == this; }));

@@ -49,7 +49,8 @@ class ThreadPool {
 /// and groups can nest without deadlock.
 class TaskGroup {
  public:
-  /// What a thread may do while it waits. One that holds a lock which other tasks take must keep to its own.
+  /// Which tasks a thread may run while it waits. If it holds a lock that other tasks take, it must run only
+  /// this group's.
   enum class Helps { any_task, own_tasks };
 
   explicit TaskGroup(ThreadPool& pool, Helps helps = Helps::any_task) : pool_(pool), helps_(helps) {}

@@ -125,7 +125,8 @@ void Extractor::read_log(scan::LogText& text, const base::Limits& limits, base::
   while (std::optional<scan::Block> block = blocks.next()) {
     bytes += block->text().size();
     if (blocks.at_end() && bytes > short_head_bytes) {
-      // A job's end matters most, and a prefix that the head does not show may have begun by then.
+      // Prefixes are learned from a file's start, but a new one may begin later. The end matters most, so
+      // they are learned again there.
       if (scan::Peeler wider = peeler; wider.learn_from_end(block->text(), matcher_->rule_finder())) {
         tasks.wait();
         join_finished();

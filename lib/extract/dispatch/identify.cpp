@@ -10,7 +10,7 @@ namespace gpuforensics::extract {
 
 Identity identify(const Readers& readers, std::string_view name, std::string_view head) {
   Classification text = classify(name, head);
-  // These can quote any format.
+  // No reader is offered such a file, since it can quote any format.
   if (text.type == TextType::own_report || text.type == TextType::source || text.type == TextType::document)
     return {text};
   head = head.substr(0, short_head_bytes);

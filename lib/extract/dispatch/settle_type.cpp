@@ -140,7 +140,8 @@ void settle_sections(Classification& text, TextType of_the_rest) {
 void settle_type(const Catalogue& catalogue, Findings& findings) {
   Classification& text = findings.text;
   if (!may_show_events(text.type)) return keep_only_settings(findings);
-  // The readers of tool output do not know about sections.
+  // Readers of tool output see the whole file, so their events are dropped here where a section's type may
+  // not show any.
   std::erase_if(findings.events,
                 [&](const Event& event) { return !may_show_events(text.type_at(event.citation.line)); });
 

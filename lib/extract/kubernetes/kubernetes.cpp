@@ -91,11 +91,12 @@ const ReasonMeaning* meaning_of(std::string_view reason, std::string_view messag
 Event kube_event(std::string_view kind, const KubeReason& reason, const KubeSubject& subject) {
   // Any further lines are a copy of the job's output.
   const std::string_view message = base::trim(reason.message);
-  Event event = make_event(std::string(kind), reason.citation, read_stamp(reason.time),
-                           {{"job", subject.job},
-                            {"pod", subject.pod},
-                            {"reason", reason.reason},
-                            {"message", base::shorten(message.substr(0, message.find('\n')), 300)}});
+  Event event =
+      make_event(std::string(kind), reason.citation, read_stamp(reason.time),
+                 {{"job", subject.job},
+                  {"pod", subject.pod},
+                  {"reason", reason.reason},
+                  {"message", base::shorten(message.substr(0, message.find('\n')), longest_tool_message)}});
   if (event.stamp) event.stamp_text = reason.time;
   return event;
 }

@@ -57,7 +57,7 @@ class DcgmWalk {
     within.gpus = dcgm_gpus(value).value_or(within.gpus);
     if (const std::string error = base::json_text(value, "runtime_error"); !error.empty())
       listing_.add_event(type_, lines_.next("runtime_error"), "dcgm.not_run",
-                         {{"message", base::shorten(error, 300)}});
+                         {{"message", base::shorten(error, longest_tool_message)}});
     bool reported = false;
     for (const auto& [key, part] : value.items()) {
       if (!is_summary(key)) reported |= read(part, value.is_object() ? named_by(key, within) : within);

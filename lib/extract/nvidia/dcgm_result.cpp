@@ -33,7 +33,7 @@ void add_dcgm_result(const Listing& listing, std::string_view type, const DcgmRe
     if (is_a_bystander) continue;
     listing
         .add_event(type, result.line, status.starts_with("fail") ? "dcgm.failed" : "dcgm.warned",
-                   {{"test", result.test}, {"message", base::shorten(result.message, 300)}})
+                   {{"test", result.test}, {"message", base::shorten(result.message, longest_tool_message)}})
         .place.gpu = gpu;
   }
 }

@@ -11,6 +11,9 @@
 namespace gpuforensics::extract::node {
 namespace {
 
+/// The width at which `dcgmi diag` wraps the text of its second column.
+constexpr std::size_t dcgm_cell_width = 47;
+
 /// A row of one of dcgmi's two-column tables, with the rows that its text wrapped onto.
 struct DcgmRow {
   ListingLine line;
@@ -35,7 +38,7 @@ std::vector<DcgmRow> dcgm_rows(const Listing& listing) {
     } else {
       rows.push_back({line, label, std::string(base::trim(cell))});
     }
-    was_full = cell.size() == 47 && !cell.ends_with("   ");
+    was_full = cell.size() == dcgm_cell_width && !cell.ends_with("   ");
   }
   return rows;
 }

@@ -9,7 +9,7 @@
 namespace gpuforensics::extract::node {
 namespace {
 
-/// What a test exercises, least first.
+/// How deep a test goes, from the shallowest: only the software, the PCIe bus, or the GPU itself.
 enum class DcgmDepth { software, bus, gpu };
 
 DcgmDepth depth_of_test(const std::string& test) {

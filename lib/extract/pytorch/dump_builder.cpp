@@ -12,6 +12,8 @@ namespace {
 
 using Progress = DumpedOperation::Progress;
 
+/// Ranks are compared only around the point where they stopped, so a group keeps just the operations on
+/// either side of it.
 constexpr std::size_t kept_ended = 2;
 constexpr std::size_t kept_unfinished = 6;
 constexpr std::size_t kept_transfers = 16;
@@ -97,7 +99,8 @@ void DumpBuilder::add(const base::Json& entry, std::string site, std::uint32_t l
   if (!entry.contains("seq_id") || !is_transfer(operation)) {
     group.facts.reached = std::max(group.facts.reached.value_or(0), operation.sequence);
   }
-  // The parts of a batch never record an end of their own: the entry that closes the batch does.
+  // Batched sends and receives never record their own end. They have ended when the entry that closes the
+  // batch has.
   if (!operation.unfinished() && !is_transfer(operation)) {
     for (auto part = group.operations.rbegin(); part != group.operations.rend() && part->unfinished();
          ++part) {

@@ -18,6 +18,9 @@
 namespace gpuforensics::extract::job {
 namespace {
 
+/// The user's own code is among the innermost frames of a collective's stack.
+constexpr std::size_t most_searched_frames = 64;
+
 bool mentions_dump_keys(std::string_view head) {
   return base::contains(head, "pg_config") || base::contains(head, "profiling_name");
 }
@@ -53,7 +56,8 @@ std::optional<base::Rank> rank_from_groups(const FlightDump& dump) {
   return only;
 }
 
-/// A dump does not hold its rank. PyTorch ends the file's name with it, and people move it about.
+/// The rank in the file's name, since a dump does not hold its own. PyTorch ends the name with it, but people
+/// rename files, so several places are tried.
 std::optional<base::Rank> rank_from_name(const FlightDump& dump) {
   static const RE2 spellings[] = {
       R"((?i)rank[-_=. ]?(\d{1,7})(?:\.[a-z]\w*)*$)",
@@ -115,7 +119,7 @@ void read_pickled_dump(const Document& document, Findings& findings) {
   for (const Pickle::Id entry : pickle.items(entries)) {
     std::string site;
     const auto frames = pickle.items(pickle.find(entry, "frames"));
-    for (const Pickle::Id frame : frames.first(std::min<std::size_t>(frames.size(), 64))) {
+    for (const Pickle::Id frame : frames.first(std::min<std::size_t>(frames.size(), most_searched_frames))) {
       const auto [known, is_new] = sites.try_emplace(frame);
       if (is_new) known->second = site_of(pickle.to_json(frame));
       site = known->second;
@@ -147,7 +151,7 @@ void read_json_dump(const Document& document, Findings& findings) {
               document, findings);
 }
 
-/// A pickle that calls code from its start is claimed too, so that its refusal is reported.
+/// A pickle that would run code is accepted here too, so that the reader refuses it and the verdict says so.
 bool is_pickled_dump(std::string_view name, std::string_view head) {
   const std::string_view file = base::base_name(name);
   return looks_like_pickle(head) &&

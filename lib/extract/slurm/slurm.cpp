@@ -66,7 +66,8 @@ SchedulerRecord slurm_record(const SlurmFields& field, const Citation& citation,
   return record;
 }
 
-/// A job repeats the state of its step, which says more.
+/// sacct shows OUT_OF_MEMORY for both a job and its step. Only one event is kept, the step's, which says
+/// more.
 void report_out_of_memory(Event event, Findings& findings) {
   Event* last = findings.events.empty() ? nullptr : &findings.events.back();
   const bool repeats = last != nullptr && last->kind == event.kind &&

@@ -2,7 +2,7 @@
 
 #include "extract/reader.hpp"
 
-// One file each.
+// The readers of node tools' output. Each is defined in a file of its own, in the folder of its source.
 namespace gpuforensics::extract::node {
 
 void add_smi_query(Readers& readers);

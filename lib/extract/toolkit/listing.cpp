@@ -11,6 +11,10 @@
 namespace gpuforensics::extract::node {
 namespace {
 
+/// Far more than any node has of one kind.
+constexpr int most_devices = 4096;
+/// A parallel shell labels every line but its own few remarks.
+constexpr int least_labelled_percent = 80;
 constexpr std::size_t cited_bytes = 400;
 
 struct Prompt {
@@ -57,7 +61,7 @@ bool is_labelled(const std::vector<ListingLine>& lines) {
     if (!line.text.empty()) ++filled;
     if (!take_label(line.text).empty()) ++labelled;
   }
-  return labelled >= 2 && labelled * 5 >= filled * 4;
+  return labelled >= 2 && labelled * 100 >= filled * least_labelled_percent;
 }
 
 void stamp_lines(std::vector<ListingLine>& lines, base::Stamp& stamp) {
@@ -192,7 +196,7 @@ std::string leading_number(std::string_view text) {
 
 std::optional<int> small_number(std::string_view text) {
   const auto number = base::parse_int(text);
-  if (!number || *number < 0 || *number > 4096) return std::nullopt;
+  if (!number || *number < 0 || *number > most_devices) return std::nullopt;
   return static_cast<int>(*number);
 }
 

@@ -11,8 +11,8 @@
 
 namespace gpuforensics::fleet {
 
-/// A site's certification suite, as docs/certify.md describes it. A check that is absent is not made.
-/// `run` is the command that gets a check's evidence from live nodes.
+/// A site's certification suite, as gpuforensics-thresholds(5) describes it. A check that is absent is not
+/// made. `run` is the command that gets a check's evidence from live nodes.
 struct Thresholds {
   struct Triage {
     std::vector<std::string> questions{"hardware", "fabric", "software"};

@@ -36,7 +36,7 @@ struct CauseTotal {
   double gpu_hours_lost = 0;
 };
 
-/// docs/fleet.md defines each figure.
+/// gpuforensics-fleet-report(1) defines each figure.
 struct FleetReport {
   std::uint64_t incidents = 0;
   std::uint64_t interruptions = 0;

@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/sha256.hpp"
 #include "base/text.hpp"
+#include "base/yaml_values.hpp"
 
 namespace gpuforensics::fleet {
 namespace {
@@ -121,10 +122,8 @@ bool History::has_tables() {
     throw base::Error(database_.path(), "this is another program's database", "Name another file.");
   }
   if (const std::int64_t version = database_.number("PRAGMA user_version"); version > history_version) {
-    throw base::Error(
-        database_.path(),
-        fmt::format("its format, version {}, is newer than this program's {}", version, history_version),
-        "Upgrade gpuforensics.");
+    throw base::newer_format(database_.path(), fmt::format("version {}", version),
+                             fmt::format("version {}", history_version));
   }
   return true;
 }

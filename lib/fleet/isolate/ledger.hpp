@@ -49,7 +49,7 @@ struct TestRun {
 
 base::Json to_json(const TestRun& run);
 
-/// The record of one search, as docs/isolate.md describes it. One process at a time has it open.
+/// The record of one search, as gpuforensics-isolate(1) describes it. One process at a time has it open.
 class Ledger {
  public:
   /// Throws if the file is no ledger, or is in use.

@@ -12,7 +12,7 @@ namespace gpuforensics::fleet {
 
 struct NextTest {
   HostGroup nodes;
-  std::string purpose;  // "halve", "confirm", …: docs/isolate.md lists them
+  std::string purpose;  // "halve", "confirm", …: gpuforensics-isolate(1) lists them
 };
 
 /// Makes a run and says whether it failed, or returns nothing to pause the search.

@@ -47,7 +47,7 @@ struct RemediationState {
 
 /// One line of the log. An action that changes something is logged as "started" first.
 struct LoggedAction {
-  std::string action;  // docs/remediate.md lists them
+  std::string action;  // gpuforensics-remediate(1) lists them
   std::string host;
   std::string result;  // started, done or failed; a plan also has planned and waiting
   std::string detail;

@@ -21,7 +21,7 @@ struct PolicyRule {
 
 constexpr std::string_view manual_repair = "manual";
 
-/// A remediation policy, as docs/remediate.md describes it.
+/// A remediation policy, as gpuforensics-remediation(5) describes it.
 struct RemediationPolicy {
   std::string cluster;
   std::string scheduler = scheduler_names().front();

@@ -28,7 +28,8 @@ std::size_t count_after(const std::vector<std::uint64_t>& lines, std::uint64_t l
   return static_cast<std::size_t>(lines.end() - std::upper_bound(lines.begin(), lines.end(), line));
 }
 
-/// `closing` words may be the batch script's, which says them whatever became of the job.
+/// Whether the event says that the job completed. Mere closing words, such as "Job finished", count only if
+/// the caller allows them: a batch script prints those however the job ended.
 bool says_completed(const PlacedEvent& event, bool or_closing) {
   return event.meaning != nullptr && event.meaning->defaults.get("state") == "completed" &&
          (or_closing || !event.meaning->defaults.has("closing"));
@@ -110,7 +111,8 @@ class WorkAfterLine {
 /// How surely the job outlived an event.
 enum class Survival { no, by_order, by_time };
 
-/// An unstamped line may be as late as the next stamp. Nothing bounds the last of several.
+/// The latest time at which the event can have happened. A line without a stamp may be as late as the next
+/// stamp, and the last of several repeats may be at any time.
 Moment latest_moment(const PlacedEvent& event) {
   return event.stamp ? event.last_time : event.count == 1 ? event.time : Moment{};
 }
@@ -123,7 +125,8 @@ Survival survival_in_file(const PlacedEvent& event, bool is_final, const WorkAft
     if (before(latest_moment(event), step, is_final ? clean_up_time : time_to_outlive))
       return Survival::by_time;
     if (event.stamp && before(step, event.time)) return Survival::no;
-    // A bar that is drawn again and again on one line is not buffered.
+    // Progress after an error may be output that was buffered before it. A progress bar that redraws one line
+    // is not buffered, so it shows that the process went on.
     const bool is_live_bar =
         steps == Activity::progress_kept && worker.progress.front() == worker.progress.back();
     const bool is_far = worker.progress.back() > event.last_line + Activity::buffered_lines;
@@ -169,9 +172,9 @@ Survival survival_in_job(const PlacedEvent& event, bool is_final, const Evidence
 
 void keep_odd_lines(const Evidence& evidence, Incident& incident) {
   const std::vector<extract::WriterSummary>& writers = evidence.findings.log.writers;
-  for (std::size_t i = 0; i < evidence.voice_attempts.size(); ++i) {
+  for (std::size_t i = 0; i < evidence.writer_attempts.size(); ++i) {
     const extract::WriterSummary& writer = writers[i];
-    Attempt& attempt = incident.attempts[evidence.voice_attempts[i] - 1];
+    Attempt& attempt = incident.attempts[evidence.writer_attempts[i] - 1];
     RankInfo* rank = writer.place.rank ? base::lookup(attempt.ranks, *writer.place.rank) : nullptr;
     const bool made_last_progress = !writer.activity.progress.empty() &&
                                     attempt.ending.last_progress.file == evidence.name() &&
@@ -268,7 +271,8 @@ void note_endings(Evidences& evidences, const Clocks& clocks, Incident& incident
         event.fields.set("work_elsewhere", "true");
     }
   }
-  // A process that exited with an error and left no other: what followed its last one was its buffer.
+  // If a process failed and no error is left to explain it, its last error was not outlived after all: the
+  // lines after it were buffered output.
   for (std::size_t i = 0; i < works.size(); ++i) {
     if (works[i].has_exit && !works[i].has_standing_fault && doubtful[i] != nullptr) {
       doubtful[i]->fields.set("outlived", "");

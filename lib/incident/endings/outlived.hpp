@@ -6,7 +6,7 @@
 namespace gpuforensics::incident {
 
 /// Says what came after each of a job's abnormal lines, in fields of its event, and how each attempt's logs
-/// end, in `Attempt::ending`. docs/endings.md gives the reasoning.
+/// end, in `Attempt::ending`. docs/finding-the-cause.md gives the reasoning.
 ///
 ///   outlived        its process went on working, so it is no cause
 ///   lines_after     how many ordinary lines its writer printed after it, up to `Activity::lines_kept`

@@ -35,7 +35,8 @@ struct Run {
   bool has_fault = false;
   /// A launcher reported its end, so it is a whole attempt on its node even if it never came to life.
   bool has_launcher_end = false;
-  /// Only progress after a failure set it apart; and it holds more than a dying process's buffer could.
+  /// Whether only progress after a failure sets it apart from the run before, and whether it holds more lines
+  /// than a dying process's buffer could.
   bool is_tentative = false;
   bool is_substantial = false;
   base::HashSet<base::Rank> ranks;
@@ -69,7 +70,8 @@ Run& run_at(Runs& runs, std::uint64_t line) {
                                      [](std::uint64_t at, const Run& run) { return at < run.first_line; }));
 }
 
-/// Logs of several nodes, one after another in a file, also look like an end and a start.
+/// Whether `later` is a new attempt. It may instead be another node's log of the same attempt, appended to
+/// the same file.
 bool is_new_attempt(const Run& earlier, const Run& later, bool is_last) {
   const bool starts_later = later.started && earlier.ended && *later.started > *earlier.ended + restart_time;
   if (later.is_tentative && !later.is_substantial && !starts_later) return false;
@@ -164,8 +166,8 @@ std::size_t apply_name_hints(const Evidences& evidences, std::vector<Runs>& runs
   return numbers.size();
 }
 
-/// A process cannot start again while it runs: so a file in which a rank or host starts, after it has
-/// failed in another, is a later attempt.
+/// The starts of attempts that have a file each. If a rank or host fails in one file and then starts in
+/// another, the second is a later attempt.
 std::vector<MaybeTime> starts_across_files(std::vector<Runs>& runs) {
   std::vector<Run*> started;
   for (Runs& of_file : runs) {
@@ -235,12 +237,12 @@ void assign(Evidence& evidence, Runs& runs, const std::vector<MaybeTime>& starts
   for (PlacedEvent& event : evidence.events) {
     if (!is_on_node(event)) event.attempt = attempt_of(event.citation.line, event.time.nominal);
   }
-  evidence.voice_attempts.clear();
+  evidence.writer_attempts.clear();
   evidence.trace_attempts.clear();
   for (const extract::WriterSummary& writer : evidence.findings.log.writers) {
     const base::Stamp& stamp =
         writer.steps.empty() || !writer.steps.back().stamp ? writer.last_stamp : writer.steps.back().stamp;
-    evidence.voice_attempts.push_back(
+    evidence.writer_attempts.push_back(
         attempt_of(writer.first_line, clocks.moment(evidence, writer.place.host, stamp, 0).nominal));
   }
   for (const extract::CollectiveTrace& trace : evidence.findings.log.traces) {

@@ -10,6 +10,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
+/// Logs that start this close to a whole number of hours apart may have started together, in different zones.
+constexpr std::chrono::seconds whole_hours_within{30};
 /// A job's processes are launched within this time of each other.
 constexpr auto launch_spread = 2min;
 /// They may then wait this long for each other, or load their code, before one of them logs anything.
@@ -84,7 +86,8 @@ bool have_other_labels(const Footprint& a, const Footprint& b) {
 /// How much of the gap between two spans a difference of zones could account for.
 base::Duration doubt_from_zones(const Footprint& a, const Footprint& b, NameKinship kinship) {
   const base::Duration lag = std::chrono::abs(a.span->first - b.span->first);
-  const bool lag_is_hours = std::chrono::abs(lag - std::chrono::round<std::chrono::hours>(lag)) <= 30s;
+  const bool lag_is_hours =
+      std::chrono::abs(lag - std::chrono::round<std::chrono::hours>(lag)) <= whole_hours_within;
   const bool may_be_other_nodes = kinship == NameKinship::slots || (kinship == NameKinship::series &&
                                                                     (lag_is_hours || have_other_ranks(a, b)));
   // A scheduler's lines are in the host's zone, and a container's log often in UTC.
@@ -111,8 +114,8 @@ bool run_at_other_times(const Footprint& a, const Footprint& b, NameKinship kins
   return gap > (a.span->shows_end && b.is_run ? base::Duration(longest_timeout) : longest_job);
 }
 
-/// A rank writes one file of a kind. A few in common prove nothing, since some programs call themselves rank
-/// 0 until they know better.
+/// Whether the same ranks wrote in both, which shows two jobs: a rank writes only one file of a kind. A few
+/// in common prove nothing, since some programs call themselves rank 0 until they learn their rank.
 bool repeat_their_ranks(const Footprint& a, const Footprint& b) {
   const bool is_copy = a.span && b.span && a.span->first == b.span->first;
   const bool is_later_dump =
@@ -138,8 +141,8 @@ bool reuse_their_gpus(const Footprint& a, const Footprint& b) {
          !share_a_process(a, b) && !run_at_one_time(a, b) && !a.has_restarts && !b.has_restarts;
 }
 
-/// Two logs with unrelated names that each tell of a run's life, or of one rank's failure, and that nothing
-/// ties together.
+/// Whether these are two logs with unrelated names and nothing in common, each of which shows a whole run or
+/// one rank's failure.
 bool tell_other_stories(const Footprint& a, const Footprint& b) {
   if (a.is_piece != b.is_piece || !a.id.empty() || !b.id.empty()) return false;
   if (run_at_one_time(a, b) || have_other_ranks(a, b) || share_a_process(a, b)) return false;
@@ -189,8 +192,8 @@ bool are_fellow_members(const Footprint& a, const Footprint& b) {
 }
 
 bool are_ranks_of_one_job(const std::vector<const Footprint*>& files) {
-  // Two jobs in which only rank 0 and only rank 1 wrote under their numbers look the same, but for their
-  // times.
+  // Two files with ranks 0 and 1 could also be two jobs that each log from one rank, so their times must
+  // agree too.
   const bool needs_times = files.size() == 2 && files[0]->ranks.size() + files[1]->ranks.size() == 2;
   base::HashSet<base::Rank> ranks;
   int highest = 0;

@@ -17,8 +17,8 @@ bool may_have_one_id(const Footprint& a, const Footprint& b);
 /// Whether anything shows that they are different jobs.
 bool are_different_jobs(const Footprint& a, const Footprint& b, NameKinship kinship);
 
-/// For two that nothing shows to be different: how strongly they are tied. At 0 nothing ties them, which
-/// among several jobs makes them two.
+/// How much two sets of files have in common, such as a process, a host or their start time. Call it only
+/// where nothing shows that they are different jobs. At 0, in an input of several jobs, they are kept apart.
 int strength_of_tie(const Footprint& a, const Footprint& b, NameKinship kinship);
 
 /// Whether they hold different members of NCCL communicators, and no member twice.

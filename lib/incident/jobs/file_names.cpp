@@ -15,14 +15,18 @@ namespace {
 
 using NameWords = std::initializer_list<std::string_view>;
 
-// A number behind one of these words counts…
-/// …the processes or nodes of one job;
+/// How many digits make a number an id: in a name that says it is a job's output, and in one that only
+/// follows a habit of naming.
+constexpr std::size_t digits_of_a_named_id = 3;
+constexpr std::size_t digits_beyond_a_setting = 4;
+
+// A number after one of these words is a slot: it counts the processes or nodes of one job, as in "rank3".
 const NameWords slot_words = {"rank", "node", "worker",  "workerlog", "host",   "task", "pod",   "proc",
                               "pid",  "nid",  "replica", "local",     "master", "dump", "trace", "process"};
-/// …runs;
+/// A number after one of these counts runs.
 const NameWords run_words = {"run",  "exp",     "experiment", "trial", "seed",
                              "fold", "version", "sweep",      "lr",    "bs"};
-/// …or something else that is no job, such as steps or machines.
+/// A number after one of these counts something that is no job, such as steps or machines.
 const NameWords counter_words = {"step",    "steps", "iter", "epoch", "checkpoint", "ckpt", "port",
                                  "gpu",     "dgx",   "hgx",  "cn",    "compute",    "ip",   "server",
                                  "machine", "nccl",  "core", "spy",   "ranks",      "nodes"};
@@ -41,7 +45,7 @@ const NameWords piece_words = {"nccl",  "debug", "torchrun", "agent", "crash",  
 /// Few hosts, sizes or settings have a number this long.
 constexpr std::size_t digits_of_a_large_id = 5;
 
-// In a stem, these stand for what was taken out.
+// In a stem (see FileName), these characters stand for the parts of the name that were taken out.
 constexpr char slot_mark = '@';
 constexpr char time_mark = '%';
 constexpr char number_mark = '#';
@@ -95,7 +99,8 @@ void for_each_run_of(std::string_view text, Belongs belongs, Visit visit) {
   }
 }
 
-/// Drops the words for streams, and notes those that mark a piece.
+/// Drops words such as "out" and "err" from a name, and notes any word that marks it as one piece of a job's
+/// output.
 std::string without_streams(std::string_view path, FileName& name) {
   const std::size_t file_start = path.rfind('/') + 1;
   std::string kept;
@@ -230,7 +235,9 @@ std::optional<NumberInName> possible_id(const DigitsInStem& at, const FileName& 
   // "train.41233.log" holds a process id far more often than a job's.
   const bool is_like_pid = !is_stream && at.begin > 0 && at.stem[at.begin - 1] == '.' && word != "job";
   // The more a name looks like a scheduler's, the fewer digits show that its number is an id.
-  const std::size_t fewest_digits = is_stream || word == "job" ? 3 : follows_habit ? 4 : digits_of_a_large_id;
+  const std::size_t fewest_digits = is_stream || word == "job" ? digits_of_a_named_id
+                                    : follows_habit            ? digits_beyond_a_setting
+                                                               : digits_of_a_large_id;
   if (is_plain) {
     number.sign = NumberInName::Sign::plain;
   } else if (digits.size() >= fewest_digits && !is_like_pid) {

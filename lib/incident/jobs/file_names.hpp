@@ -8,7 +8,7 @@
 
 #include "base/time.hpp"
 
-// What one file's name says about whose it is. Content outranks all of it.
+// What one file's name says about which job it belongs to. What the file holds always counts for more.
 namespace gpuforensics::incident {
 
 /// A number in a name that may be a job's id.
@@ -21,14 +21,16 @@ struct NumberInName {
 
   /// With the task of an array, as in "8811_3".
   std::string value;
-  /// The same for all numbers in the same place of names that differ only in their numbers.
+  /// The name with its numbers taken out, and which of them this is. "fit-12.out" and "fit-13.out" give one
+  /// family.
   std::string family;
   Sign sign = Sign::none;
   bool is_in_folder = false;
   /// It is named as schedulers name output, so it compares with the like numbers of any other family.
   bool is_customary = false;
   bool may_be_date = false;
-  /// It is short, and follows a word that is no habit for ids: "kiwi-101.out".
+  /// It may be part of a host's name: it is short, and follows a word that is not usually put before an id,
+  /// as in "kiwi-101.out".
   bool may_be_host = false;
 
   /// Without the task.

@@ -54,14 +54,15 @@ void note_process(Footprint& print, const extract::Place& place) {
   if (place.pid) print.processes.insert(base::Hash{}(std::pair(std::string_view(place.host), *place.pid)));
 }
 
-/// The lines at which a log does what its stamps must be compared with.
+/// The lines that bound a log's run. Its stamps are compared with them, to tell whether they show the run's
+/// start and end.
 struct LogMilestones {
   std::uint64_t first_step_or_trouble = UINT64_MAX;
   std::uint64_t last_step = 0;
   bool has_end = false;
 };
 
-void note_voices(const Evidence& evidence, Footprint& print, LogMilestones& seen) {
+void note_writers(const Evidence& evidence, Footprint& print, LogMilestones& seen) {
   for (const extract::WriterSummary& writer : evidence.findings.log.writers) {
     // A bare "word: " in front of one line is no host.
     if (writer.place.pid || writer.place.rank || writer.first_line < writer.last.line)
@@ -90,7 +91,8 @@ void note_events(const Evidence& evidence, const extract::Catalogue& catalogue, 
     note_process(print, event.place);
     note_hosts_in_fields(event, print);
     print.world_size = std::max(print.world_size, event.fields.number("world_size"));
-    // Other lines carry a thread's id for a pid, or a default such as "rank=0" for a rank.
+    // Only some lines state a process reliably. Others give a thread's id as the pid, or a default such as
+    // "rank=0".
     const bool states_process = pattern->speaker == Pattern::Speaker::launcher ||
                                 (pattern->mark == Pattern::Mark::start && event.place.pid);
     if (event.place.rank && states_process) note_rank(print, *event.place.rank, event.place.pid);
@@ -167,7 +169,7 @@ Footprint footprint_of(const Evidence& evidence, const FileName& name, const ext
   const extract::Findings& findings = evidence.findings;
   Footprint print{.name_shape = name.shape};
   LogMilestones seen;
-  note_voices(evidence, print, seen);
+  note_writers(evidence, print, seen);
   note_events(evidence, catalogue, print, seen);
   note_communicators(evidence, print);
   note_dumps(evidence, print);

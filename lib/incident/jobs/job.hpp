@@ -22,11 +22,12 @@ struct Job {
   /// Every id that it goes by, such as the plain id of an array's task.
   std::set<std::string> ids;
 
-  /// Indexes into the evidence: its output and dumps, with the main log first…
+  /// Its output and dumps, with the main log first. This list and the next two hold indexes into the
+  /// evidence.
   std::vector<std::size_t> logs;
-  /// …its other files, such as those in its run folder…
+  /// Its other files, such as those in its run folder.
   std::vector<std::size_t> belongings;
-  /// …and those that other jobs may need too, such as a kernel log or a listing of sacct.
+  /// Files that other jobs may need too, such as a kernel log or a listing of sacct.
   std::vector<std::size_t> shared;
   /// Indexes into the input's records.
   std::vector<std::size_t> records;

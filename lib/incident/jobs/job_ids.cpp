@@ -47,8 +47,8 @@ bool is_pid_in(const Evidence& evidence, std::string_view digits) {
   const std::optional<std::int64_t> pid = base::parse_int(digits);
   const std::vector<extract::WriterSummary>& writers = evidence.findings.log.writers;
   // A log of many processes holds some job's id as a pid by chance.
-  constexpr std::size_t voices_of_one_process = 4;
-  return pid && writers.size() <= voices_of_one_process &&
+  constexpr std::size_t writers_of_one_process = 4;
+  return pid && writers.size() <= writers_of_one_process &&
          std::any_of(writers.begin(), writers.end(),
                      [&](const extract::WriterSummary& writer) { return writer.place.pid == pid; });
 }
@@ -161,7 +161,7 @@ class IdFinder {
       const NumberFamily& family = families_.at(number.family);
       const bool is_own = number.sign != IdSign::none && log.stated_ids.contains(std::string(number.job()));
       const bool is_plain = number.sign == IdSign::plain && !family.counts_from_zero();
-      // What looked like an id counts the tasks of one job.
+      // Numbers that start at 0 or 1 are not job ids after all, but the tasks of one job.
       if (family.has_id_like && family.counts_from_zero()) {
         log.name.series = log.name.pattern + "\n";
         log.name.counter.reset();
@@ -172,7 +172,8 @@ class IdFinder {
     if (!log.id.empty() && log.stated_ids.size() == 1) aliases_.add(*log.stated_ids.begin(), log.id);
   }
 
-  /// "%j_%t" names the output of each task of one job as an array's are named, but they all state its id.
+  /// Slurm's pattern "%j_%t" gives each task of one job a file that is named like an array's task. Such files
+  /// are joined, since they all state the same job id.
   void join_tasks_of_one_job() {
     std::map<std::string, std::set<std::string>> tasks;
     for (const LogFile& log : logs_) {
@@ -201,7 +202,8 @@ class IdFinder {
     }
   }
 
-  /// What was collected for a job is that job's, unless it is named for another one beside it.
+  /// A file that was collected for a job stays with that job, unless its name has the id of another job in
+  /// the input.
   void keep_bundles_whole() {
     std::set<std::string, std::less<>> named;
     for (const LogFile& log : logs_) named.insert({log.id, log.id.substr(0, log.id.find('_'))});

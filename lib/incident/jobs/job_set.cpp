@@ -190,7 +190,8 @@ const Job* JobSet::only_logged_job() const {
   return &*std::find_if(jobs_.begin(), jobs_.end(), [](const Job& job) { return !job.logs.empty(); });
 }
 
-/// Jobs that a listing merely mentions take nothing away from the one whose logs are there.
+/// Whether all of the input can be given to this job. That holds even where a scheduler's listing mentions
+/// other jobs, as long as none of those has logs here.
 bool JobSet::has_input_to_itself(const Job& job) const {
   return jobs_.size() <= 1 || (logged_jobs_ == 1 && !job.logs.empty());
 }
@@ -205,7 +206,8 @@ std::optional<Job> JobSet::choose() const {
   }
   if (jobs_.size() > 1 && (logged == nullptr || !logged->is_id_certain)) return std::nullopt;
   Job job = logged != nullptr ? *logged : jobs_.empty() ? Job() : jobs_.front();
-  // Commands are run with a verdict's id, so it is never a guess.
+  // The printed commands use the verdict's job id, so an id that was only guessed from a name is not given
+  // out.
   if (!job.is_id_certain) job.id = listings_.first_workload();
   return job;
 }

@@ -62,12 +62,14 @@ std::optional<Footprint> as_one_job(const Footprints& groups, NameKinship kinshi
   return all;
 }
 
-/// Puts groups of files that are several jobs' with the job that they are tied to best.
+/// Sorts groups of files into jobs, where there are several. Each group joins the job that it has most in
+/// common with.
 class JobSorter {
  public:
   explicit JobSorter(NameKinship kinship) : kinship_(kinship) {}
 
-  /// Those with an id come first and pieces last, so that what a group may belong to is there before it.
+  /// Groups with an id go first, and pieces of output last, so that a job exists before its pieces look for
+  /// it.
   Footprints sort(Footprints groups) {
     std::stable_sort(groups.begin(), groups.end(), [](const Footprint& a, const Footprint& b) {
       return std::tuple(a.id.empty(), a.is_piece, !a.is_run) <

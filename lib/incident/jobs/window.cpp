@@ -9,7 +9,11 @@
 namespace gpuforensics::incident {
 namespace {
 
-/// UTC beats a frame that nothing anchors.
+/// In a larger job each rank keeps only two of its steps, to bound memory.
+constexpr std::size_t most_ranks_with_all_steps = 1024;
+
+/// Widens the span from `first` to `last` to hold `moment`. Times in different frames cannot be compared, so
+/// the lowest frame is kept, which is UTC if there is any.
 void widen(Moment& first, Moment& last, const Moment& moment) {
   if (!moment.nominal) return;
   if (!first.nominal || moment.frame < first.frame) first = last = moment;
@@ -30,8 +34,8 @@ std::vector<PlacedProgress> timed_steps(const Evidence& evidence, const extract:
   return steps;
 }
 
-void note_voice(const Evidence& evidence, const extract::WriterSummary& writer, const Clocks& clocks,
-                Attempt& attempt) {
+void note_writer(const Evidence& evidence, const extract::WriterSummary& writer, const Clocks& clocks,
+                 Attempt& attempt) {
   const Moment last = clocks.moment(evidence, writer.place.host, writer.last_stamp, writer.last.line);
   widen(attempt.start, attempt.end, last);
   if (!writer.steps.empty()) {
@@ -58,7 +62,8 @@ void note_voice(const Evidence& evidence, const extract::WriterSummary& writer, 
     rank->last_seen = last;
   }
   if (writer.steps.size() > rank->steps.size())
-    rank->steps = timed_steps(evidence, writer, clocks, attempt.ranks.size() > 1024 ? 2 : SIZE_MAX);
+    rank->steps = timed_steps(evidence, writer, clocks,
+                              attempt.ranks.size() > most_ranks_with_all_steps ? 2 : SIZE_MAX);
 }
 
 }  // namespace
@@ -76,13 +81,13 @@ Moment onset_of(const PlacedEvent& event) {
 void summarise_attempts(const Evidences& evidences, const Clocks& clocks, Incident& incident) {
   for (const Evidence& evidence : evidences) {
     const extract::LogSummary& log = evidence.findings.log;
-    for (std::size_t i = 0; i < evidence.voice_attempts.size(); ++i) {
-      note_voice(evidence, log.writers[i], clocks, incident.attempts[evidence.voice_attempts[i] - 1]);
+    for (std::size_t i = 0; i < evidence.writer_attempts.size(); ++i) {
+      note_writer(evidence, log.writers[i], clocks, incident.attempts[evidence.writer_attempts[i] - 1]);
     }
     for (std::size_t i = 0; i < evidence.trace_attempts.size(); ++i) {
       incident.attempts[evidence.trace_attempts[i] - 1].traces.push_back(log.traces[i]);
     }
-    if (!evidence.voice_attempts.empty() && !log.anchors.empty() && incident.attempts.size() == 1 &&
+    if (!evidence.writer_attempts.empty() && !log.anchors.empty() && incident.attempts.size() == 1 &&
         !evidence.findings.types.contains("kernel_log")) {
       const extract::Anchor& anchor = log.anchors.front();
       const std::string& host = anchor.host.empty() && log.writers.size() > 1 ? evidence.host
@@ -98,7 +103,8 @@ void summarise_attempts(const Evidences& evidences, const Clocks& clocks, Incide
     for (const PlacedEvent& event : evidence.events) {
       if (!event.attempt || event.is_snapshot) continue;
       Attempt& attempt = incident.attempts[*event.attempt - 1];
-      // A dump's clock is UTC, which the logs' may only be assumed to be.
+      // A dump's times are used only if no log gives any. They are in UTC, while the logs' zone may only be
+      // assumed, so the two must not be mixed.
       if (evidence.findings.log.lines == 0 && attempt.start.nominal) continue;
       if (event.stamp || role_of(event) >= extract::Role::symptom)
         widen(attempt.start, attempt.end, onset_of(event));

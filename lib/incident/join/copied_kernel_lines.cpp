@@ -48,7 +48,7 @@ KernelLogSpans kernel_log_spans(const Evidences& evidences, const Clocks& clocks
       if (!span.first_uptime) span.first_uptime = span.last_uptime;
     }
     for (auto& [host, span] : own) {
-      // A quiet kernel writes nothing, and a probe shows that it stayed quiet until the probe ran.
+      // A kernel log covers the time up to when it was collected, even if its last line is much older.
       const std::optional<base::Time> read = findings.artifact.mtime;
       if (findings.artifact.origin == bundle::Origin::probe && read) span.last = {0, read, read, read};
       spans[host].push_back(span);
@@ -185,7 +185,8 @@ void drop_copied_kernel_lines(Evidences& evidences, const extract::Catalogue& ca
       // Any other stamp says only when the line was copied.
       const bool is_dated = event.stamp && event.time.utc() && has_prefix;
       const bool is_at_failure = course.is_at_failure(event.citation.line);
-      // The job's first stamp may be its error's, which the fault came shortly before.
+      // The line belongs to this job if its stamp is not long before the job's first. That first stamp may be
+      // the job's error, which came a little after the fault.
       const bool is_placed = !is_dated || !start.utc() ? is_at_failure
                              : is_at_failure           ? !before(event.time, start, longest_collective_wait)
                                                        : !before(event.time, start);

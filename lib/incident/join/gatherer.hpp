@@ -21,13 +21,14 @@ class Gatherer {
   /// `extractor` must outlive it, and its catalogue the incident.
   Gatherer(const extract::Extractor& extractor, const base::Limits& limits, base::ThreadPool& pool);
 
-  /// Both are safe from any number of threads.
+  /// Safe from any number of threads.
   void read(const bundle::Artifact& artifact, bundle::ByteSource& source);
-  void add(extract::Findings findings);
 
   Gathered finish();
 
  private:
+  void add(extract::Findings findings);
+
   const extract::Extractor& extractor_;
   base::Limits limits_;
   base::ThreadPool& pool_;

@@ -66,7 +66,8 @@ void keep_window(Evidences& evidences, const Clocks& clocks, const bundle::Overr
   }
 }
 
-/// Facts with nothing to say have served their purpose, except those that a detector compares.
+/// Whether the event can be dropped now: it is a fact without a sentence, needed only for the join, and no
+/// detector reads it.
 bool is_used_up(const PlacedEvent& event) {
   return role_of(event) == extract::Role::fact && event.meaning->says.empty() &&
          !event.meaning->defaults.has("class");
@@ -85,7 +86,8 @@ Incident join(Evidences evidences, bundle::InputReport report, const bundle::Ove
   identify_own_files(evidences);
   const std::string year_note = complete_dates(evidences, incident);
 
-  // Attempts need times, ranks need attempts, and a host's clock can be judged only once ranks have hosts.
+  // The order matters. Attempts are told apart by time, ranks are mapped for each attempt, and a host's clock
+  // can be compared with others only once ranks have hosts.
   Clocks clocks(evidences, incident);
   const auto place_ranks = [&] {
     clocks.place_events(evidences);

@@ -6,8 +6,8 @@
 #include "extract/text_type.hpp"
 #include "io/record.hpp"
 
-// Files that were passed over because their type testifies to nothing. Each leaves a record with its type and
-// the reason, so that a bundle's verdict still says what the folder held.
+// Files that were not collected because nothing is read from their type, such as source code. Each leaves a
+// record with its type and the reason, so that a bundle's verdict still says what the folder held.
 namespace gpuforensics::incident {
 
 /// The record for a file that is source code, a document, data or a report of ours. Nothing for any other,

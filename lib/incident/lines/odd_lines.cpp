@@ -12,15 +12,19 @@
 namespace gpuforensics::incident {
 namespace {
 
+/// A line after the failure counts as this many times as far from it.
+constexpr std::uint64_t after_failure_handicap = 4;
+/// A line's first words tell its kind. Later ones are often its data.
 constexpr std::size_t words_in_a_shape = 12;
-/// A model's samples are each a shape of their own. Past this many, the farthest from the failure are
-/// dropped.
+/// Text that a model generates makes every line a new shape. Past this many shapes, those farthest from the
+/// failure are dropped.
 constexpr std::size_t most_shapes = 200'000;
 constexpr std::size_t longest_odd_line = 400;
 /// Writers are few if they are at most one in this many.
 constexpr std::size_t few_in = 8;
 constexpr std::uint64_t most_rare_repeats = 2;
-/// Rank 0 speaks for the job, so what it alone says must be this much nearer to the failure to count as much.
+/// Rank 0 normally prints much that no other rank does. So the distance of its odd lines from the failure is
+/// multiplied by this.
 constexpr std::uint64_t first_rank_handicap = 4;
 
 /// Empty for a line that says nothing by itself: a traceback's frames, an error's details, a rule of dashes.
@@ -62,12 +66,13 @@ class FailurePoints {
     }
   }
 
-  /// In lines. What follows a failure says less about it than what leads up to it.
+  /// How many lines lie between `line` and the failure. Those after it count as further away, since they say
+  /// less about its cause.
   std::uint64_t distance(const PlacedLine& line, const File& file) const {
     const Span* span = base::lookup(spans_, std::pair(line.file, line.rank));
     if (span == nullptr) span = base::lookup(spans_, std::pair(line.file, std::optional<base::Rank>()));
     if (span == nullptr) return file.lines - std::min(file.lines, line.number);
-    if (line.number > span->last) return 4 * (line.number - span->last);
+    if (line.number > span->last) return after_failure_handicap * (line.number - span->last);
     return span->first - std::min(span->first, line.number);
   }
 

@@ -10,7 +10,8 @@ namespace {
 constexpr std::size_t last_lines_of_a_rank = 8;
 constexpr std::size_t odd_lines_of_a_rank = 4;
 constexpr std::size_t longest_rank_line = 240;
-/// Placing every line is slow beside the analysis, which passes over most. This many take some seconds.
+/// Finding the writer of every line is far slower than the analysis, which skips most lines. This many take
+/// some seconds.
 constexpr std::uint64_t most_lines_placed = 2'000'000;
 
 }  // namespace

@@ -115,7 +115,8 @@ ShownLine shown_from(const PlacedLine& line) {
 }
 
 void select_lines(const PlacedLineReader& reader, const LineSelection& selection, const ShowLine& show) {
-  // The ends of the merged lines are among the ends of each file's.
+  // The first or last N of the merged lines are among the first or last N of each file, so only those are
+  // gathered.
   std::vector<ShownLine> gathered;
   const ShowLine gather = [&gathered](const ShownLine& line) { gathered.push_back(line); };
   EndsKeeper of_file(selection.head, selection.tail, selection.merge ? gather : show);

@@ -26,11 +26,11 @@ struct LineSelection {
   bool merge = false;
 
   bool wants(const File& file) const;
-  /// By its writer and time alone.
+  /// Whether the line's writer and time are among those chosen. Its text is not looked at.
   bool wants(const PlacedLine& line) const;
 };
 
-/// A line that outlives its reading.
+/// A line that owns its text, and so can be kept after its file has been read.
 struct ShownLine {
   extract::Citation citation;
   std::string host;

@@ -15,11 +15,13 @@ namespace {
 constexpr auto same_restart_within = std::chrono::seconds(60);
 /// A driver probes its devices, and reports those that fail, just before it says that it is loaded.
 constexpr auto restart_lead_in = std::chrono::seconds(30);
-/// Faults further apart than this are separate incidents, and one boot that is quiet for this long is a cure.
+/// A fault that comes back after longer than this is a new incident, and a node that runs this long without
+/// it counts as repaired.
 constexpr auto recurrence_memory = std::chrono::days(30);
-/// Several quiet boots are a cure only after this long, since people restart a broken node again and again.
+/// Several boots without the fault count as a repair only after this long, since people restart a broken node
+/// again and again.
 constexpr auto shortest_cure = std::chrono::days(3);
-/// So many quiet boots are a cure however short they were.
+/// This many boots without the fault count as a repair, however short they were.
 constexpr int most_quiet_boots = 5;
 
 /// One host's events in one stretch of a file: nvidia-bug-report holds several copies of the kernel log.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace gpuforensics::attribute::detectors {
+namespace gpuforensics::incident {
 namespace {
 
 using extract::Reading;
@@ -54,7 +54,7 @@ bool is_same_port(const PortView& view, const extract::Port& port) {
   if (!port.netdev.empty()) return view.netdev == port.netdev;
   if (port.pci) return view.place.pci == port.pci;
   if (const Reading* lid = port.readings.find("lid")) return view.history.text("lid") == lid->value;
-  // Of a port without any name, only a second sample under the same line of another file can be told.
+  // A port that has no name, address or LID is matched only with a sample on the same line of another file.
   return view.place.nic.empty() && view.source.citation.file != port.source.citation.file &&
          view.source.citation.line == port.source.citation.line;
 }
@@ -86,11 +86,11 @@ std::vector<PortView> view_ports(const std::string& host, const std::vector<extr
 
 double number_in(const Reading* reading) { return base::parse_double(reading->value).value_or(0); }
 
-void History::add(const extract::Readings& readings) {
+void DeviceHistory::add(const extract::Readings& readings) {
   for (const auto& [name, reading] : readings.values) readings_[name].push_back(&reading);
 }
 
-void History::sort() {
+void DeviceHistory::sort() {
   for (auto& entry : readings_) {
     std::vector<const Reading*>& readings = entry.second;
     const bool by_time = share_a_clock(readings);
@@ -105,38 +105,40 @@ void History::sort() {
   }
 }
 
-std::vector<std::string_view> History::names() const {
+std::vector<std::string_view> DeviceHistory::names() const {
   std::vector<std::string_view> names;
   names.reserve(readings_.size());
   for (const auto& entry : readings_) names.push_back(entry.first);
   return names;
 }
 
-const std::vector<const Reading*>& History::all(std::string_view name) const {
+const std::vector<const Reading*>& DeviceHistory::all(std::string_view name) const {
   static const std::vector<const Reading*> none;
   const auto* readings = base::lookup(readings_, name);
   return readings != nullptr ? *readings : none;
 }
 
-const Reading* History::latest(std::string_view name) const {
+const Reading* DeviceHistory::latest(std::string_view name) const {
   return all(name).empty() ? nullptr : all(name).back();
 }
 
-const Reading* History::ever(std::string_view name) const {
+const Reading* DeviceHistory::ever(std::string_view name) const {
   const auto& readings = all(name);
   const auto found =
       std::find_if(readings.rbegin(), readings.rend(), [](const Reading* r) { return r->value == "yes"; });
   return found == readings.rend() ? nullptr : *found;
 }
 
-std::string History::text(std::string_view name) const {
+std::string DeviceHistory::text(std::string_view name) const {
   const Reading* reading = latest(name);
   return reading != nullptr ? reading->value : "";
 }
 
-std::optional<double> History::number(std::string_view name) const { return base::parse_double(text(name)); }
+std::optional<double> DeviceHistory::number(std::string_view name) const {
+  return base::parse_double(text(name));
+}
 
-std::optional<Growth> History::growth(std::string_view name) const {
+std::optional<Growth> DeviceHistory::growth(std::string_view name) const {
   const auto& readings = all(name);
   if (readings.size() < 2) return std::nullopt;
   std::size_t first = readings.size() - 1;
@@ -151,7 +153,7 @@ const extract::GpuCount* NodeView::gpu_count() const {
   return most == counts.end() ? nullptr : &*most;
 }
 
-std::vector<NodeView> view_nodes(const incident::Incident& incident) {
+std::vector<NodeView> view_nodes(const Incident& incident) {
   std::vector<NodeView> nodes;
   for (const auto& [host, facts] : incident.nodes) {
     NodeView& node = nodes.emplace_back(NodeView{host, &facts});
@@ -167,4 +169,4 @@ std::vector<NodeView> view_nodes(const incident::Incident& incident) {
   return nodes;
 }
 
-}  // namespace gpuforensics::attribute::detectors
+}  // namespace gpuforensics::incident

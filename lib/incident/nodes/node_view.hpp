@@ -8,7 +8,7 @@
 
 #include "incident/incident.hpp"
 
-namespace gpuforensics::attribute::detectors {
+namespace gpuforensics::incident {
 
 /// Zero for a reading that is not a number.
 double number_in(const extract::Reading* reading);
@@ -21,7 +21,7 @@ struct Growth {
 };
 
 /// All the readings of one device, from every tool, oldest first.
-class History {
+class DeviceHistory {
  public:
   void add(const extract::Readings& readings);
   /// Call once, after the last `add`.
@@ -47,7 +47,7 @@ struct GpuView {
   std::string model;
   std::string serial;
   extract::Source source;
-  History history;
+  DeviceHistory history;
   std::vector<const extract::Gpu*> samples;
 };
 
@@ -57,7 +57,7 @@ struct PortView {
   int number = 1;
   std::string netdev;
   extract::Source source;
-  History history;
+  DeviceHistory history;
 
   bool is_called(std::string_view name) const { return !name.empty() && (name == device || name == netdev); }
 };
@@ -75,7 +75,7 @@ struct NodeView {
 };
 
 /// In order of host.
-std::vector<NodeView> view_nodes(const incident::Incident& incident);
+std::vector<NodeView> view_nodes(const Incident& incident);
 
 /// The value that more than half of `values` have.
 template <typename T>
@@ -87,4 +87,4 @@ std::optional<T> majority(const std::vector<T>& values) {
   return std::nullopt;
 }
 
-}  // namespace gpuforensics::attribute::detectors
+}  // namespace gpuforensics::incident

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 
-namespace gpuforensics::attribute::detectors {
+namespace gpuforensics::incident {
 namespace {
+
+/// It takes this many ports of a node to show what is usual there.
+constexpr int fewest_usual_ports = 3;
 
 std::string port_key(const PortView& port) { return port.place.nic + ":" + std::to_string(port.number); }
 
@@ -12,14 +15,13 @@ constexpr std::size_t most_port_peers = 32;
 
 }  // namespace
 
-PortUse::PortUse(const incident::Incident& incident, const incident::Attempt* attempt,
-                 const std::vector<NodeView>& nodes) {
+PortUse::PortUse(const Incident& incident, const Attempt* attempt, const std::vector<NodeView>& nodes) {
   const auto note = [&](const extract::Place& place) {
     if (!place.nic.empty()) hosts_using_[place.nic.substr(0, place.nic.find(':'))].insert(place.host);
   };
   if (attempt != nullptr) {
     for (const auto& entry : attempt->ranks) note(entry.second.place);
-    for (const incident::PlacedEvent& event : incident.events) {
+    for (const PlacedEvent& event : incident.events) {
       if (event.attempt == attempt->number) note(event.place);
     }
   }
@@ -33,7 +35,7 @@ PortUse::PortUse(const incident::Incident& incident, const incident::Attempt* at
 }
 
 bool PortUse::is_used(const PortView& port) const {
-  const bool is_unplaced = !incident::is_named_host(port.place.host);
+  const bool is_unplaced = !is_named_host(port.place.host);
   for (const std::string& name : {port.device, port.netdev}) {
     const auto* hosts = base::lookup(hosts_using_, name);
     if (hosts != nullptr && (is_unplaced || hosts->contains(port.place.host) || hosts->contains("")))
@@ -74,7 +76,8 @@ bool PortUse::is_alone_down(const NodeView& node, const PortView& port) const {
     if (other.history.text("state") != "active") return false;
     ++up;
   }
-  return up >= 3 && port.history.text("link_layer") == "infiniband" && peers_of(port).empty();
+  return up >= fewest_usual_ports && port.history.text("link_layer") == "infiniband" &&
+         peers_of(port).empty();
 }
 
 std::optional<double> PortUse::expected_rate(const NodeView& node, const PortView& port) const {
@@ -93,9 +96,9 @@ std::optional<double> PortUse::expected_rate(const NodeView& node, const PortVie
       add_rate(other);
   }
   // Several slower ports are a second network, such as storage, unless the job runs on them.
-  const auto usual = rates.size() >= 3 ? majority(rates) : std::nullopt;
+  const auto usual = std::ssize(rates) >= fewest_usual_ports ? majority(rates) : std::nullopt;
   const bool is_alone = usual && std::count(rates.begin(), rates.end(), *usual) == std::ssize(rates);
   return is_alone || is_used(port) ? usual : std::nullopt;
 }
 
-}  // namespace gpuforensics::attribute::detectors
+}  // namespace gpuforensics::incident

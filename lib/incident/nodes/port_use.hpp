@@ -8,13 +8,12 @@
 
 #include "incident/nodes/node_view.hpp"
 
-namespace gpuforensics::attribute::detectors {
+namespace gpuforensics::incident {
 
 /// Which ports matter. Spare ports are often down or slow, and that blames nothing.
 class PortUse {
  public:
-  PortUse(const incident::Incident& incident, const incident::Attempt* attempt,
-          const std::vector<NodeView>& nodes);
+  PortUse(const Incident& incident, const Attempt* attempt, const std::vector<NodeView>& nodes);
 
   /// The job's ranks or its errors name the port.
   bool is_used(const PortView& port) const;
@@ -35,4 +34,4 @@ class PortUse {
   std::map<std::string, std::vector<const PortView*>> by_name_;
 };
 
-}  // namespace gpuforensics::attribute::detectors
+}  // namespace gpuforensics::incident

@@ -2,20 +2,20 @@
 
 #include <algorithm>
 
-namespace gpuforensics::attribute::detectors {
+namespace gpuforensics::incident {
 
 bool is_same_version(std::string_view a, std::string_view b) {
   if (a.size() > b.size()) std::swap(a, b);
   return b.starts_with(a) && (a.size() == b.size() || b[a.size()] == '.' || b[a.size()] == '+');
 }
 
-std::map<std::string, std::vector<const extract::Version*>> versions_of(const incident::Incident& incident,
-                                                                        const incident::Attempt* attempt,
+std::map<std::string, std::vector<const extract::Version*>> versions_of(const Incident& incident,
+                                                                        const Attempt* attempt,
                                                                         const NodeView& node) {
   const auto is_another_attempts = [&](const std::string& file) {
     return attempt != nullptr && !attempt->files.contains(file) &&
            std::any_of(incident.attempts.begin(), incident.attempts.end(),
-                       [&](const incident::Attempt& other) { return other.files.contains(file); });
+                       [&](const Attempt& other) { return other.files.contains(file); });
   };
   std::map<std::string, std::vector<const extract::Version*>> versions;
   for (const extract::Version& version : node.facts->versions) {
@@ -27,4 +27,4 @@ std::map<std::string, std::vector<const extract::Version*>> versions_of(const in
   return versions;
 }
 
-}  // namespace gpuforensics::attribute::detectors
+}  // namespace gpuforensics::incident

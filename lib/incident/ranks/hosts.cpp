@@ -14,6 +14,9 @@
 namespace gpuforensics::incident {
 namespace {
 
+/// Few nodes have more, so a job with more ranks is taken to span several.
+constexpr int usual_gpus_a_node = 8;
+
 bool has_node_evidence(const Evidence& evidence) {
   return !evidence.is_job && !evidence.findings.types.empty();
 }
@@ -64,7 +67,8 @@ void adopt_host(Evidence& evidence, const std::string& host) {
   }
 }
 
-/// Evidence in one folder that names a single host speaks for its unnamed neighbours.
+/// A node's file that names no host gets one from its own name, or from the other files in its folder if they
+/// name only one.
 void share_hosts_in_folders(Evidences& evidences) {
   Unambiguous<std::string_view, std::string> by_folder;
   for (const Evidence& evidence : evidences) {
@@ -177,8 +181,8 @@ bool may_span_nodes(const Evidences& evidences, const Incident& incident) {
     }
   }
   return std::any_of(incident.attempts.begin(), incident.attempts.end(), [](const Attempt& attempt) {
-    return attempt.world_size.value_or(0) > 8 ||
-           (!attempt.ranks.empty() && base::number(attempt.ranks.rbegin()->first) >= 8);
+    return attempt.world_size.value_or(0) > usual_gpus_a_node ||
+           (!attempt.ranks.empty() && base::number(attempt.ranks.rbegin()->first) >= usual_gpus_a_node);
   });
 }
 

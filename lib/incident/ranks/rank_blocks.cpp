@@ -11,6 +11,7 @@
 namespace gpuforensics::incident {
 namespace {
 
+/// The largest nodes have this many GPUs.
 constexpr int most_ranks_on_a_node = 16;
 constexpr int usual_ranks_on_a_node = 8;
 

@@ -238,7 +238,8 @@ void fill_rank_map(const std::vector<Mention>& mentions, Attempt& attempt) {
     if (!mention.place->rank) continue;
     RankInfo& info = attempt.ranks.at(*mention.place->rank);
     Place known = *mention.place;
-    // An error's adapter or PCI address is the one that failed, and a process's first lines say device 0.
+    // Not every line shows the rank's own device. An error names the adapter or address that failed, and a
+    // process says device 0 until it has chosen one.
     const bool is_fact = mention.event != nullptr && role_of(*mention.event) == extract::Role::fact;
     if (!is_fact)
       known = {.host = known.host,
@@ -354,8 +355,8 @@ void map_ranks(Evidences& evidences, const base::Limits& limits, Incident& incid
     for (PlacedEvent& event : evidence.events) {
       if (event.attempt) mentions[*event.attempt - 1].push_back({&event.place, &evidence, &event});
     }
-    for (std::size_t i = 0; i < evidence.voice_attempts.size(); ++i) {
-      mentions[evidence.voice_attempts[i] - 1].push_back({&log.writers[i].place, &evidence});
+    for (std::size_t i = 0; i < evidence.writer_attempts.size(); ++i) {
+      mentions[evidence.writer_attempts[i] - 1].push_back({&log.writers[i].place, &evidence});
     }
     for (std::size_t i = 0; i < evidence.trace_attempts.size(); ++i) {
       mentions[evidence.trace_attempts[i] - 1].push_back({&log.traces[i].place, &evidence});

@@ -11,7 +11,7 @@ namespace gpuforensics::incident {
 struct Mention {
   extract::Place* place = nullptr;
   const Evidence* evidence = nullptr;
-  /// Null for a voice or a trace, which are the process's own words.
+  /// Null where the mention is a writer's prefix or a trace, which the process itself wrote.
   PlacedEvent* event = nullptr;
 };
 

@@ -31,7 +31,8 @@ StatedHosts stated_hosts(Evidences& evidences, const Incident& incident) {
 
 std::string host_of_source(std::string_view source, const Evidence& evidence, const StatedHosts& stated) {
   if (std::string_view pod = source; base::take(pod, "pod/")) {
-    // Beside named nodes, a pod that nothing places on one of them would pass for another node.
+    // A pod's name serves as its host only if the evidence knows that name, or names no node at all.
+    // Otherwise it would be counted as one more node.
     pod = pod.substr(0, pod.find('/'));
     return stated.empty() || stated.contains(pod) ? std::string(pod) : "";
   }

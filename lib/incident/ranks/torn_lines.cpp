@@ -125,7 +125,8 @@ void forget_torn_ranks(const std::vector<Mention>& mentions, std::optional<int> 
     if (mention.event == nullptr) continue;
     if (mention.event->fields.number("comm_size") == size)
       within.insert(mention.event->fields.number("group_rank").value_or(0));
-    // The largest communicator in an excerpt need not be the whole job, and a failure is too much to risk.
+    // A rank beyond the size is not dropped if it reports a failure and the job states no size: the log may
+    // be an excerpt of a larger job.
     if (number >= size && !world_size && role_of(*mention.event) >= extract::Role::symptom) return;
   }
   // The size is to be trusted only if most of its ranks are seen, and far fewer beyond it.

@@ -28,10 +28,10 @@ StampsByOccasion stamps_by_occasion(const Evidences& evidences, const Read& read
   };
   for (const Evidence& evidence : evidences) {
     const auto& writers = evidence.findings.log.writers;
-    for (std::size_t i = 0; i < evidence.voice_attempts.size(); ++i) {
+    for (std::size_t i = 0; i < evidence.writer_attempts.size(); ++i) {
       for (const extract::ProgressPoint& step : writers[i].steps) {
         if (writers[i].place.rank)
-          add({evidence.voice_attempts[i], true, step.step}, writers[i].place.host, step.stamp, {});
+          add({evidence.writer_attempts[i], true, step.step}, writers[i].place.host, step.stamp, {});
       }
     }
     for (const PlacedEvent& event : evidence.events) {

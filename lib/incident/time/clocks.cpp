@@ -17,6 +17,12 @@ using base::Duration;
 using base::Stamp;
 using QuarterHours = std::chrono::duration<std::int64_t, std::ratio<900>>;
 
+/// It takes this many samples of a host's lead to move its clock.
+constexpr std::size_t fewest_skew_samples = 3;
+/// A host's lead is taken for a zone if it is this close to one. The rest is its clock's own error.
+constexpr std::chrono::minutes zone_tolerance{3};
+/// No zone is further from UTC.
+constexpr std::chrono::hours largest_zone_offset{14};
 /// Cluster nodes normally keep time by NTP, and are far closer than this.
 constexpr Duration assumed_uncertainty = std::chrono::milliseconds(500);
 constexpr std::uint32_t yearless_frame = 1;
@@ -24,7 +30,7 @@ constexpr std::uint32_t yearless_frame = 1;
 /// The zone that explains a difference between two readings of one moment, if any does.
 std::optional<Duration> as_zone_offset(Duration difference, Duration tolerance) {
   const Duration offset = std::chrono::round<QuarterHours>(difference);
-  if (std::chrono::abs(difference - offset) > tolerance || std::chrono::abs(offset) > std::chrono::hours(14))
+  if (std::chrono::abs(difference - offset) > tolerance || std::chrono::abs(offset) > largest_zone_offset)
     return std::nullopt;
   return offset;
 }
@@ -38,8 +44,8 @@ struct ZoneClue {
   std::string basis;
 };
 
-/// For each host, the zone on which most of its lines with two clocks agree. A line can be stamped by its
-/// carrier long after it was written, and one such delay can look like a zone.
+/// For each host, the zone that most of its lines with two stamps agree on. A majority is needed because a
+/// log shipper can stamp a line hours late, which looks like a zone.
 std::map<std::string, Duration> zones_from_two_clocks(const std::vector<extract::Anchor>& anchors) {
   std::map<std::string, std::vector<std::optional<Duration>>> readings;
   for (const extract::Anchor& anchor : anchors) {
@@ -81,8 +87,8 @@ void find_zone_clues(const Evidence& evidence, std::map<std::string, ZoneClue>& 
   }
 }
 
-/// The job's end, as written in epoch time by the scheduler or in an error file, against its last local
-/// stamp.
+/// The zone that makes the job's last local stamp agree with its end as the scheduler or an error file gives
+/// it, in epoch time.
 std::optional<Duration> zone_from_job_end(const Evidences& evidences, const Incident& incident) {
   std::optional<Duration> absolute;
   std::optional<Duration> local;
@@ -189,7 +195,7 @@ bool Clocks::align(const Evidences& evidences) {
   bool moved = false;
   for (const auto& [host, lead] : clock_leads(evidences, read, is_trusted)) {
     Duration rest = lead.amount;
-    const auto zone = as_zone_offset(rest, std::chrono::minutes(3));
+    const auto zone = as_zone_offset(rest, zone_tolerance);
     const bool has_own_zone =
         hosts_.contains(host) && entry_for(host).clock.zone_basis != common_.clock.zone_basis;
     if (zone && zone->count() != 0 && lead.zoneless && !has_own_zone &&
@@ -201,7 +207,7 @@ bool Clocks::align(const Evidences& evidences) {
       moved = true;
     }
     // One sample cannot tell a wrong clock from a rank that was late.
-    if (is_trusted(host) || lead.samples < 3 ||
+    if (is_trusted(host) || lead.samples < fewest_skew_samples ||
         std::chrono::abs(rest) <= std::chrono::seconds(1) + 2 * lead.spread)
       continue;
     HostClock& clock = own_entry(host).clock;

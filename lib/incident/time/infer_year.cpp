@@ -11,6 +11,13 @@ namespace {
 using base::Duration;
 using base::Stamp;
 
+/// 50 parts in a million, the usual tolerance of a computer's crystal.
+constexpr int uptime_drifts_one_in = 20'000;
+/// A node's log may have been saved this long after the job. A later date is taken to be of the year before.
+constexpr std::chrono::days most_after_reference{90};
+/// Archives and images that drop a file's time give it 1970, 1980 or 2000.
+constexpr int last_placeholder_year = 2000;
+
 /// Calls `visit(stamp, line, host)` on every stamp of an artifact.
 template <typename Visit>
 void for_each_stamp(Evidence& evidence, Visit visit) {
@@ -45,7 +52,8 @@ std::optional<Duration> latest_reading(Evidence& evidence, bool with_year) {
   return latest;
 }
 
-/// The latest year that puts the stamp no more than `slack` after `reference`. Logs mostly look back.
+/// The stamp's reading in the latest year that puts it no more than `slack` after `reference`. Most lines of
+/// a log are older than the reference.
 Duration place_before(const Stamp& yearless, Duration reference, Duration slack) {
   int year = base::year_of(reference + slack);
   if (base::in_year(yearless, year) > reference + slack) --year;
@@ -78,7 +86,7 @@ std::optional<Duration> reference_from_mtime(Evidences& evidences) {
     for (Evidence& evidence : evidences) {
       const auto latest = evidence.is_job == of_job ? latest_reading(evidence, false) : std::nullopt;
       const auto& mtime = evidence.findings.artifact.mtime;
-      if (latest && mtime && base::year_of(mtime->time_since_epoch()) > 2000) {
+      if (latest && mtime && base::year_of(mtime->time_since_epoch()) > last_placeholder_year) {
         return place_before({Stamp::Kind::yearless, {}, *latest}, mtime->time_since_epoch(),
                             std::chrono::days(1));
       }
@@ -95,7 +103,7 @@ std::string give_years(Evidences& evidences, const Incident& incident) {
     const std::optional<Duration> reference = own ? own : common;
     for_each_stamp(evidence, [&](Stamp& stamp, std::uint64_t, const std::string&) {
       if (stamp.kind != Stamp::Kind::yearless || !reference) return;
-      stamp.value = place_before(stamp, *reference, std::chrono::days(90));
+      stamp.value = place_before(stamp, *reference, most_after_reference);
       stamp.kind = Stamp::Kind::zoneless;
     });
   }
@@ -162,7 +170,7 @@ void date_uptimes(Evidences& evidences) {
       if (!tie) return;
       // The kernel's clock is not corrected by NTP, and drifts by up to about 50 parts in a million.
       const Duration distance = stamp.value - tie->uptime;
-      const Duration error = std::chrono::seconds(1) + std::chrono::abs(distance) / 20'000;
+      const Duration error = std::chrono::seconds(1) + std::chrono::abs(distance) / uptime_drifts_one_in;
       stamp = {tie->dated.kind, {}, tie->dated.value + distance - error, 2 * error};
     });
   }

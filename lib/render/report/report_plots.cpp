@@ -85,12 +85,12 @@ void add_reading_plots(const attribute::Analysis& analysis, base::Json& plots) {
       {{"temperature", "Temperature", "°C"}, {"sm_clock", "SM clock", "MHz"}, {"power", "Power", "W"}}};
   const extract::Place& suspect = analysis.verdict.root_cause.place;
   if (!suspect.gpu && !suspect.pci) return;
-  for (const attribute::detectors::NodeView& node : attribute::detectors::view_nodes(analysis.incident)) {
+  for (const incident::NodeView& node : incident::view_nodes(analysis.incident)) {
     for (std::size_t i = 0; node.host == suspect.host && i < compared.size(); ++i) {
       const auto& [reading, title, unit] = compared.at(i);
       base::Json bars = base::Json::array();
       bool has_suspect = false;
-      for (const attribute::detectors::GpuView& gpu : node.gpus) {
+      for (const incident::GpuView& gpu : node.gpus) {
         const std::optional<double> value = gpu.history.number(reading);
         if (!value || !gpu.place.gpu || bars.size() == most_plotted_gpus) continue;
         const bool is_suspect =

@@ -66,7 +66,8 @@ base::Json lane_json(const std::string& name, const std::vector<incident::Timeli
                      const attribute::Verdict& verdict, const LineRoles& roles) {
   std::vector<std::pair<const incident::TimelineEntry*, std::string>> timed;
   for (const incident::TimelineEntry& entry : entries) {
-    // A dump is stamped with the start of the operation that it shows, which the timeout's dotted line draws.
+    // Dumps get no mark. A dump's time is when its operation began, and the timeout's dotted line already
+    // shows that.
     if (entry.first->time.utc() && !entry.first->kind.starts_with("dump."))
       timed.emplace_back(&entry, mark_role(*entry.first, roles, verdict));
   }

@@ -12,10 +12,10 @@
 namespace gpuforensics::render {
 namespace {
 
-using attribute::detectors::GpuView;
-using attribute::detectors::History;
-using attribute::detectors::NodeView;
-using attribute::detectors::PortView;
+using incident::DeviceHistory;
+using incident::GpuView;
+using incident::NodeView;
+using incident::PortView;
 
 constexpr std::size_t most_drawn_devices = 72;
 
@@ -34,7 +34,7 @@ constexpr ShownReading shown_readings[] = {{"state", "{}"},
                                            {"nvlinks_down", "{} NVLinks down"},
                                            {"ecc_uncorrectable", "{} ECC errors"}};
 
-std::vector<std::string> device_readings(const History& history) {
+std::vector<std::string> device_readings(const DeviceHistory& history) {
   std::vector<std::string> texts;
   for (const ShownReading& reading : shown_readings) {
     const std::string value = history.text(reading.name);
@@ -100,7 +100,7 @@ base::Json drawn_gpu_json(const GpuView& gpu, const NodeView& node, const extrac
 
 base::Json topology_part(const attribute::Analysis& analysis) {
   const extract::Place& suspect = analysis.verdict.root_cause.place;
-  const std::vector<NodeView> nodes = attribute::detectors::view_nodes(analysis.incident);
+  const std::vector<NodeView> nodes = incident::view_nodes(analysis.incident);
   const auto found = std::find_if(nodes.begin(), nodes.end(),
                                   [&](const NodeView& node) { return node.host == suspect.host; });
   if (found == nodes.end() && suspect.host.empty() && nodes.size() != 1) return {};

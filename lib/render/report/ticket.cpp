@@ -16,6 +16,9 @@
 namespace gpuforensics::render {
 namespace {
 
+/// Enough for a driver's or a watchdog's whole message, while one huge line cannot fill the ticket.
+constexpr std::size_t longest_ticket_line = 600;
+constexpr std::size_t longest_ticket_cell = 400;
 constexpr std::size_t most_ticket_rows = 12;
 constexpr std::size_t most_ticket_proofs = 4;
 
@@ -26,8 +29,8 @@ std::string ticket_more(std::size_t count, std::string_view command) {
 std::string ticket_quotes(const std::vector<extract::Citation>& lines) {
   std::string text;
   for (std::size_t i = 0; i < std::min(lines.size(), most_ticket_proofs); ++i) {
-    text += base::printable(
-                fmt::format("{}:{}: {}", lines[i].file, lines[i].line, base::shorten(lines[i].text, 600))) +
+    text += base::printable(fmt::format("{}:{}: {}", lines[i].file, lines[i].line,
+                                        base::shorten(lines[i].text, longest_ticket_line))) +
             '\n';
   }
   return text.empty() ? "" : '\n' + markdown_block(text);
@@ -207,7 +210,8 @@ std::string ticket_table(const TicketRows& rows) {
   std::string out;
   for (const std::vector<std::string>& row : rows) {
     const bool is_heading = out.empty();
-    for (const std::string& cell : row) out += "| " + markdown_text(base::shorten(cell, 400)) + ' ';
+    for (const std::string& cell : row)
+      out += "| " + markdown_text(base::shorten(cell, longest_ticket_cell)) + ' ';
     out += "|\n";
     for (std::size_t i = 0; is_heading && i < row.size(); ++i) out += i + 1 < row.size() ? "|---" : "|---|\n";
   }

@@ -15,10 +15,10 @@
 namespace gpuforensics::render {
 namespace {
 
-using attribute::detectors::GpuView;
-using attribute::detectors::History;
-using attribute::detectors::NodeView;
-using attribute::detectors::PortView;
+using incident::DeviceHistory;
+using incident::GpuView;
+using incident::NodeView;
+using incident::PortView;
 
 constexpr std::size_t most_request_rows = 12;
 
@@ -59,7 +59,7 @@ constexpr auto telling_readings = std::to_array<std::string_view>({"ecc_uncorrec
 struct BlamedPart {
   const NodeView* node = nullptr;
   const GpuView* gpu = nullptr;
-  const History* readings = nullptr;
+  const DeviceHistory* readings = nullptr;
 };
 
 BlamedPart find_blamed_part(const std::vector<NodeView>& nodes, const extract::Place& place) {
@@ -245,7 +245,7 @@ std::string ticket_request(const ReportInput& dossier) {
   const attribute::Verdict& verdict = dossier.analysis.verdict;
   if (verdict.hardware_implicated != true) return {};
   const extract::Place& place = verdict.root_cause.place;
-  const std::vector<NodeView> nodes = attribute::detectors::view_nodes(dossier.analysis.incident);
+  const std::vector<NodeView> nodes = incident::view_nodes(dossier.analysis.incident);
   const BlamedPart part = find_blamed_part(nodes, place);
   const bool must_go = std::any_of(verdict.actions.begin(), verdict.actions.end(),
                                    [](const attribute::Action& action) { return action.kind == "rma"; });

@@ -8,6 +8,10 @@
 namespace gpuforensics::render {
 namespace {
 
+/// Longer cells are cut, so that one long entry does not widen every row.
+constexpr std::size_t run_nodes_width = 40;
+constexpr std::size_t run_reason_width = 60;
+
 std::string runs_table(const std::vector<fleet::TestRun>& runs, const Terminal& terminal) {
   constexpr std::size_t most = 24;
   const std::size_t first = runs.size() > most ? runs.size() - most : 0;
@@ -16,9 +20,9 @@ std::string runs_table(const std::vector<fleet::TestRun>& runs, const Terminal& 
     const fleet::TestRun& run = runs[i];
     rows.push_back({{std::to_string(i + 1), Tone::faint},
                     {run.purpose},
-                    {base::shorten(base::format_hostlist(run.nodes), 40)},
+                    {base::shorten(base::format_hostlist(run.nodes), run_nodes_width)},
                     {run.failed ? "failed" : "passed", run.failed ? Tone::bad : Tone::good},
-                    {base::shorten(run.reason, 60), Tone::faint}});
+                    {base::shorten(run.reason, run_reason_width), Tone::faint}});
   }
   const std::string heading = first == 0 ? "Runs" : fmt::format("The last {} of {} runs", most, runs.size());
   return "\n" + terminal.paint(Tone::strong, heading) + "\n" + terminal.table(rows, "  ");

@@ -22,7 +22,7 @@ constexpr std::string_view below_a_job = "    ";
 
 std::string ending_of_run(const AttemptSummary& run) {
   if (run.domain.empty()) return "no verdict";
-  // The process's own ending says more than "failed" or "unknown", and less than any other state.
+  // Where the state is only "failed" or "unknown", the table shows how the process ended, which says more.
   const bool is_vague =
       run.state == attribute::TerminalState::failed || run.state == attribute::TerminalState::unknown;
   std::string state = base::replace_all(attribute::name_of(run.state), "_", " ");

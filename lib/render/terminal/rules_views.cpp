@@ -12,6 +12,9 @@
 namespace gpuforensics::render {
 namespace {
 
+/// A list shows the start of a sentence or a form. `rules show` has all of it.
+constexpr std::size_t rule_text_width = 90;
+
 void emit_yaml(const base::Json& value, YAML::Emitter& out) {
   if (value.is_string()) {
     const auto& text = value.get_ref<const std::string&>();
@@ -45,7 +48,7 @@ std::string rules_text(const attribute::Ruleset& ruleset, const Terminal& termin
     kinds.push_back({{kind.id},
                      {std::string(extract::name_of(kind.role))},
                      {std::string(kind.defaults.get("cause"))},
-                     {base::shorten(kind.says, 90), Tone::faint}});
+                     {base::shorten(kind.says, rule_text_width), Tone::faint}});
   }
   std::vector<std::vector<Terminal::Cell>> rules{
       {{"RULE", Tone::strong}, {"STAGE", Tone::strong}, {"WHY", Tone::strong}}};
@@ -57,7 +60,8 @@ std::string rules_text(const attribute::Ruleset& ruleset, const Terminal& termin
     prefixes.push_back(
         {{prefix->id},
          {prefix->source.at("layer").text()},
-         {base::shorten(base::printable(prefix->source.at("form").texts().front()), 90), Tone::faint}});
+         {base::shorten(base::printable(prefix->source.at("form").texts().front()), rule_text_width),
+          Tone::faint}});
   }
   return terminal.table(prefixes) + '\n' + terminal.table(kinds) + '\n' + terminal.table(rules) +
          fmt::format("\nRuleset {}: {} and {}. 'gpuforensics rules show ID' prints one.\n", ruleset.version,

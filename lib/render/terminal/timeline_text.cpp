@@ -12,6 +12,11 @@ namespace {
 
 using TimelineRow = std::vector<Terminal::Cell>;
 
+/// Longer cells are cut, so that one long entry does not widen every row.
+constexpr std::size_t hosts_column_width = 28;
+constexpr std::size_t event_column_width = 90;
+constexpr std::size_t first_line_column_width = 100;
+
 /// "~" marks a line that has no stamp of its own.
 std::string time_cell(const incident::PlacedEvent& event) {
   if (const auto time = event.time.utc())
@@ -81,8 +86,8 @@ std::string timeline_text(const Entries& entries, const std::vector<attribute::E
       repeats += base::format_time(*entry.last.utc(), ", until %H:%M:%S");
     }
     rows.push_back({{time_cell(first)},
-                    {or_dash(base::shorten(incident::name_hosts(entry.hosts), 28))},
-                    {base::shorten(entry.summary, 90) + repeats, tone_of(first)},
+                    {or_dash(base::shorten(incident::name_hosts(entry.hosts), hosts_column_width))},
+                    {base::shorten(entry.summary, event_column_width) + repeats, tone_of(first)},
                     {source_cell(first.citation), Tone::faint}});
   }
   return terminal.table(rows) + endings_table(endings, terminal) + clock_lines(incident, terminal);
@@ -101,7 +106,7 @@ std::string first_rows_text(const FirstRows& rows, const incident::Incident& inc
     if (row.event != nullptr) {
       cells.insert(cells.end(), {{time_cell(*row.event)},
                                  {source_cell(row.event->citation), Tone::faint},
-                                 {base::shorten(row.summary, 100), tone_of(*row.event)}});
+                                 {base::shorten(row.summary, first_line_column_width), tone_of(*row.event)}});
     } else {
       cells.insert(cells.end(), {{"-"}, {"-"}, {row.summary, Tone::warning}});
     }

@@ -20,6 +20,8 @@ using attribute::Finding;
 using attribute::TerminalState;
 using attribute::Verdict;
 
+/// A time that is known this closely is printed as exact.
+constexpr std::chrono::seconds exact_within{5};
 constexpr std::size_t proof_lines = 2;
 constexpr std::size_t listed_symptoms = 3;
 constexpr std::size_t listed_others = 2;
@@ -50,7 +52,7 @@ std::string_view told_state(TerminalState state) {
 
 std::string when_it_happened(const incident::Moment& time) {
   if (!time.utc()) return {};
-  const bool is_exact = time.uncertainty() && time.uncertainty() <= std::chrono::seconds(5);
+  const bool is_exact = time.uncertainty() && time.uncertainty() <= exact_within;
   return (is_exact ? " at " : " at about ") + base::format_time(*time.utc(), "%Y-%m-%d %H:%M:%S UTC");
 }
 

@@ -11,8 +11,8 @@
 
 #include "scan/line.hpp"
 
-// The notation in which rule files write a prefix, such as "[rank{rank}]:". docs/prefixes.md describes it.
-// It is not a regular expression because a line's prefixes are tried far too often for those, and because
+// The notation in which rule files write a prefix, such as "[rank{rank}]:". gpuforensics-rules(5) describes
+// it. It is not a regular expression because a line's prefixes are tried far too often for those, and because
 // "{time}" stands for every spelling of a date.
 namespace gpuforensics::scan {
 

@@ -34,7 +34,7 @@ void note_state(GpuStates& states, const char* kind, const GpuView& gpu, const e
 }
 
 void note_memory_states(GpuStates& states, const GpuView& gpu) {
-  const History& history = gpu.history;
+  const DeviceHistory& history = gpu.history;
   const auto* failed = if_set(gpu, "remap_failed");
   note_state(states, "smi.remap_failed", gpu, failed);
   note_state(states, "smi.memory_worn_out", gpu, if_set(gpu, "sram_threshold_exceeded"));
@@ -92,7 +92,7 @@ void note_slowdown(GpuStates& states, const GpuView& gpu) {
 }
 
 void note_fabric_states(GpuStates& states, const GpuView& gpu) {
-  const History& history = gpu.history;
+  const DeviceHistory& history = gpu.history;
   const std::string state = history.text("fabric_state");
   const std::string status = history.text("fabric_status");
   if (state == "in progress" || state == "not started") {
@@ -110,7 +110,7 @@ void note_fabric_states(GpuStates& states, const GpuView& gpu) {
 }
 
 void note_driver_states(GpuStates& states, const GpuView& gpu) {
-  const History& history = gpu.history;
+  const DeviceHistory& history = gpu.history;
   const auto* unreadable = history.ever("unreadable");
   note_state(states, "smi.gpu_lost", gpu, history.ever("lost"));
   note_state(states, "smi.unreadable", gpu, unreadable);
@@ -130,7 +130,7 @@ void note_driver_states(GpuStates& states, const GpuView& gpu) {
 }
 
 void note_xgmi_states(GpuStates& states, const GpuView& gpu) {
-  const History& history = gpu.history;
+  const DeviceHistory& history = gpu.history;
   note_state(states, "amd_smi.xgmi_errors", gpu, history.ever("xgmi_errors"));
   if (history.number("xgmi_links_down").value_or(0) > 0) {
     note_state(states, "amd_smi.xgmi_down", gpu, history.latest("xgmi_links_down"),
@@ -155,7 +155,8 @@ void report_states(const NodeDetectorInput& input, const NodeView& node, const G
   }
 }
 
-/// That a GPU answers shows that it has come back from a fault that a log records.
+/// Notes each GPU that answers a query, so that rules can see that it has recovered from a fault in an older
+/// log.
 void report_answering_gpus(const NodeDetectorInput& input, const NodeView& node) {
   for (const GpuView& gpu : node.gpus) {
     const extract::Reading* temperature = gpu.history.latest("temperature");

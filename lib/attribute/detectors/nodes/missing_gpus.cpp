@@ -11,6 +11,9 @@ namespace {
 
 using Addresses = std::set<base::PciAddress>;
 
+/// On a node with fewer GPUs, a job that was given all but one is common.
+constexpr int fewest_gpus_to_miss_one = 4;
+
 /// Those that nvidia-smi or DCGM could read. Fabric Manager's log and /proc also list a GPU that has since
 /// gone.
 Addresses answering_gpus(const NodeView& node) {
@@ -32,7 +35,8 @@ Addresses gpus_on_bus(const NodeView& node) {
   return addresses;
 }
 
-/// A scheduler or a container can show a job only its share of the GPUs, but seldom all but one.
+/// Reports a node that lists fewer GPUs than `expected`. A scheduler or a container often shows a job only
+/// its share of them, but seldom all but one, so only that is taken for a lost GPU.
 void report_missing(const NodeDetectorInput& input, const NodeView& node, int expected,
                     const Addresses& usual, const std::string& basis) {
   const extract::GpuCount& seen = *node.gpu_count();
@@ -44,7 +48,8 @@ void report_missing(const NodeDetectorInput& input, const NodeView& node, int ex
   const bool is_restricted = std::any_of(records.begin(), records.end(), [&](const bundle::Record& record) {
     return record.name == seen.source.citation.file && record.status == bundle::Record::Status::unreadable;
   });
-  const bool is_lost = expected >= 4 && seen.count == expected - 1 && ranks != seen.count && !is_restricted;
+  const bool is_lost = expected >= fewest_gpus_to_miss_one && seen.count == expected - 1 &&
+                       ranks != seen.count && !is_restricted;
   Addresses missing = usual;
   for (const base::PciAddress& address : answering_gpus(node)) missing.erase(address);
   extract::Place place{node.host};

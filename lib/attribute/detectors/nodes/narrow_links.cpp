@@ -10,6 +10,13 @@
 namespace gpuforensics::attribute::detectors {
 namespace {
 
+/// Some servers wire half of a GPU's lanes, but none wires only one in this many.
+constexpr int far_too_narrow = 4;
+/// How many links it takes to show the usual width: in the same slot of other nodes or, which is weaker
+/// evidence, among one node's devices of a model.
+constexpr std::size_t fewest_like_slots = 3;
+constexpr std::size_t fewest_like_devices = 4;
+
 struct PcieLink {
   extract::Place place;
   bool is_gpu = true;
@@ -53,12 +60,12 @@ std::optional<double> expected_lanes(const PcieLink& link, const std::vector<dou
     return widths.size() > 1 && majority(widths) == link.lanes();
   };
   if (is_usual_in(in_slot)) return std::nullopt;
-  if (in_slot.size() >= 3) return majority(in_slot);
+  if (in_slot.size() >= fewest_like_slots) return majority(in_slot);
   // A node's adapters for storage often sit in narrower slots than those for its GPUs, but then in pairs.
   const bool may_be_by_design = !link.is_gpu && std::count(on_node.begin(), on_node.end(), link.lanes()) > 1;
-  if (on_node.size() >= 4 && !may_be_by_design) return majority(on_node);
+  if (on_node.size() >= fewest_like_devices && !may_be_by_design) return majority(on_node);
   const bool is_far_too_narrow =
-      is_data_centre_gpu(link) && link.lanes() * 4 <= link.most_lanes && !is_usual_in(on_node);
+      is_data_centre_gpu(link) && link.lanes() * far_too_narrow <= link.most_lanes && !is_usual_in(on_node);
   return is_far_too_narrow ? std::optional(link.most_lanes) : std::nullopt;
 }
 

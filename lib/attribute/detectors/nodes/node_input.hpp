@@ -8,6 +8,15 @@
 
 namespace gpuforensics::attribute::detectors {
 
+using incident::DeviceHistory;
+using incident::GpuView;
+using incident::Growth;
+using incident::majority;
+using incident::NodeView;
+using incident::number_in;
+using incident::PortView;
+using incident::view_nodes;
+
 /// What the node detectors look at, and where they report.
 struct NodeDetectorInput {
   const DetectorInput& job;
@@ -27,7 +36,7 @@ struct NodeDetectorInput {
 /// A reading's number as people write it: "400", "2.5".
 std::string plain_number(double value);
 
-// One file each.
+// The node detectors. Each is defined in a file of its own in this folder.
 void detect_gpu_states(const NodeDetectorInput& input);
 void detect_missing_gpus(const NodeDetectorInput& input);
 void detect_nvlink_faults(const NodeDetectorInput& input);

@@ -9,6 +9,8 @@
 namespace gpuforensics::attribute::detectors {
 namespace {
 
+/// The smallest board with NVLinks has this many GPUs.
+constexpr std::size_t fewest_gpus_of_a_board = 4;
 /// Fewer new errors than this are the odd corrected packet.
 constexpr double least_nvlink_errors = 100;
 
@@ -42,7 +44,7 @@ void report_inactive_nvlinks(const NodeDetectorInput& input, const NodeView& nod
           gpus.begin(), gpus.end(), [](const GpuView* other) { return other->place.gpu.value_or(0) >= 2; });
       if (is_wired && gpus.size() == 1 && is_on_board) {
         input.report("smi.no_nvlink_up", gpu->place, source);
-      } else if (is_wired && (is_on_board || gpus.size() >= 4)) {
+      } else if (is_wired && (is_on_board || gpus.size() >= fewest_gpus_of_a_board)) {
         input.report("smi.nvlinks_all_inactive", {node.host}, source);
       }
       return;

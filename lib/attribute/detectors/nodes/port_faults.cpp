@@ -21,14 +21,14 @@ constexpr std::array<ErrorCounter, 4> error_counters{{{"symbol_errors", "symbol 
                                                       {"link_recoveries", "link recoveries", 2}}};
 
 extract::Place place_of_port(const PortView& port) {
-  // An event's PCI address is a GPU's.
+  // The place is given without the adapter's PCI address, because an event's address is read as a GPU's.
   extract::Place place = port.place;
   place.pci.reset();
   return place;
 }
 
 /// Reports a port that is not up, and says whether it did.
-bool report_down_port(const NodeDetectorInput& input, const PortUse& use, const NodeView& node,
+bool report_down_port(const NodeDetectorInput& input, const incident::PortUse& use, const NodeView& node,
                       const PortView& port) {
   const extract::Reading* state = port.history.latest("state");
   if (state == nullptr || state->value == "active") return false;
@@ -69,9 +69,9 @@ void report_port_counters(const NodeDetectorInput& input, const PortView& port, 
   }
 }
 
-void report_port_quality(const NodeDetectorInput& input, const PortUse& use, const NodeView& node,
+void report_port_quality(const NodeDetectorInput& input, const incident::PortUse& use, const NodeView& node,
                          const PortView& port) {
-  const History& history = port.history;
+  const DeviceHistory& history = port.history;
   const auto rate = history.number("rate");
   if (const auto expected = rate ? use.expected_rate(node, port) : std::nullopt;
       expected && *rate < *expected) {
@@ -89,7 +89,7 @@ void report_port_quality(const NodeDetectorInput& input, const PortUse& use, con
 }  // namespace
 
 void detect_port_faults(const NodeDetectorInput& input) {
-  const PortUse use(input.job.incident, input.job.attempt, input.nodes);
+  const incident::PortUse use(input.job.incident, input.job.attempt, input.nodes);
   for (const NodeView& node : input.nodes) {
     for (const PortView& port : node.ports) {
       if (report_down_port(input, use, node, port)) continue;

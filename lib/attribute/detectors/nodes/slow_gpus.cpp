@@ -10,10 +10,18 @@
 namespace gpuforensics::attribute::detectors {
 namespace {
 
+/// A clock or a power limit of at least this share of the peers' counts as the same.
+constexpr double like_peers_share = 0.9;
+/// Of two GPUs that differ, neither is the odd one.
+constexpr std::size_t fewest_gpu_peers = 3;
+/// Below this utilisation a GPU lowers its clock by itself, so such samples are not compared.
 constexpr double busy_percent = 80;
+/// A GPU is slow below this share of its peers' clock.
 constexpr double slow_share = 0.75;
 /// A working GPU at its power cap runs well below the boost clock of peers that only spin in a collective.
 constexpr double slow_share_at_power_cap = 0.55;
+/// In °C: about where data-centre GPUs begin to lower their clocks, and a gap wider than airflow alone makes
+/// within a node.
 constexpr double hot_gpu = 83;
 constexpr double hotter_than_peers = 15;
 
@@ -55,15 +63,15 @@ PeerReadings peer_readings(const std::vector<BusyGpu>& gpus) {
     if (const auto limit = busy.gpu->history.number("power_limit")) limits.push_back(*limit);
   }
   const auto middle = [](const std::vector<double>& values) {
-    return values.size() >= 3 ? std::optional(base::median(values)) : std::nullopt;
+    return values.size() >= fewest_gpu_peers ? std::optional(base::median(values)) : std::nullopt;
   };
   return {middle(clocks), middle(temperatures), middle(limits)};
 }
 
 void judge_busy_gpu(const NodeDetectorInput& input, const BusyGpu& busy, const PeerReadings& peers) {
-  const History& history = busy.gpu->history;
+  const DeviceHistory& history = busy.gpu->history;
   const auto limit = history.number("power_limit");
-  const bool is_limited = limit && peers.power_limit && *limit < 0.9 * *peers.power_limit;
+  const bool is_limited = limit && peers.power_limit && *limit < like_peers_share * *peers.power_limit;
   const double share =
       history.ever("power_cap") != nullptr && !is_limited ? slow_share_at_power_cap : slow_share;
   const bool has_clock = busy.clock != nullptr && peers.clock;
@@ -81,7 +89,7 @@ void judge_busy_gpu(const NodeDetectorInput& input, const BusyGpu& busy, const P
     fields.set("limit", plain_number(*limit));
     fields.set("peer_limit", plain_number(*peers.power_limit));
   }
-  const bool keeps_up = has_clock && number_in(busy.clock) >= 0.9 * *peers.clock;
+  const bool keeps_up = has_clock && number_in(busy.clock) >= like_peers_share * *peers.clock;
   const char* kind = is_hot       ? (keeps_up ? "smi.warm_gpu" : "smi.hot_gpu")
                      : is_limited ? "smi.low_power_limit"
                                   : "smi.slow_gpu";

@@ -33,7 +33,7 @@ bool share_a_version(const Versions& a, const Versions& b) {
     return std::string_view(v->version).substr(0, v->version.find('+'));
   };
   return std::find_first_of(a.begin(), a.end(), b.begin(), b.end(), [&](const auto* x, const auto* y) {
-           return is_same_version(release(x), release(y));
+           return incident::is_same_version(release(x), release(y));
          }) != a.end();
 }
 
@@ -104,7 +104,7 @@ void detect_version_faults(const NodeDetectorInput& input) {
   std::map<std::string_view, std::vector<VersionGroup>> groups;
   for (const NodeView& node : input.nodes) {
     if (!input.is_in_job(node.host)) continue;
-    const auto versions = versions_of(input.job.incident, input.job.attempt, node);
+    const auto versions = incident::versions_of(input.job.incident, input.job.attempt, node);
     report_driver_mismatches(input, node, versions);
     for (const Component& component : compared_components) {
       const Versions* seen = base::lookup(versions, std::string(component.id));

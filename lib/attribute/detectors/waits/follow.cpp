@@ -15,6 +15,8 @@
 namespace gpuforensics::attribute::detectors {
 namespace {
 
+/// Without dumps, at most one rank in this many is named as a culprit.
+constexpr std::size_t ranks_for_each_culprit = 4;
 /// A finding quotes this many culprits' lines, and a sentence lists this many operations.
 constexpr std::size_t most_parts_of_a_finding = 3;
 
@@ -26,7 +28,8 @@ struct Absence {
 };
 using Absences = std::map<ProcessId, Absence>;
 
-/// A wait that is some waiter's oldest is nearer to the cause than one that it merely queued afterwards.
+/// How well a wait shows the cause; higher is better. A wait that is some waiter's oldest call is nearer to
+/// the cause than one that it queued afterwards.
 auto merit_of(const Wait& wait) {
   const bool is_oldest = std::any_of(wait.waiters.begin(), wait.waiters.end(),
                                      [](const Waiter& waiter) { return waiter.call.is_oldest; });
@@ -63,7 +66,8 @@ Absences ends_of_waits(const WaitGraph& graph) {
            (end.second.awaited->proof.event != nullptr && info != nullptr && info->log_is_cut);
   });
   prefer_firm_absences(ends, [&](const auto& end) { return graph.processes[end.first].seems_to_wait; });
-  // Where waiters go unnamed, one of these may be among them. The one that most waits lack is not.
+  // Some sources count waiters without naming them, so a process that seems absent may be one of those. The
+  // process that is missing from the most waits is the safest to name.
   const auto has_unnamed = [](const Wait& wait) { return wait.unnamed_waiters > 0; };
   if (std::any_of(graph.waits.begin(), graph.waits.end(), has_unnamed)) {
     std::size_t most = 0;
@@ -140,8 +144,8 @@ std::vector<const Wait*> innermost_waits(const WaitGraph& graph) {
 }
 
 bool report_disagreement(const WaitGraph& graph, Events& found) {
-  // One wrong call upsets every group that the rank goes on to use, so the earliest speaks for them. One
-  // that names a rank is worth more than an even split, and a dump says more than a log.
+  // One wrong call upsets every group that the rank uses afterwards, so only one disagreement is reported: an
+  // early one, preferably one that singles out a rank, and from a dump rather than a log.
   const auto demerit = [](const Disagreement& disagreement) {
     const std::vector<Waiter>& largest = disagreement.camps.front();
     const extract::DumpedOperation* entry = largest.front().call.proof.entry;
@@ -200,7 +204,7 @@ bool report_absent_processes(const WaitGraph& graph, Events& found) {
   // Only a dump shows all of a rank's groups. Without one, many ranks that look idle are more likely to be
   // waiting where this evidence does not reach.
   const std::size_t job_size = std::max(graph.input.attempt->ranks.size(), graph.processes.size());
-  if (!is_all_dumped && culprits.size() > 1 && 4 * culprits.size() > job_size &&
+  if (!is_all_dumped && culprits.size() > 1 && ranks_for_each_culprit * culprits.size() > job_size &&
       whole_host_of(graph, culprits).empty()) {
     event.kind = "waits.unaccounted";
     event.place = {};

@@ -43,7 +43,7 @@ const DumpedOperation* oldest_open_in(const FlightDump& dump) {
   return oldest;
 }
 
-/// In these, each rank may bring a different amount, or nothing.
+/// Whether ranks may rightly pass different sizes, or none, to this operation.
 bool dumped_sizes_may_differ(std::string_view name) {
   return base::contains(name, "all_to_all") || base::contains(name, "alltoall") ||
          base::contains(name, "sparse") || name == "gather" || name == "scatter" || name == "coalesced";
@@ -118,7 +118,8 @@ class DumpComparison {
     return index != nullptr ? &writers_[*index] : nullptr;
   }
 
-  /// A dump of an unknown rank could be any member's.
+  /// Whether every dump's rank is known. If not, a member that seems to have left no dump may have written
+  /// one of those.
   bool knows_every_writer() const { return by_rank_.size() == writers_.size(); }
 
   GroupPositions group_of(const std::vector<GroupRecord>& records) {
@@ -137,7 +138,7 @@ class DumpComparison {
         if ((went_on || entry.progress == CallState::completed) && !has_root(entry.name))
           group.settled = std::max(group.settled, entry.sequence);
       }
-      // A dump of only the active entries shows what was finished by where those begin.
+      // Some dumps hold only unfinished operations. Everything before the first of those has then finished.
       const std::vector<Call>& calls = member.calls;
       if (!calls.empty() && calls.front().is_open())
         group.finished = std::max(group.finished, calls.front().sequence - 1);

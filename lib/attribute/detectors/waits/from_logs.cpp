@@ -50,8 +50,8 @@ incident::Moment end_of_cascade(const WaitGraph& graph) {
   });
   incident::Moment end = graph.first_timeout->time;
   for (const PlacedEvent* sign : signs) {
-    // A waiter that gives up or exits goes on with the chain however long it took, as PyTorch's watchdog
-    // lingers for a minute to write its dump.
+    // A waiter's abort or exit belongs to the chain however late it comes, because PyTorch's watchdog waits a
+    // minute to write its dump.
     const JobProcess* process = sign->place.rank ? graph.find(*sign->place.rank) : nullptr;
     const bool is_waiters = process != nullptr && process->timed_out;
     if (sign->time.nominal > end.nominal &&
@@ -85,7 +85,8 @@ void note_logged_signs(WaitGraph& graph) {
     if (!is_own_line || !event->place.rank) continue;
     JobProcess& process = graph.processes[graph.process_of(*event->place.rank)];
     process.was_heard = true;
-    // A thread of every process polls the store, whatever its main thread is doing.
+    // Losing the store is no sign that a process was waiting: a background thread polls it, whatever the main
+    // thread does.
     const bool is_sign =
         is_lost_peer(*event) || (mechanism == Mechanism::abort && event->kind != "store.lost");
     process.seems_to_wait |= is_sign && !incident::before(cascade, event->time, longest_cascade_gap);
@@ -113,8 +114,8 @@ bool has_global_number(const PlacedEvent& event) {
          base::number(*event.place.rank);
 }
 
-/// The same on every member, or empty. Without a GUID the number is each process's own, and names one group
-/// only where the ranks in it are the global ones.
+/// A key for the event's process group that is the same on every member, or empty. Without a GUID, each
+/// process numbers its groups itself, so the number is used only where the group's ranks are the global ones.
 std::string logged_group_key(const PlacedEvent& status) {
   if (status.fields.has("guid")) return std::string(status.fields.get("guid"));
   return has_global_number(status) ? "number " + std::string(status.fields.get("group")) : "";

@@ -10,13 +10,17 @@
 namespace gpuforensics::attribute::detectors {
 namespace {
 
+/// Ranks are a small minority if this many times as many are ahead of them.
+constexpr std::size_t ahead_for_each_behind = 3;
+
 /// "AllReduce", from a trace line.
 std::string_view traced_operation(std::string_view line) {
   line = line.substr(0, line.find(": opCount"));
   return line.substr(line.rfind(' ') + 1);
 }
 
-/// No rank falls a whole progress line behind while the others run on, so such a log has lost its end.
+/// Whether a rank's trace stops because its log lost its end. Ranks run in lockstep, so none can really be a
+/// whole progress line behind the others.
 bool trace_is_cut_short(const incident::Attempt& attempt, base::Rank rank) {
   const incident::RankInfo& info = attempt.ranks.at(rank);
   const auto& steps = attempt.steps;
@@ -25,8 +29,8 @@ bool trace_is_cut_short(const incident::Attempt& attempt, base::Rank rank) {
          (!info.steps.empty() && !steps.empty() && info.steps.back().step < steps.back().step - interval);
 }
 
-/// Once watchdogs have fired, the neighbours of a stalled rank time out too. A file of several ranks' traces,
-/// none of which did, has lost its end or belongs to a host that went silent as a whole.
+/// The files whose traces cannot be compared. Once watchdogs have fired, a stalled rank's neighbours time out
+/// too. So a file of several ranks without any timeout has lost its end, or its whole host went silent.
 base::HashSet<std::string_view> trace_files_cut_short(const WaitGraph& graph) {
   if (graph.first_timeout == nullptr) return {};
   base::HashMap<std::string_view, base::Rank> first_ranks;
@@ -87,7 +91,8 @@ void add_traces(WaitGraph& graph) {
       continue;
     const extract::CollectiveTrace*& last = latest[*trace.place.rank];
     if (last == nullptr || last->last < trace.last) last = &trace;
-    // A trace counts only from its communicator's first line: an excerpt would always look behind.
+    // A trace is used only if the log shows its communicator being set up. The counts of an excerpt start
+    // late, so its rank would always seem behind.
     const std::string id = ids.find(*trace.place.rank, trace.comm);
     if (id.empty()) continue;
     groups[id].members.push_back({.process = graph.process_of(*trace.place.rank),
@@ -113,8 +118,9 @@ void add_steps(WaitGraph& graph) {
   if (by_step.size() != 2) return;
   const auto& [lower, behind] = *by_step.begin();
   const auto& [higher, ahead] = *by_step.rbegin();
-  // Ranks log a step at different points in it, so only a clear minority is behind in earnest.
-  if (higher - lower != 1 || ahead.size() < 3 * behind.size()) return;
+  // Ranks log a step at slightly different moments, so being one step behind counts only for a small
+  // minority.
+  if (higher - lower != 1 || ahead.size() < ahead_for_each_behind * behind.size()) return;
   const auto last_line_of = [&](base::Rank rank) {
     return ProofLine{.line = &graph.input.attempt->ranks.at(rank).last_line};
   };

@@ -17,6 +17,12 @@ namespace {
 using base::Rank;
 using incident::PlacedEvent;
 
+/// Several quiet ranks stand out only among this many times as many waiters.
+constexpr std::size_t waiters_for_each_quiet = 3;
+/// The highest rank gives the job's size only if one rank in four is seen and, where some are not, several
+/// timed out.
+constexpr std::size_t ranks_for_each_seen = 4;
+constexpr std::ptrdiff_t fewest_timeouts_for_a_size = 3;
 /// Watchdogs poll, and their stamps are in whole seconds.
 constexpr auto watchdog_slack = std::chrono::seconds(3);
 
@@ -47,7 +53,7 @@ class LogCoverage {
     if (info == nullptr || info->file.empty())
       return shares_a_log(Rank{base::number(rank) - 1}) || shares_a_log(Rank{base::number(rank) + 1});
     if (info->log_is_cut) return false;
-    // No rank gets far without the others, so a log that stops well before theirs has lost its end.
+    // Ranks run in lockstep, so a log whose last step is well before the others' has lost its end.
     return !usual_last_step_ ||
            (!info->steps.empty() && info->steps.back().step >= *usual_last_step_ - interval_);
   }
@@ -81,9 +87,11 @@ std::vector<Rank> all_ranks_of(const WaitGraph& graph) {
   const auto size = static_cast<std::size_t>(base::number(attempt.ranks.rbegin()->first)) + 1;
   const auto timeouts = std::count_if(graph.processes.begin(), graph.processes.end(),
                                       [](const JobProcess& process) { return process.timed_out; });
-  // An excerpt can show two ranks' timeouts out of hundreds, and the ranks before them are then not silent.
+  // Without a stated size, the highest rank seen gives one. That needs care: an excerpt can show two timeouts
+  // out of hundreds, and the lower ranks are then missing from it, not silent.
   const bool shows_every_rank = attempt.ranks.size() == size && count_stopped_processes(graph.input) <= size;
-  if (size > 4 * attempt.ranks.size() || !(attempt.world_size || shows_every_rank || timeouts >= 3))
+  if (size > ranks_for_each_seen * attempt.ranks.size() ||
+      !(attempt.world_size || shows_every_rank || timeouts >= fewest_timeouts_for_a_size))
     return {};
   std::vector<Rank> ranks(size);
   for (std::size_t i = 0; i < size; ++i) ranks[i] = Rank{static_cast<std::int32_t>(i)};
@@ -160,7 +168,8 @@ std::string kind_of_silence(const WaitGraph& graph, const Suspects& suspects,
   if (!whole_host_of(graph, quiet).empty()) return "waits.host_silent";
   if (graph.first_timeout == nullptr && graph.first_lost_peer != nullptr)
     return quiet.size() == 1 && suspects.unseen.empty() ? "waits.rank_vanished" : "";
-  const bool are_few = suspects.unseen.empty() && 3 * quiet.size() <= waiters && every_waiter_had_time(graph);
+  const bool are_few = suspects.unseen.empty() && waiters_for_each_quiet * quiet.size() <= waiters &&
+                       every_waiter_had_time(graph);
   // Beside a rank whose log is lost, a quiet one stands out only if it was heard from after the timeouts.
   const bool is_alone =
       quiet.size() == 1 && (suspects.unseen.empty() || graph.processes[quiet.front()].was_heard);

@@ -105,7 +105,8 @@ struct Wait {
   bool leads_on() const { return !awaited.empty() || !queued.empty() || unnamed_awaited > 0; }
 };
 
-/// Members that made different calls as one collective. The largest camp comes first.
+/// Members that made different calls as one collective. A camp is the members that made the same call, and
+/// the largest comes first.
 struct Disagreement {
   std::string group;
   std::vector<std::vector<Waiter>> camps;

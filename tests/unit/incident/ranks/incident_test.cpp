@@ -132,8 +132,7 @@ TEST_CASE("an attempt ends with its own last line, and an event never ends befor
   const Analysis analysis =
       analyse_texts({{"job", failed_run("10", "KeyError: 'lr'") + failed_run("11", "KeyError: 'lr'")}});
   CHECK(base::format_time(*analysis.incident.attempts.at(0).end.nominal, "%H:%M") == "10:02");
-  CHECK(std::ranges::count(analysis.incident.events, "KeyError: 'lr'",
-                           [](const auto& event) { return event.fields.get("message"); }) == 2);
+  CHECK(std::ranges::count(analysis.incident.events, "python.exception", &incident::PlacedEvent::kind) == 2);
   for (const auto& event : analysis.incident.events) CHECK((event.last_time.nominal >= event.time.nominal));
 }
 

@@ -1,5 +1,3 @@
-#include "redact/find/secrets.hpp"
-
 #include <algorithm>
 
 #include "base/json.hpp"
@@ -158,13 +156,6 @@ TEST_CASE("the journal entries of the job's own user stay") {
 
 TEST_CASE("a line of UTF-16 inside a log is removed") {
   CHECK(redacted(std::string("ok\nt\0o\0k\0e\0n\0\nok", 16)) == "ok\n(data removed)\nok");
-}
-
-TEST_CASE("hide_secrets names each placeholder after its variable or flag") {
-  const std::string secret = Fakes(7).text(34, "alpha");
-  CHECK(redact::hide_secrets("HF_TOKEN=hf_" + secret + " train --api-key '" + secret + "' --host tern01 hf_" +
-                             secret) ==
-        "HF_TOKEN=<HF_TOKEN> train --api-key '<API_KEY>' --host tern01 <SECRET>");
 }
 
 }  // namespace gpuforensics::test
