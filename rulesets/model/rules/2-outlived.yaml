@@ -19,6 +19,19 @@ rules:
           [rank0]: ValueError: no answer in sample 80
           [rank0]:[E304 10:15:02.1 ProcessGroupNCCL.cpp:6] [Rank 0] Watchdog caught collective operation timeout: WorkNCCL(SeqNum=7, OpType=ALLREDUCE, NumelIn=8, Timeout(ms)=600000) ran for 600060 milliseconds before timing out.
         expect: {domain: ambiguous}
+      - log: |
+          [rank0]: Traceback (most recent call last):
+          [rank0]:   File "/v/site-packages/reward/parse.py", line 7, in score
+          [rank0]: ValueError: no answer in sample 12
+          [rank0]: 2026-03-04 10:01:00 step 1/100
+          [rank0]: 2026-03-04 10:04:00 step 2/100
+          [rank0]: 2026-03-04 10:05:00 step 3/100
+          [rank0]: Traceback (most recent call last):
+          [rank0]:   File "/v/site-packages/reward/parse.py", line 7, in score
+          [rank0]: KeyError: 80
+          [rank0]:[E304 10:15:02.1 ProcessGroupNCCL.cpp:6] [Rank 0] Watchdog caught collective operation timeout: WorkNCCL(SeqNum=7, OpType=ALLREDUCE, NumelIn=8, Timeout(ms)=600000) ran for 600060 milliseconds before timing out.
+        fires: false
+        expect: {exclude_hosts: {present: false}}
   - id: ending.handled-again
     stage: early
     why: The process caught this exception as it had before, and then waited for the others like any rank.
