@@ -11,6 +11,9 @@
 namespace gpuforensics::attribute::detectors {
 namespace {
 
+/// A line on which more than one stack in this many stands still is where the waiters block.
+constexpr std::size_t stacks_for_a_common_frame = 4;
+
 /// A GPU that waits in a collective spins at full utilisation. Returns whether some rank's GPU was idle.
 bool note_gpu_loads(WaitGraph& graph, const std::vector<GpuLoad>& loads) {
   bool any_idle = false;
@@ -94,7 +97,7 @@ class SampleReader {
     if (sample.stack == nullptr) return any_held_;
     if (!sample.stands_still()) return false;
     const std::size_t alike = still_at_.at(sample.frame());
-    const bool is_common = alike > 1 && 4 * alike > stacks_;
+    const bool is_common = alike > 1 && stacks_for_a_common_frame * alike > stacks_;
     return sample.is_in_collective() || any_stopped_ || (backward_waits_ && sample.is_in_backward()) ||
            (is_common && !gpus_tell_);
   }
