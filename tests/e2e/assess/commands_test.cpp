@@ -63,8 +63,11 @@ TEST_CASE("following the printed remedies closes their gaps") {
                                    {"outcomes", "with-recipe.tar.zst"}}) {
     const base::Json before = need_in(run_json({"matrix", input}), id);
     CHECK(base::json_text(before, "status") != "pass");
-    const base::ProcessResult followed = cluster.run(
-        base::replace_all(base::json_text(before, "command"), "> recipe.yaml\n", "> recipe.yaml" + edit));
+    std::string command =
+        base::replace_all(base::json_text(before, "command"), "> recipe.yaml\n", "> recipe.yaml" + edit);
+    // Left to itself, collect would put the date into the bundle's name.
+    if (!base::contains(command, " -o ")) command += std::string(" -o ") + output;
+    const base::ProcessResult followed = cluster.run(command);
     REQUIRE_MESSAGE(followed.status == 0, followed.err);
     input = cluster.path(output);
   }

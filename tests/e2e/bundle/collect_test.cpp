@@ -2,6 +2,7 @@
 
 #include "base/json.hpp"
 #include "e2e/bundle/logs.hpp"
+#include "support/verdicts.hpp"
 
 namespace gpuforensics::test {
 
@@ -88,11 +89,12 @@ TEST_CASE("collect gives the verdict that the folder and the bundle give") {
   const TempDir dir;
   dir.write("logs/gpu07/kern.log", lost_gpu_log);
   run_in(dir, "gzip logs/gpu07/kern.log; mkfifo logs/fifo");
-  const base::Json verdict = run_json({"attribute", dir.path("logs")});
+  const base::Json verdict = with_input_unnamed(run_json({"attribute", dir.path("logs")}), dir.path("logs"));
   CHECK(verdict["sub_domain"] == "gpu_off_bus");
   for (const std::string name : {"b.tar.zst", "b.tar.gz", "b"}) {
-    CHECK(run_json({"collect", dir.path("logs"), "-o", dir.path(name)})["verdict"] == verdict);
-    CHECK(run_json({"attribute", dir.path(name)}) == verdict);
+    const base::Json collected = run_json({"collect", dir.path("logs"), "-o", dir.path(name)})["verdict"];
+    CHECK(with_input_unnamed(collected, dir.path(name)) == verdict);
+    CHECK(run_json({"attribute", dir.path(name)}) == collected);
   }
   CHECK_CONTAINS(run_in(dir, "gpuforensics collect logs"), "gpu07/kern.log.gz:1");
 }

@@ -1,5 +1,6 @@
 #include "base/json.hpp"
 #include "e2e/bundle/logs.hpp"
+#include "support/verdicts.hpp"
 
 namespace gpuforensics::test {
 namespace {
@@ -32,8 +33,9 @@ TEST_CASE("collect seals a project's evidence, and counts what it left out") {
   CHECK(run_in(dir, "cd out/data/files; find . -type f | sort | xargs") ==
         "./datasets/tokenize.txt ./scratch ./submit.sh\n");
 
-  const base::Json of_folder = run_json({"attribute", dir.path("project")});
-  const base::Json of_bundle = run_json({"attribute", dir.path("out")});
+  const base::Json of_folder =
+      with_input_unnamed(run_json({"attribute", dir.path("project")}), dir.path("project"));
+  const base::Json of_bundle = with_input_unnamed(run_json({"attribute", dir.path("out")}), dir.path("out"));
   CHECK(of_bundle["sub_domain"] == "exception");
   CHECK(of_bundle["coverage"] == of_folder["coverage"]);
   CHECK(of_bundle["gaps"] == of_folder["gaps"]);

@@ -6,6 +6,7 @@
 #include "score.hpp"
 #include "simulator/options.hpp"
 #include "support/support.hpp"
+#include "support/verdicts.hpp"
 
 namespace gpuforensics::test {
 namespace {
@@ -31,7 +32,7 @@ base::Json check_case(const fs::path& evidence, const base::Json& expected) {
     std::vector<std::string> arguments{"attribute", scratch.path(input)};
     for (const base::Json& flag : base::json_items(expected, "args"))
       arguments.push_back(base::json_text(flag));
-    return run_json(arguments);
+    return with_input_unnamed(run_json(arguments), scratch.path(input));
   };
   base::Json verdict = verdict_on("input");
   CHECK(misses(verdict, expected) == "");

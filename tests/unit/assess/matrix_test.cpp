@@ -26,7 +26,7 @@ std::string open_rows(const assess::Matrix& matrix) {
     for (const assess::Need& need : question.needs) {
       if (!need.mandatory || need.status == assess::Answer::pass) continue;
       text += " | " + need.id + ": " + need.coverage + " (" + need.reason + ") " + need.command;
-      CHECK_CONTAINS(need.command, "gpuforensics ");
+      CHECK_LACKS(need.command, "{");
     }
     text += "\n";
   }
@@ -54,7 +54,7 @@ TEST_CASE("each row fails for want of its own evidence, and says what is missing
       {without(all, "gpu02/smi"), "changes partial | versions: 2 of 3 nodes; missing gpu02"},
       {without(all, "gpu02/kernel"),
        "hardware partial | kernel: 2 of 3 nodes; missing gpu02 (it was not collected) gpuforensics collect "
-       "--nodes gpu02 -o"},
+       "--nodes gpu02 --since 2026-03-0"},
       {changed(all, "gpu01/kernel", "03-01T00:00", "03-04T02:08"),
        "kernel: 2 of 3 nodes; missing gpu01 (it starts later than"},
       {changed(all, "gpu01/smi", "02:20:00", "01:00:00"),

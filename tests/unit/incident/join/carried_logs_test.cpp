@@ -64,11 +64,11 @@ TEST_CASE("a verdict that rests on an assumed zone names --tz") {
        "milliseconds before timing out.\n"}};
   const Gap gap = analyse_texts(files).verdict.gaps.at(0);
   CHECK(gap.what == "the time zone of train.log");
-  CHECK_CONTAINS(gap.command, "--tz");
+  CHECK_CONTAINS(gap.why, "--tz");
 
   const Verdict settled = analyse_texts(files, {.tz = "-08:00"}).verdict;
   CHECK(settled.sub_domain == "gpu_off_bus");
-  for (const Gap& other : settled.gaps) CHECK_LACKS(other.command, "--tz");
+  for (const Gap& other : settled.gaps) CHECK_LACKS(other.why, "--tz");
 }
 
 TEST_CASE("a site adds a prefix without a rebuild, and its examples are run") {
