@@ -74,15 +74,12 @@ Effect parse_effect(const base::Yaml& yaml) {
 }
 
 ActionTemplate parse_step(const base::Yaml& yaml, const extract::Platforms& platforms) {
-  ActionTemplate step{.kind = yaml.text_or("kind"),
-                      .summary = yaml.at("summary").text(),
-                      .command = yaml.text_or("command"),
-                      .needs = yaml.text_or("needs")};
   std::vector<std::string> keys{"kind", "summary", "command", "needs"};
+  std::map<std::string, std::string, std::less<>> scheduler_commands;
   for (const auto& scheduler : platforms.schedulers()) {
     keys.push_back(scheduler.first);
     if (const base::Yaml* command = yaml.find(scheduler.first))
-      step.scheduler_commands[scheduler.first] = command->text();
+      scheduler_commands[scheduler.first] = command->text();
   }
   for (const base::Yaml& member : yaml.members()) {
     if (base::has(keys, member.key())) continue;
@@ -91,7 +88,11 @@ ActionTemplate parse_step(const base::Yaml& yaml, const extract::Platforms& plat
         fmt::format("unknown key '{}'", member.key()),
         guess ? fmt::format("Did you mean '{}'?", *guess) : "Use " + base::join(keys, ", ") + ".");
   }
-  return step;
+  return {.kind = yaml.text_or("kind"),
+          .summary = yaml.at("summary").text(),
+          .command = yaml.text_or("command"),
+          .scheduler_commands = std::move(scheduler_commands),
+          .needs = yaml.text_or("needs")};
 }
 
 }  // namespace
