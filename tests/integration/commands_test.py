@@ -166,6 +166,12 @@ class Commands(Case):
             self.assertIn(expected, self.cli("attribute", "my job.tar.zst").stdout)
             self.assertIn(expected, list(commands_in(self.cli_json("matrix", "my job.tar.zst"))))
 
+    def test_a_follow_up_for_one_run_of_several_asks_no_scheduler_for_it(self):
+        runs = {"run_a/train.log": JOB_HIT, "run_b/train.log": JOB_HIT.replace("03-04", "03-09").replace("4121", "5121")}
+        commands = commands_of(self.verdict_on(runs, "--job", "run_a"))
+        self.assertIn("gpuforensics logs in --job run_a --odd", commands)
+        self.assertIn("gpuforensics collect --nodes gpu07 --since 2026-03-03T19:15:00Z --until 2026-03-05T01:15:00Z", commands)
+
     def test_what_is_sent_away_holds_no_local_path(self):
         self.write("logs/train.log", TRACEBACK + "ValueError: bad shape\n")
         self.write("private-project/.keep", "")

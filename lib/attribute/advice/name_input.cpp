@@ -6,8 +6,10 @@ namespace gpuforensics::attribute {
 
 std::string command_for(const Action& action, const InputWords& input) {
   const std::string& marked = action.command_with_input;
-  const bool picks_job_twice = base::contains(marked, " --job ") && base::contains(input.words, " --job ");
-  if (marked.empty() || input.words.empty() || picks_job_twice) return action.command;
+  // A live collection would take the --job that picks from the input for a job to ask the scheduler about.
+  const bool misreads_job =
+      marked.starts_with("gpuforensics collect ") && base::contains(input.words, " --job ");
+  if (marked.empty() || input.words.empty() || misreads_job) return action.command;
   if (!base::contains(marked, input_folder_mark)) return base::replace_all(marked, input_mark, input.words);
   return input.folder.empty() ? action.command : base::replace_all(marked, input_folder_mark, input.folder);
 }

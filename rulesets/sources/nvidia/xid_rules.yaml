@@ -321,6 +321,11 @@ rules:
           [ 100.000000] nvidia-nvswitch2: SXid (PCI:0000:85:00.0): 11001, Non-fatal, Link 30 ingress invalid command (First)
         fires: false
         expect: {domain: none}
+      - kernel: |
+          [ 100.000000] nvidia-nvswitch2: SXid (PCI:0000:85:00.0): 12028, Non-fatal, Link 30 egress non-posted PRIV error
+          [ 100.000100] nvidia-nvswitch2: SXid (PCI:0000:85:00.0): 11001, Severity 1 Engine instance 30 Sub-engine instance 00
+        fires: false
+        expect: {sub_domain: nvswitch}
   - id: sxid.data-line
     stage: early
     why: The line of an NVSwitch error's data has no severity, and belongs to the line before it.
@@ -335,6 +340,11 @@ rules:
       - kernel: |
           [ 100.000100] nvidia-nvswitch2: SXid (PCI:0000:85:00.0): 11001, Severity 0 Engine instance 30 Sub-engine instance 00
           [ 100.000200] nvidia-nvswitch2: SXid (PCI:0000:85:00.0): 12028, Data {0x00000001, 0x00000000}
+        fires: false
+        expect: {domain: none}
+      - kernel: |
+          [ 100.000100] nvidia-nvswitch2: SXid (PCI:0000:85:00.0): 12028, Severity 0 Engine instance 30 Sub-engine instance 00
+          [ 100.000200] nvidia-nvswitch3: SXid (PCI:0000:86:00.0): 12028, Data {0x00000001, 0x00000000}
         fires: false
         expect: {domain: none}
   - id: sxid.fatal
