@@ -10,6 +10,7 @@
 #include "base/collections.hpp"
 #include "base/cursor.hpp"
 #include "base/error.hpp"
+#include "base/hostlist_allowance.hpp"
 
 namespace gpuforensics::base {
 namespace {
@@ -156,8 +157,26 @@ std::uint64_t count_hostlist(std::string_view list, std::uint64_t most) {
   return HostlistParser(list, most).count();
 }
 
+std::vector<std::string> expand_one_of_many(std::string_view list, std::uint64_t most, std::uint64_t& used) {
+  constexpr std::uint64_t longest_lists_allowed = 4;
+  if (const std::uint64_t count = count_hostlist(list, most); count > long_hostlist) {
+    if ((used + count - 1) / longest_lists_allowed >= most) {
+      throw Error("",
+                  fmt::format("its long host lists name more than {} hosts together, so '{}' was not read; "
+                              "--max-hosts raises that",
+                              longest_lists_allowed * most, printable(shorten(list, 80))),
+                  "Check the ranges, or raise --max-hosts.");
+    }
+    used += count;
+  }
+  return expand_hostlist(list, most);
+}
+
 std::string format_hostlist(std::vector<std::string> hosts) {
-  sort_unique(hosts, natural_less);
+  // Hosts mostly come in the order of their bytes, which is a few runs of the natural order. A merge sort
+  // finds that easy, and a quick sort hard.
+  std::ranges::stable_sort(hosts, natural_less);
+  hosts.erase(std::unique(hosts.begin(), hosts.end()), hosts.end());
   std::vector<NumberedHost> split_hosts;
   split_hosts.reserve(hosts.size());
   for (const std::string& host : hosts) split_hosts.push_back(split_number(host));

@@ -64,7 +64,11 @@ JobRelevance::JobRelevance(const incident::Incident& incident, const incident::A
     : incident_(incident),
       attempt_(attempt),
       state_(attempt != nullptr ? apparent_state(*attempt, items) : "none") {
-  if (attempt == nullptr) return;
+  if (attempt == nullptr) {
+    asked_hosts_ = base::expand_hostlist(incident.overrides.nodes, UINT64_MAX);
+    std::ranges::sort(asked_hosts_);
+    return;
+  }
   if (!attempt->steps.empty()) last_step_ = attempt->steps.back().time;
   for (const JudgedEvent& item : items) {
     const Moment onset = incident::onset_of(*item.event);
@@ -144,8 +148,7 @@ std::string JobRelevance::phase(const JudgedEvent& item) const {
 std::string JobRelevance::host_in_job(const JudgedEvent& item) const {
   const std::string& host = item.place.host;
   if (attempt_ == nullptr) {
-    const bool is_narrowed = !incident_.overrides.nodes.empty() && !host.empty();
-    return is_narrowed && !base::has(base::expand_hostlist(incident_.overrides.nodes, UINT64_MAX), host)
+    return !asked_hosts_.empty() && !host.empty() && !std::ranges::binary_search(asked_hosts_, host)
                ? "false"
                : "unknown";
   }

@@ -39,6 +39,8 @@ class JobRelevance {
   std::string state_;
   bool knows_every_host_ = false;
   std::set<std::string> host_families_;
+  /// Those of --nodes, sorted, where there is no attempt.
+  std::vector<std::string> asked_hosts_;
   /// For each host on which every rank's GPU is known.
   std::map<std::string, std::set<base::PciAddress>> gpus_;
 };

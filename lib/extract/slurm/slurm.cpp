@@ -6,6 +6,7 @@
 #include "base/cursor.hpp"
 #include "base/error.hpp"
 #include "base/hostlist.hpp"
+#include "base/hostlist_allowance.hpp"
 #include "base/text.hpp"
 #include "extract/toolkit/source_text.hpp"
 
@@ -76,6 +77,13 @@ void report_out_of_memory(Event event, Findings& findings) {
   findings.events.push_back(std::move(event));
 }
 
+std::uint64_t hosts_in_long_records(const Findings& findings) {
+  std::uint64_t hosts = 0;
+  for (const SchedulerRecord& record : findings.job.records)
+    hosts += record.hosts.size() > base::long_hostlist ? record.hosts.size() : 0;
+  return hosts;
+}
+
 }  // namespace
 
 std::vector<std::string> read_node_list(std::string_view list, const base::Limits& limits,
@@ -84,7 +92,10 @@ std::vector<std::string> read_node_list(std::string_view list, const base::Limit
   std::string problem = "a list of nodes was cut to fit its column (sacct -P prints it whole)";
   if (!list.ends_with('+')) {
     try {
-      return base::expand_hostlist(list, limits.hosts);
+      std::uint64_t used = base::count_hostlist(list, limits.hosts) > base::long_hostlist
+                               ? hosts_in_long_records(findings)
+                               : 0;
+      return base::expand_one_of_many(list, limits.hosts, used);
     } catch (const base::Error& error) {
       problem = error.cause();
     }

@@ -75,21 +75,20 @@ void note_writers(const Evidence& evidence, Footprint& print, LogMilestones& see
   }
 }
 
-void note_hosts_in_fields(const PlacedEvent& event, Footprint& print) {
+void note_hosts_in_fields(const PlacedEvent& event, HostsInLists& lists, Footprint& print) {
   if (event.fields.has("reporter")) print.hosts.emplace(event.fields.get("reporter"));
-  if (event.fields.has("hosts")) {
-    for (std::string& host : hosts_in_list(event.fields.get("hosts"))) print.hosts.insert(std::move(host));
-  }
+  for (std::string& host : lists.hosts_if_new(event.fields.get("hosts"))) print.hosts.insert(std::move(host));
 }
 
 void note_events(const Evidence& evidence, const extract::Catalogue& catalogue, Footprint& print,
                  LogMilestones& seen) {
   using Pattern = extract::Pattern;
+  HostsInLists lists;
   for (const PlacedEvent& event : evidence.events) {
     const Pattern* pattern = is_on_node(event) ? nullptr : catalogue.find(event.kind);
     if (pattern == nullptr) continue;
     note_process(print, event.place);
-    note_hosts_in_fields(event, print);
+    note_hosts_in_fields(event, lists, print);
     print.world_size = std::max(print.world_size, event.fields.number("world_size"));
     // Only some lines state a process reliably. Others give a thread's id as the pid, or a default such as
     // "rank=0".

@@ -6,6 +6,7 @@
 #include "base/collections.hpp"
 #include "base/error.hpp"
 #include "base/hostlist.hpp"
+#include "base/hostlist_allowance.hpp"
 #include "base/text.hpp"
 #include "incident/path_hints.hpp"
 #include "incident/ranks/torn_lines.hpp"
@@ -236,6 +237,15 @@ std::string_view leading_letters(std::string_view name) {
 std::vector<std::string> hosts_in_list(std::string_view list) {
   try {
     return base::expand_hostlist(list);
+  } catch (const base::Error&) {
+    return {};
+  }
+}
+
+std::vector<std::string> HostsInLists::hosts_if_new(std::string_view list) {
+  if (list.empty() || !seen_.insert(list).second) return {};
+  try {
+    return base::expand_one_of_many(list, base::Limits().hosts, in_long_lists_);
   } catch (const base::Error&) {
     return {};
   }

@@ -17,6 +17,17 @@ HostSet own_hosts(const Evidence& evidence);
 /// The hosts of a list in a log, or none if another process's output cut it in two.
 std::vector<std::string> hosts_in_list(std::string_view list);
 
+/// The same for the lists of many events, which must outlive it.
+class HostsInLists {
+ public:
+  /// Nothing for a list that it has had before, or past the allowance for long ones.
+  std::vector<std::string> hosts_if_new(std::string_view list);
+
+ private:
+  std::set<std::string_view> seen_;
+  std::uint64_t in_long_lists_ = 0;
+};
+
 /// "gpu" of "gpu07". The nodes of one cluster have the same.
 std::string_view leading_letters(std::string_view name);
 

@@ -266,13 +266,15 @@ void fill_rank_map(const std::vector<Mention>& mentions, Attempt& attempt) {
 void drop_second_names(const std::vector<Mention>& mentions, const std::vector<RankBlock>& blocks,
                        Attempt& attempt) {
   if (attempt.hosts_complete || blocks.empty() || blocks.front().size <= 0) return;
+  HostsInLists lists;
   std::set<std::string> scheduled;
   std::set<std::string_view> kinds;
   for (const Mention& mention : mentions) {
     const PlacedEvent* event = mention.event;
     if (event == nullptr || event->meaning == nullptr || !event->meaning->defaults.has("scheduler")) continue;
     scheduled.insert({event->place.host, std::string(event->fields.get("reporter"))});
-    for (std::string& host : hosts_in_list(event->fields.get("hosts"))) scheduled.insert(std::move(host));
+    for (std::string& host : lists.hosts_if_new(event->fields.get("hosts")))
+      scheduled.insert(std::move(host));
   }
   scheduled.erase("");
   for (const std::string& host : scheduled) kinds.insert(leading_letters(host));
@@ -291,11 +293,12 @@ void list_hosts(const std::vector<Mention>& mentions, const Incident& incident, 
   }
   attempt.hosts_complete = !hosts.empty();
   if (!attempt.hosts_complete) {
+    HostsInLists lists;
     for (const Mention& mention : mentions) {
       hosts.insert(mention.place->host);
       if (mention.event == nullptr) continue;
       hosts.emplace(mention.event->fields.get("reporter"));
-      for (std::string& host : hosts_in_list(mention.event->fields.get("hosts")))
+      for (std::string& host : lists.hosts_if_new(mention.event->fields.get("hosts")))
         hosts.insert(std::move(host));
     }
   }
@@ -342,7 +345,7 @@ void map_attempt(const std::vector<Mention>& mentions, const base::Limits& limit
     known.nic.clear();
     extract::complete_place(*mention.place, known);
   }
-  list_hosts(mentions, incident, limits, attempt);
+  if (!attempt.hosts_complete) list_hosts(mentions, incident, limits, attempt);
   drop_second_names(mentions, blocks, attempt);
 }
 
