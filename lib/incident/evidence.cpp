@@ -4,23 +4,23 @@
 #include <utility>
 
 #include "base/collections.hpp"
+#include "base/system/consume.hpp"
 
 namespace gpuforensics::incident {
 
 Evidence evidence_from(extract::Findings findings, const extract::Catalogue& catalogue) {
   using Speaker = extract::Pattern::Speaker;
   Evidence evidence;
-  for (extract::Event& extracted : findings.events) {
+  base::consume(std::exchange(findings.events, {}), [&](extract::Event&& extracted) {
     const extract::Pattern* pattern = catalogue.find(extracted.kind);
     PlacedEvent& event = evidence.events.emplace_back();
     static_cast<extract::Event&>(event) = std::move(extracted);
-    if (pattern == nullptr) continue;
+    if (pattern == nullptr) return;
     event.meaning = &pattern->kind;
     evidence.is_job |= !pattern->kind.on_node && pattern->expressions.empty();
     evidence.is_shared |= pattern->speaker != Speaker::process;
     evidence.has_scheduler_lines |= pattern->speaker == Speaker::scheduler;
-  }
-  base::release(findings.events);
+  });
   // A shell prompt names a host, but is no evidence by itself.
   findings.types.erase("terminal");
   evidence.is_job |= findings.types.contains("job_log");

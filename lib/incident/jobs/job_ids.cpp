@@ -313,6 +313,7 @@ bool is_task_of(std::string_view id, std::string_view array) {
 std::vector<LogFile> identify_logs(const Evidences& evidences,
                                    const std::set<std::string, std::less<>>& hosts, const std::string& hint) {
   std::vector<LogFile> logs;
+  logs.reserve(evidences.size());
   for (std::size_t i = 0; i < evidences.size(); ++i) {
     const Evidence& evidence = evidences[i];
     if (is_listing(evidence) ||

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/collections.hpp"
+#include "base/system/consume.hpp"
 #include "incident/jobs/comparison.hpp"
 #include "incident/path_hints.hpp"
 
@@ -172,6 +173,7 @@ class Partitioner {
   }
 
   void take_footprints(const extract::Catalogue& catalogue) {
+    groups_.reserve(logs_.size());
     std::optional<base::Duration> year_hint;
     for (auto log = logs_.begin(); log != logs_.end() && !year_hint; ++log)
       year_hint = dated_reading_in(evidence_of(*log));
@@ -221,10 +223,17 @@ class Partitioner {
         });
   }
 
+  void keep_groups(Footprints groups) {
+    if (groups_.empty()) return groups_.swap(groups);
+    base::append(groups_, std::move(groups));
+  }
+
   std::map<std::string_view, Footprints> take_groups_by(std::string FileName::*key) {
     std::map<std::string_view, Footprints> by_key;
-    for (Footprint& group : std::exchange(groups_, {}))
-      by_key[first_log(group).name.*key].push_back(std::move(group));
+    base::consume(std::exchange(groups_, {}), [&](Footprint&& group) {
+      Footprints& alike = by_key[first_log(group).name.*key];
+      alike.push_back(std::move(group));
+    });
     return by_key;
   }
 
@@ -243,7 +252,7 @@ class Partitioner {
         for (; alike.size() > 1; alike.pop_back()) merge_footprint(alike.front(), std::move(alike.back()));
         alike.front().id = id;
       }
-      base::append(groups_, std::move(alike));
+      keep_groups(std::move(alike));
     }
   }
 
@@ -266,7 +275,7 @@ class Partitioner {
       const bool has_slot = first_log(series.front()).name.has_slot;
       if (has_slot || !counts_sizes(series))
         series = sort_into_jobs(std::move(series), has_slot ? NameKinship::slots : NameKinship::series);
-      base::append(groups_, std::move(series));
+      keep_groups(std::move(series));
     }
   }
 
