@@ -135,10 +135,19 @@ void list_files(const incident::Incident& incident, bool json) {
 
 void print_odd_lines(const LogsFlags& flags, const incident::PlacedLineReader& reader,
                      const incident::LineSelection& selection) {
+  ProgressLine progress;
   incident::LineShapes usual;
-  if (!flags.good.empty())
-    usual = incident::shapes_in({{.paths = {flags.good}, .limits = flags.input.limits}, reader.matcher, {}});
-  std::vector<incident::OddLine> lines = incident::find_odd_lines(reader, selection, usual);
+  if (!flags.good.empty()) {
+    const bundle::Input good{.paths = {flags.good},
+                             .limits = flags.input.limits,
+                             .on_progress = progress.reading("Reading the good run")};
+    usual = incident::shapes_in({good, reader.matcher, {}});
+  }
+  bundle::Input input = reader.input;
+  input.on_progress = progress.reading("Comparing the writers");
+  std::vector<incident::OddLine> lines =
+      incident::find_odd_lines({input, reader.matcher, reader.incident}, selection, usual);
+  progress.clear();
   const std::size_t found = lines.size();
   lines.resize(std::min<std::uint64_t>(found, flags.head.value_or(odd_lines_shown)));
   const render::Terminal terminal = stdout_terminal();

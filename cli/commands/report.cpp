@@ -63,14 +63,15 @@ ComposedReport compose_report(const ReportFlags& flags, const std::string& forma
   bundle::Input input = flags.input.input();
   // An earlier report in the folder quotes the logs, and would be read as one.
   input.excluded = {flags.output};
-  input.on_progress = [&progress](std::uint64_t bytes) {
-    progress.show("Reading: " + base::format_size(bytes));
-  };
+  input.on_progress = progress.reading("Reading");
   std::optional<fleet::History> history;
   if (!flags.history.empty()) history.emplace(flags.history, fleet::History::Mode::existing);
   const auto catalogue = assess::load_catalogue(flags.checks);
-  attribute::Analysis analysis =
-      attribute::analyse(input, flags.input.overrides(), attribute::load_ruleset(flags.input.rules), pool);
+  const bundle::Overrides overrides = flags.input.overrides();
+  attribute::Analyser analyser(attribute::load_ruleset(flags.input.rules), input.limits, pool);
+  bundle::InputReport read = bundle::read_input(input, pool, analyser.consumer());
+  progress.show("Joining the evidence");
+  attribute::Analysis analysis = analyser.finish(std::move(read), overrides);
   progress.clear();
   if (analysis.verdict.partial) warn("The input is damaged or incomplete. The report says what is missing.");
   std::optional<attribute::Analysis> good;
@@ -78,6 +79,8 @@ ComposedReport compose_report(const ReportFlags& flags, const std::string& forma
   // The report quotes the good run too, so it counts as sanitized only if that run is.
   if (good && !good->verdict.sanitized) analysis.verdict.sanitized = false;
   if (!analysis.verdict.sanitized) name_input_in_commands(flags.input, analysis.verdict);
+  progress.show("Writing the report");
+  input.on_progress = progress.reading("Fetching the cited lines");
   if (history) fleet::escalate_recurrences(analysis.verdict, *history);
   render::ReportInput dossier{
       analysis, assess::evidence_matrix(analysis, *catalogue, {.good = good ? &*good : nullptr}),

@@ -89,7 +89,7 @@ void require_fitting_flags(const TelemetryFlags& flags) {
 telemetry::Dataset load_telemetry(const TelemetryFlags& flags, base::ThreadPool& pool) {
   ProgressLine progress;
   bundle::Input input = flags.input.input();
-  input.on_progress = [&](std::uint64_t bytes) { progress.show("Read " + base::format_size(bytes)); };
+  input.on_progress = progress.reading("Reading");
   return telemetry::load(input, flags.input.overrides(), pool);
 }
 

@@ -24,9 +24,7 @@ Exit run_verify(const VerifyFlags& flags) {
   base::ThreadPool pool(static_cast<unsigned>(flags.limits.threads));
   ProgressLine progress;
   const bundle::Input input{
-      .paths = {flags.path}, .limits = flags.limits.limits, .on_progress = [&](std::uint64_t bytes) {
-        progress.show("Checked " + base::format_size(bytes));
-      }};
+      .paths = {flags.path}, .limits = flags.limits.limits, .on_progress = progress.reading("Checking")};
   const bundle::Verification verification = bundle::verify(input, flags.required, pool);
   progress.clear();
   if (flags.json) {

@@ -4,20 +4,22 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
+#include <condition_variable>
 #include <cstdio>
 #include <cstdlib>
+#include <mutex>
+#include <thread>
+#include <utility>
 
 #include "base/json.hpp"
 #include "base/system/file.hpp"
 #include "base/text.hpp"
+#include "bundle/read/input.hpp"
 
 namespace gpuforensics::cli {
 namespace {
 
-/// Redrawing a progress line more often would only flicker.
-constexpr std::chrono::milliseconds progress_interval{100};
-/// Work that ends sooner than this shows no progress line.
-constexpr std::chrono::milliseconds progress_delay{500};
 /// Text is laid out within these widths. Tables do not fit in fewer columns, and longer lines are hard to
 /// read.
 constexpr std::size_t narrowest_text = 40;
@@ -38,14 +40,36 @@ render::Terminal terminal_on(int fd) {
   return terminal;
 }
 
-void to_stderr(const std::string& text) { std::fputs(text.c_str(), stderr); }
+/// Work that ends sooner than this shows no progress.
+constexpr auto progress_delay = std::chrono::seconds(1);
+constexpr auto progress_interval = std::chrono::milliseconds(100);
+
+/// Guards the terminal's last line, and the text of every ProgressLine.
+std::mutex progress_mutex;
+std::string progress_on_screen;
+
+/// The caller holds `progress_mutex`. An empty `line` erases it.
+void put_progress_on_screen(const std::string& line) {
+  if (line == progress_on_screen) return;
+  progress_on_screen = line;
+  std::fputs(("\r" + line + "\x1b[K").c_str(), stderr);
+}
+
+void to_stderr(const std::string& text) {
+  const std::lock_guard lock(progress_mutex);
+  put_progress_on_screen({});
+  std::fputs(text.c_str(), stderr);
+}
 
 }  // namespace
 
 render::Terminal stdout_terminal() { return terminal_on(STDOUT_FILENO); }
 render::Terminal stderr_terminal() { return terminal_on(STDERR_FILENO); }
 
-void print(std::string_view text) { base::write_all(STDOUT_FILENO, text, "standard output"); }
+void print(std::string_view text) {
+  to_stderr({});
+  base::write_all(STDOUT_FILENO, text, "standard output");
+}
 
 void print_json(const base::Json& document) { print(base::dump_json(document)); }
 
@@ -64,23 +88,61 @@ void report(const base::Error& error) {
   to_stderr(text);
 }
 
+/// Draws on a thread of its own, so that the line appears even while the work reports nothing new.
+struct ProgressLine::Painter {
+  void paint() {
+    const auto start = std::chrono::steady_clock::now();
+    std::unique_lock lock(progress_mutex);
+    std::chrono::milliseconds pause = progress_delay;
+    while (!stop.wait_for(lock, std::exchange(pause, progress_interval), [this] { return is_stopping; })) {
+      if (text.empty()) continue;
+      const auto seconds = (std::chrono::steady_clock::now() - start) / std::chrono::seconds(1);
+      const std::string line = base::printable(text) + " (" + std::to_string(seconds) + " s)";
+      put_progress_on_screen(base::shorten(line, terminal_on(STDERR_FILENO).width - 1));
+    }
+  }
+
+  std::string text;
+  bool is_stopping = false;
+  std::condition_variable stop;
+  std::thread thread{[this] { paint(); }};
+};
+
 ProgressLine::ProgressLine()
-    : enabled_(is_live_terminal(STDERR_FILENO)), next_(std::chrono::steady_clock::now() + progress_delay) {}
+    : painter_(is_live_terminal(STDERR_FILENO) ? std::make_unique<Painter>() : nullptr) {}
+
+ProgressLine::~ProgressLine() {
+  if (!painter_) return;
+  clear();
+  {
+    const std::lock_guard lock(progress_mutex);
+    painter_->is_stopping = true;
+  }
+  painter_->stop.notify_one();
+  painter_->thread.join();
+}
 
 void ProgressLine::show(std::string_view text) {
-  if (!enabled_) return;
-  const std::lock_guard lock(mutex_);
-  const auto now = std::chrono::steady_clock::now();
-  if (now < next_) return;
-  next_ = now + progress_interval;
-  shown_ = true;
-  to_stderr("\r" + base::shorten(base::printable(text), terminal_on(STDERR_FILENO).width - 1) + "\x1b[K");
+  if (!painter_) return;
+  const std::lock_guard lock(progress_mutex);
+  painter_->text = text;
+}
+
+void ProgressLine::show(std::string_view activity, const bundle::ReadProgress& read) {
+  if (!painter_) return;
+  show(std::string(activity) + ": " + base::format_size(read.bytes) +
+       (read.percent ? ", " + std::to_string(*read.percent) + "%" : ""));
+}
+
+std::function<void(const bundle::ReadProgress&)> ProgressLine::reading(std::string activity) {
+  return [this, activity = std::move(activity)](const bundle::ReadProgress& read) { show(activity, read); };
 }
 
 void ProgressLine::clear() {
-  const std::lock_guard lock(mutex_);
-  if (shown_) to_stderr("\r\x1b[K");
-  shown_ = false;
+  if (!painter_) return;
+  const std::lock_guard lock(progress_mutex);
+  painter_->text.clear();
+  put_progress_on_screen({});
 }
 
 }  // namespace gpuforensics::cli

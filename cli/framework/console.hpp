@@ -1,13 +1,17 @@
 #pragma once
 
-#include <chrono>
-#include <mutex>
+#include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 
 #include "base/error.hpp"
 #include "base/json_fwd.hpp"
 #include "render/terminal/terminal.hpp"
+
+namespace gpuforensics::bundle {
+struct ReadProgress;
+}
 
 namespace gpuforensics::cli {
 
@@ -24,21 +28,25 @@ void note(std::string_view sentence);
 void warn(std::string_view sentence);
 void report(const base::Error& error);
 
-/// One line on stderr that shows long work. It appears only on a terminal, after half a second.
+/// One line on stderr that shows long work, and for how long it has run. It appears only on a terminal, and
+/// only after a second. Whatever else is printed erases it first.
 class ProgressLine {
  public:
   ProgressLine();
-  ~ProgressLine() { clear(); }
+  ~ProgressLine();
 
-  /// Safe from any thread, and cheap to call often.
+  /// `text` stands until the next call. Safe from any thread, and cheap to call often.
   void show(std::string_view text);
+  /// "Reading: 1.2 GiB, 40%".
+  void show(std::string_view activity, const bundle::ReadProgress& read);
+  /// For bundle::Input::on_progress. It must not outlive this line.
+  std::function<void(const bundle::ReadProgress&)> reading(std::string activity);
   void clear();
 
  private:
-  std::mutex mutex_;
-  bool enabled_;
-  bool shown_ = false;
-  std::chrono::steady_clock::time_point next_;
+  struct Painter;
+
+  std::unique_ptr<Painter> painter_;  // null unless stderr is a terminal
 };
 
 }  // namespace gpuforensics::cli

@@ -35,18 +35,17 @@ struct ReadInput {
         pool(static_cast<unsigned>(flags.threads)),
         ruleset(attribute::load_ruleset(flags.rules)),
         analyser(ruleset, flags.limits, pool) {
-    ProgressLine progress;
     bundle::Input input = flags.input();
-    input.on_progress = [&progress](std::uint64_t bytes) {
-      progress.show("Reading: " + base::format_size(bytes));
-    };
+    input.on_progress = progress.reading("Reading");
     // With --job, other jobs' files are left out before reading. The analysis could drop them afterwards, but
     // the caller's consumer could not.
     if (wrap && !overrides.job.empty() && bundle::can_be_read_again(input))
       attribute::narrow_to_job(input, overrides, ruleset, pool);
     report = bundle::read_input(input, pool, wrap ? wrap(analyser.consumer()) : analyser.consumer());
+    progress.show("Joining the evidence");
   }
 
+  ProgressLine progress;
   bundle::Overrides overrides;
   base::ThreadPool pool;
   std::shared_ptr<const attribute::Ruleset> ruleset;
@@ -67,12 +66,16 @@ attribute::Analysis analyse(const InputFlags& flags, const WrapConsumer& wrap) {
 std::vector<attribute::JobSummary> summarise_jobs(const InputFlags& flags) {
   ReadInput read(flags);
   warn_of_damage(read.report, true);
-  return read.analyser.summarise_jobs(std::move(read.report), read.overrides);
+  return read.analyser.summarise_jobs(std::move(read.report), read.overrides,
+                                      [&](std::size_t done, std::size_t all) {
+                                        read.progress.show(fmt::format("Judging: {} of {} jobs", done, all));
+                                      });
 }
 
 void analyse_each_job(const InputFlags& flags, const std::function<void(attribute::Analysis&)>& visit) {
   ReadInput read(flags);
   warn_of_damage(read.report, true);
+  read.progress.show("Judging each job");
   read.analyser.visit_jobs(std::move(read.report), read.overrides, visit);
 }
 

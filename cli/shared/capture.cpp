@@ -99,7 +99,7 @@ class SideAnalysis {
 CaptureResult capture(const CaptureFlags& flags, const Gather& gather) {
   ProgressLine progress;
   bundle::Input input = flags.input.input();
-  input.on_progress = [&](std::uint64_t bytes) { progress.show("Collected " + base::format_size(bytes)); };
+  input.on_progress = progress.reading("Finding the job's files");
   bundle::WriteOptions options = capture_options(flags, input);
   base::ThreadPool pool(options.threads);
   const auto ruleset = attribute::load_ruleset(flags.input.rules);
@@ -117,9 +117,11 @@ CaptureResult capture(const CaptureFlags& flags, const Gather& gather) {
   SideAnalysis analysis(ruleset, input.limits, pool, options.overrides.job);
   const bundle::Consumer consume = analysis.consumer();
 
+  input.on_progress = progress.reading("Collecting");
   writer.copy(input, pool, consume);
   progress.clear();
   const bool complete = !gather || gather(writer, consume);
+  progress.show("Sealing the bundle");
   CaptureResult captured{.receipt = {.path = writer.path(),
                                      .files = writer.file_count(),
                                      .bytes = writer.byte_count(),
@@ -127,6 +129,7 @@ CaptureResult capture(const CaptureFlags& flags, const Gather& gather) {
                                      .report = writer.seal(!complete)}};
   // Live evidence cannot be collected again, so the bundle is sealed before the analysis, which may be slow.
   if (gather) writer.commit();
+  progress.show("Joining the evidence");
   captured.analysis = analysis.finish(captured.receipt.report, !gather);
   if (!gather) writer.commit();
   if (captured.analysis && !captured.analysis->verdict.sanitized) {
@@ -134,6 +137,7 @@ CaptureResult capture(const CaptureFlags& flags, const Gather& gather) {
     name_input_in_commands({.paths = {captured.receipt.path}, .rules = flags.input.rules},
                            captured.analysis->verdict);
   }
+  progress.clear();
   if (flags.redact) captured.sanitized = sanitize_collected(flags, captured.receipt.path);
   return captured;
 }

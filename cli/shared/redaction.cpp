@@ -19,8 +19,9 @@ redact::RedactionOutcome sanitize(const InputFlags& flags, redact::RedactionRequ
   request.input.text_screen = {};
   request.overrides = flags.overrides();
   request.ruleset = attribute::load_ruleset(flags.rules);
-  request.on_progress = [&](std::string_view pass, std::uint64_t bytes) {
-    progress.show(std::string(pass) + ": " + base::format_size(bytes));
+  request.input.on_progress = progress.reading("Finding the job's files");
+  request.on_progress = [&](std::string_view pass, const bundle::ReadProgress& read) {
+    progress.show(pass, read);
   };
   if (!request.overrides.job.empty() && bundle::can_be_read_again(request.input))
     attribute::narrow_to_job(request.input, request.overrides, request.ruleset, pool);

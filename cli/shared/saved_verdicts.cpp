@@ -1,6 +1,5 @@
 #include "cli/shared/saved_verdicts.hpp"
 
-#include "attribute/verdict/conclude.hpp"
 #include "cli/shared/analysis.hpp"
 
 namespace gpuforensics::cli {
@@ -14,12 +13,8 @@ void visit_verdicts(const std::string& path, const InputFlags& flags, Attempts a
   analyse_each_job(one, [&](attribute::Analysis& analysis) {
     visit(analysis.verdict);
     if (!flags.typed.attempt.empty()) return;
-    for (const attribute::AttemptGroup& group : analysis.verdict.other_attempts) {
-      if (group.domain == "none") continue;
-      for (const int attempt : group.attempts) {
-        analysis.incident.overrides.attempt = std::to_string(attempt);
-        visit(attribute::conclude(analysis.incident, *analysis.ruleset));
-      }
+    for (const attribute::Verdict& other : analysis.other_verdicts) {
+      if (other.domain != "none") visit(other);
     }
   });
 }

@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <set>
 
 #include "attribute/no_evidence.hpp"
 #include "attribute/rules/ruleset.hpp"
 #include "attribute/verdict/conclude.hpp"
-#include "attribute/verdict/judge.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "incident/jobs/job_set.hpp"
@@ -94,7 +94,9 @@ class Analyser::Sorted {
     if (incident.overrides.attempt.empty() && job.ids.size() > 1)
       incident.overrides.attempt = attempt_with_id(incident, job.id);
     require_evidence(incident);
-    analysis.verdict = conclude(incident, *analysis.ruleset);
+    Conclusion conclusion = conclude(incident, *analysis.ruleset);
+    analysis.verdict = std::move(conclusion.verdict);
+    analysis.other_verdicts = std::move(conclusion.other_verdicts);
     return analysis;
   }
 
@@ -105,11 +107,13 @@ class Analyser::Sorted {
     return analysis;
   }
 
-  std::vector<JobSummary> summarise_newest(std::size_t most) {
+  std::vector<JobSummary> summarise_newest(std::size_t most, const OnJobJudged& on_judged = {}) {
     const std::vector<incident::Job>& jobs = set_.jobs();
     std::vector<JobSummary> summaries(std::min(most, jobs.size()));
+    std::atomic<std::size_t> done = 0;
     base::parallel_for(analyser_.pool_, summaries.size(), [&](std::size_t i) {
       summaries[i] = summarise(jobs[jobs.size() - summaries.size() + i]);
+      if (on_judged) on_judged(++done, summaries.size());
     });
     return summaries;
   }
@@ -126,12 +130,10 @@ class Analyser::Sorted {
     for (const std::size_t file : job.shared) summary.shared_files.push_back(set_.file_name(file));
     try {
       const Analysis analysis = analyse(job, set_.take(job));
-      for (const incident::Attempt& attempt : analysis.incident.attempts) {
-        const bool is_default = &attempt == analysis.attempt();
-        if (is_default) summary.default_run = summary.runs.size();
-        summary.runs.push_back(summary_of(
-            is_default ? analysis.verdict : judge(analysis.incident, &attempt, *analysis.ruleset).verdict));
-      }
+      for (const Verdict& other : analysis.other_verdicts) summary.runs.push_back(summary_of(other));
+      summary.default_run = static_cast<std::size_t>(std::max(analysis.verdict.workload.attempt - 1, 0));
+      summary.runs.insert(summary.runs.begin() + static_cast<std::ptrdiff_t>(summary.default_run),
+                          summary_of(analysis.verdict));
       // Files that are no evidence are not listed as the job's: a run's folder holds source code and data
       // too.
       std::set<std::string_view> no_evidence;
@@ -139,7 +141,6 @@ class Analyser::Sorted {
         if (!extract::is_evidence(file.text.type)) no_evidence.insert(file.name);
       }
       std::erase_if(summary.files, [&](const std::string& name) { return no_evidence.contains(name); });
-      if (summary.runs.empty()) summary.runs.push_back(summary_of(analysis.verdict));
     } catch (const base::Error& error) {
       summary.runs = {{.summary = error.cause()}};
       summary.default_run = 0;
@@ -174,9 +175,10 @@ Analysis Analyser::finish(bundle::InputReport report, const bundle::Overrides& o
 }
 
 std::vector<JobSummary> Analyser::summarise_jobs(bundle::InputReport report,
-                                                 const bundle::Overrides& overrides) {
+                                                 const bundle::Overrides& overrides,
+                                                 const OnJobJudged& on_judged) {
   Sorted sorted(*this, std::move(report), overrides);
-  if (!sorted.set().jobs().empty()) return sorted.summarise_newest(sorted.set().jobs().size());
+  if (!sorted.set().jobs().empty()) return sorted.summarise_newest(sorted.set().jobs().size(), on_judged);
   sorted.analyse_last({});  // says what is wrong with an input that holds nothing at all
   throw NoEvidence("", "the input holds evidence from nodes, but no job's output or record",
                    "Point it at the jobs' logs, or run 'gpuforensics attribute' on it to judge the nodes.");

@@ -26,12 +26,17 @@ struct Analysis {
   std::shared_ptr<const Ruleset> ruleset;  // the incident's events point into it
   incident::Incident incident;
   Verdict verdict;
+  /// As in Conclusion.
+  std::vector<Verdict> other_verdicts;
 
   /// The attempt that the verdict is about. Null if there is only node evidence.
   const incident::Attempt* attempt() const {
     return verdict.workload.attempt > 0 ? &incident.attempts.at(verdict.workload.attempt - 1) : nullptr;
   }
 };
+
+/// Told how many jobs are done, and how many there are. Called from any thread.
+using OnJobJudged = std::function<void(std::size_t done, std::size_t all)>;
 
 /// Analyses artifacts as they stream past, so that whoever writes a bundle need not read it again.
 class Analyser {
@@ -48,7 +53,8 @@ class Analyser {
   /// such one, and NoEvidence if nothing was recognised: no evidence is never reported as health.
   Analysis finish(bundle::InputReport report, const bundle::Overrides& overrides);
   /// Every job, oldest first. Throws NoEvidence if there is none.
-  std::vector<JobSummary> summarise_jobs(bundle::InputReport report, const bundle::Overrides& overrides);
+  std::vector<JobSummary> summarise_jobs(bundle::InputReport report, const bundle::Overrides& overrides,
+                                         const OnJobJudged& on_judged = {});
   /// As `finish`, but where there are several jobs it visits each, in order, that has a verdict.
   void visit_jobs(bundle::InputReport report, const bundle::Overrides& overrides,
                   const std::function<void(Analysis&)>& visit);

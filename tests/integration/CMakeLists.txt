@@ -1,5 +1,5 @@
 # How the product fits other people's tools: a browser, a schema validator, shells, HTTP clients and dpkg.
-set(suites ci_test commands_test help_test manual_test schema_test serve_test ticket_test)
+set(suites ci_test commands_test help_test manual_test progress_test schema_test serve_test ticket_test)
 if(NOT GPUFORENSICS_SANITIZE)
   list(APPEND suites browser_test package_test)
 endif()

@@ -34,7 +34,7 @@ bool holds_fact(const DetectorInput& input, Fact fact) {
 }
 
 DetectorInput declared_part(const Detector& detector, const DetectorInput& whole) {
-  DetectorInput part{whole.incident, whole.attempt, {}};
+  DetectorInput part{whole.incident, whole.attempt, {}, whole.nodes};
   if (detector.reads.empty()) return part;
   base::HashMap<const extract::Kind*, bool> is_read;
   for (const incident::PlacedEvent* event : whole.events) {

@@ -10,6 +10,8 @@
 // leaves the judging to the rules; rulesets/ declares each kind that it makes.
 namespace gpuforensics::attribute::detectors {
 
+struct NodeView;
+
 /// What a detector looks at.
 struct DetectorInput {
   const incident::Incident& incident;
@@ -18,6 +20,8 @@ struct DetectorInput {
   /// The attempt's events and every node's, in order of file and line. A detector gets only those that it
   /// declares, and none that the job outlived.
   std::vector<const incident::PlacedEvent*> events;
+  /// `view_nodes(incident)`, from a caller that has it already.
+  const std::vector<NodeView>* nodes = nullptr;
 };
 
 /// A detector sets an event's kind, fields, citation, time, and as much of its place as it knows.

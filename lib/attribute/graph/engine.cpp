@@ -79,7 +79,7 @@ bool is_in_order(const Relation& relation, const JudgedEvent& item, const Judged
 class RelatedEvents {
  public:
   RelatedEvents(const Relation& relation, const Reader& reader, const JudgedEventIndex& items)
-      : relation_(relation), reader_(reader) {
+      : relation_(relation), reader_(reader), must_differ_in_kind_(base::has(relation.different, "kind")) {
     for (JudgedEvent* item : items.select(relation.where)) {
       const std::optional<std::string> key = shared_key(*item);
       if (!key || (item->level != extract::Level::none && item->level < relation.at_least)) continue;
@@ -127,6 +127,8 @@ class RelatedEvents {
     if (candidates == nullptr) return nullptr;
     for (JudgedEvent* candidate : *candidates) {
       JudgedEvent& other = *candidate;
+      // Where every rank has the same error, this rules out all candidates without reading a field.
+      if (must_differ_in_kind_ && other.kind == item.kind) continue;
       if (relation_.stronger && !outranks(other, item)) break;
       if (&other != &item && other.is_live() && is_in_order(relation_, item, other) &&
           fields_fit(item, other) && (!relation_.explains || may_explain(other, item)))
@@ -138,8 +140,9 @@ class RelatedEvents {
   bool fields_fit(const JudgedEvent& item, const JudgedEvent& other) const {
     const auto differ = [&](const std::string& name) {
       const std::string own = reader_.field(item, name);
+      if (own.empty()) return false;
       const std::string theirs = reader_.field(other, name);
-      return !own.empty() && !theirs.empty() && own != theirs;
+      return !theirs.empty() && own != theirs;
     };
     return std::none_of(relation_.compatible.begin(), relation_.compatible.end(), differ) &&
            std::all_of(relation_.different.begin(), relation_.different.end(), differ);
@@ -147,6 +150,7 @@ class RelatedEvents {
 
   const Relation& relation_;
   const Reader& reader_;
+  bool must_differ_in_kind_;
   std::unordered_map<std::string, Bucket> buckets_;
 };
 

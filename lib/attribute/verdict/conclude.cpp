@@ -133,17 +133,54 @@ void restore_original_lines(const incident::Incident& incident, Verdict& verdict
   for (Firing& firing : verdict.explanation) restore(firing.first);
 }
 
+bool is_partial(const bundle::InputReport& input) {
+  return input.damaged || std::ranges::any_of(input.bundles, &bundle::BundleInfo::partial);
+}
+
+/// Says which input and which rules `verdict` came from.
+void note_provenance(const bundle::InputReport& input, const std::vector<std::string>& whole_hosts,
+                     const Ruleset& ruleset, Verdict& verdict) {
+  verdict.partial = is_partial(input);
+  verdict.whole_hosts = whole_hosts;
+  verdict.sanitized =
+      !input.bundles.empty() && std::ranges::all_of(input.bundles, &bundle::BundleInfo::sanitized);
+  if (input.bundles.size() == 1) verdict.bundle_id = input.bundles.front().id;
+  verdict.ruleset_version = ruleset.version;
+  verdict.ruleset_sha256 = ruleset.sha256;
+}
+
+struct JudgedAttempts {
+  /// One for each attempt, or one for the nodes alone. Only the first keeps what was decoded.
+  std::vector<Judgement> judgements;
+  std::size_t chosen = 0;
+};
+
+/// The first attempt and the chosen one are judged by every event, since the timeline and the verdict also
+/// tell of what was dismissed. For the others, the events near them are enough.
+JudgedAttempts judge_attempts(const incident::Incident& incident, const Ruleset& ruleset) {
+  const AttemptJudge judge(incident, ruleset);
+  const AttemptEvents events(incident);
+  const incident::Attempt* first = incident.attempts.empty() ? nullptr : &incident.attempts.front();
+  std::vector<Judgement> judgements;
+  judgements.push_back(judge.judge(first, events.all(first)));
+  for (std::size_t i = 1; i < incident.attempts.size(); ++i) {
+    const incident::Attempt& attempt = incident.attempts[i];
+    judgements.push_back({judge.judge(&attempt, events.near(attempt)).verdict});
+  }
+  const std::size_t chosen = choose_attempt(judgements, incident);
+  if (chosen > 0) {
+    const incident::Attempt& attempt = incident.attempts[chosen];
+    AttemptEvents::Events all = events.all(&attempt);
+    if (all.size() > events.near(attempt).size())
+      judgements[chosen].verdict = judge.judge(&attempt, std::move(all)).verdict;
+  }
+  return {std::move(judgements), chosen};
+}
+
 }  // namespace
 
-Verdict conclude(incident::Incident& incident, const Ruleset& ruleset) {
-  std::vector<Judgement> judgements;
-  for (const incident::Attempt& attempt : incident.attempts) {
-    judgements.push_back(judge(incident, &attempt, ruleset));
-    if (judgements.size() > 1) judgements.back().decoded = {};
-  }
-  if (judgements.empty()) judgements.push_back(judge(incident, nullptr, ruleset));
-  const std::size_t chosen = choose_attempt(judgements, incident);
-
+Conclusion conclude(incident::Incident& incident, const Ruleset& ruleset) {
+  auto [judgements, chosen] = judge_attempts(incident, ruleset);
   Verdict verdict = judgements[chosen].verdict;
   verdict.final_state = judgements.back().verdict.terminal_state;
   describe_other_attempts(judgements, chosen, verdict);
@@ -157,22 +194,22 @@ Verdict conclude(incident::Incident& incident, const Ruleset& ruleset) {
   describe_evidence(incident, incident.attempts.empty() ? nullptr : &incident.attempts[chosen], ruleset,
                     verdict);
 
-  const auto& bundles = incident.input.bundles;
-  verdict.partial = incident.input.damaged || std::any_of(bundles.begin(), bundles.end(),
-                                                          [](const auto& info) { return info.partial; });
-  if (verdict.partial) verdict.whole_hosts = wholly_collected_hosts(incident.input);
-  verdict.sanitized = !bundles.empty() && std::all_of(bundles.begin(), bundles.end(),
-                                                      [](const auto& info) { return info.sanitized; });
-  if (bundles.size() == 1) verdict.bundle_id = bundles.front().id;
-  verdict.ruleset_version = ruleset.version;
-  verdict.ruleset_sha256 = ruleset.sha256;
-
   keep_decoded(judgements.front().decoded, incident);
-  if (incident::has_rewritten_files(incident)) {
-    restore_original_lines(incident, verdict);
-    incident::restore_original_lines(incident);
+  const bool has_rewritten_files = incident::has_rewritten_files(incident);
+  const std::vector<std::string> whole_hosts =
+      is_partial(incident.input) ? wholly_collected_hosts(incident.input) : std::vector<std::string>();
+  const auto finished = [&, final_state = verdict.final_state](Verdict one) {
+    one.final_state = final_state;
+    note_provenance(incident.input, whole_hosts, ruleset, one);
+    if (has_rewritten_files) restore_original_lines(incident, one);
+    return one;
+  };
+  Conclusion conclusion{finished(std::move(verdict))};
+  for (std::size_t i = 0; i < judgements.size(); ++i) {
+    if (i != chosen) conclusion.other_verdicts.push_back(finished(std::move(judgements[i].verdict)));
   }
-  return verdict;
+  if (has_rewritten_files) incident::restore_original_lines(incident);
+  return conclusion;
 }
 
 }  // namespace gpuforensics::attribute

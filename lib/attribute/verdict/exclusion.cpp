@@ -9,6 +9,7 @@
 #include "attribute/advice/steps.hpp"
 #include "attribute/verdict/proof.hpp"
 #include "base/collections.hpp"
+#include "base/hash_map.hpp"
 #include "base/hostlist.hpp"
 #include "base/text.hpp"
 
@@ -40,9 +41,9 @@ std::vector<Finding> excluding_causes(const Verdict& verdict, const Ruleset& rul
 
 }  // namespace
 
-void require_proof(const std::vector<EventGroup>& faults, const Ruleset& ruleset,
-                   const incident::Incident& incident, std::vector<JudgedEvent>& items, Verdict& verdict) {
-  const ProofFinder finder(incident, items, ruleset, verdict.terminal_state);
+void require_proof(const std::vector<EventGroup>& faults, const Ruleset& ruleset, const ProofSources& sources,
+                   std::vector<JudgedEvent>& items, Verdict& verdict) {
+  const ProofFinder finder(sources, items, ruleset, verdict.terminal_state);
   std::set<std::string> proven;
   for (std::size_t i = 0; i < faults.size(); ++i) {
     const std::string& host = faults[i].front()->place.host;
@@ -74,16 +75,19 @@ void exclude_for_other_attempts(const std::vector<const Verdict*>& others, const
                                 Verdict& verdict) {
   const bool excluded_before = !verdict.exclude_hosts.empty();
   const std::vector<Action> old_resubmission = remedy_actions("resubmit_elsewhere", ruleset, verdict);
+  base::HashMap<int, AttemptGroup*> group_of;
+  for (AttemptGroup& group : verdict.other_attempts) {
+    for (const int attempt : group.attempts) group_of[attempt] = &group;
+  }
   std::vector<Action> drains;
   for (const Verdict* other : others) {
     if (other->exclude_hosts.empty()) continue;
     const int attempt = other->workload.attempt;
-    for (AttemptGroup& group : verdict.other_attempts) {
-      if (!base::has(group.attempts, attempt)) continue;
+    if (AttemptGroup* const* group = base::lookup(group_of, attempt)) {
       // Where a node failed in several attempts, only its latest fault is kept.
-      std::erase_if(group.causes,
+      std::erase_if((*group)->causes,
                     [&](const Finding& cause) { return base::has(other->exclude_hosts, cause.place.host); });
-      base::append(group.causes, excluding_causes(*other, ruleset));
+      base::append((*group)->causes, excluding_causes(*other, ruleset));
     }
     std::vector<std::string> added = other->exclude_hosts;
     std::erase_if(added, [&](const std::string& host) { return base::has(verdict.exclude_hosts, host); });

@@ -22,16 +22,6 @@ namespace {
 
 constexpr std::size_t most_other_causes = 20;
 
-detectors::DetectorInput detector_input(const incident::Incident& incident,
-                                        const incident::Attempt* attempt) {
-  detectors::DetectorInput input{incident, attempt, {}};
-  for (const incident::PlacedEvent& event : incident.events) {
-    if (!event.attempt || (attempt != nullptr && event.attempt == attempt->number))
-      input.events.push_back(&event);
-  }
-  return input;
-}
-
 void add_item(const incident::PlacedEvent& event, const Ruleset& ruleset, std::vector<JudgedEvent>& items) {
   const extract::Pattern* pattern = event.meaning == nullptr ? ruleset.catalogue.find(event.kind) : nullptr;
   const extract::Kind* kind = pattern != nullptr ? &pattern->kind : event.meaning;
@@ -161,46 +151,51 @@ Workload workload_of(const incident::Incident& incident, const incident::Attempt
 
 }  // namespace
 
-Judgement judge(const incident::Incident& incident, const incident::Attempt* attempt,
-                const Ruleset& ruleset) {
-  const detectors::DetectorInput input = detector_input(incident, attempt);
+AttemptJudge::AttemptJudge(const incident::Incident& incident, const Ruleset& ruleset)
+    : incident_(incident),
+      ruleset_(ruleset),
+      proof_sources_(incident),
+      nodes_(detectors::view_nodes(incident)) {}
+
+Judgement AttemptJudge::judge(const incident::Attempt* attempt, AttemptEvents::Events events) const {
+  const detectors::DetectorInput input{incident_, attempt, std::move(events), &nodes_};
   detectors::Events detected = detectors::run_detectors(detectors::node_detectors(), input);
   base::append(detected, detectors::run_detectors(detectors::job_detectors(), input));
 
   std::vector<JudgedEvent> items;
   items.reserve(input.events.size() + detected.size());
-  for (const incident::PlacedEvent* event : input.events) add_item(*event, ruleset, items);
+  for (const incident::PlacedEvent* event : input.events) add_item(*event, ruleset_, items);
   const std::size_t observed = items.size();
   for (incident::PlacedEvent& event : detected) {
     if (!event.last_time.nominal) event.last_time = event.time;
-    add_item(event, ruleset, items);
+    add_item(event, ruleset_, items);
   }
 
   Judgement judgement;
   Verdict& verdict = judgement.verdict;
-  verdict.explanation = run_rules(ruleset, JobRelevance(incident, attempt, items), items);
-  verdict.workload = workload_of(incident, attempt);
-  describe_platform(incident, attempt, items, ruleset, verdict.workload);
+  verdict.explanation = run_rules(ruleset_, JobRelevance(incident_, attempt, items), items);
+  verdict.workload = workload_of(incident_, attempt);
+  describe_platform(incident_, attempt, items, ruleset_, verdict.workload);
   if (attempt != nullptr) describe_endings(*attempt, items, verdict);
-  list_consequences(items, ruleset, incident, attempt, verdict);
+  list_consequences(items, ruleset_, incident_, attempt, verdict);
   const std::vector<EventGroup> faults = group_faults(items);
-  verdict.chain = list_links(faults, items, ruleset, incident);
+  verdict.chain = list_links(faults, items, ruleset_, incident_);
   verdict.workload.gpu_vendor = faults.empty()
-                                    ? incident.gpu_vendor
-                                    : gpu_vendor_of(*faults.front().front(), ruleset, incident.gpu_vendor);
+                                    ? incident_.gpu_vendor
+                                    : gpu_vendor_of(*faults.front().front(), ruleset_, incident_.gpu_vendor);
   if (faults.empty()) {
-    conclude_without_fault(items, ruleset, input, verdict);
+    conclude_without_fault(items, ruleset_, input, verdict);
   } else {
-    conclude_from_fault(faults, ruleset, input, verdict);
-    require_proof(faults, ruleset, incident, items, verdict);
+    conclude_from_fault(faults, ruleset_, input, verdict);
+    require_proof(faults, ruleset_, proof_sources_, items, verdict);
   }
-  plan_actions(items, faults.empty() ? nullptr : faults.front().front(), ruleset, incident, verdict);
+  plan_actions(items, faults.empty() ? nullptr : faults.front().front(), ruleset_, incident_, verdict);
 
   for (std::size_t i = 0; i < observed; ++i) {
     if (items[i].kind->on_node && items[i].fields != extract::Fields{})
       judgement.decoded.push_back({items[i].event, items[i].fields});
   }
-  withhold_unproven_repair(ruleset, verdict);
+  withhold_unproven_repair(ruleset_, verdict);
   return judgement;
 }
 

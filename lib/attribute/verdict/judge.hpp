@@ -1,7 +1,10 @@
 #pragma once
 
 #include "attribute/rules/ruleset.hpp"
+#include "attribute/verdict/attempt_events.hpp"
+#include "attribute/verdict/proof.hpp"
 #include "attribute/verdict/verdict.hpp"
+#include "incident/nodes/node_view.hpp"
 
 namespace gpuforensics::attribute {
 
@@ -16,8 +19,21 @@ struct Judgement {
   std::vector<DecodedFields> decoded;
 };
 
-/// The verdict on one attempt, or on the nodes alone if `attempt` is null. It leaves out what concerns the
-/// whole input: other attempts, coverage and gaps.
-Judgement judge(const incident::Incident& incident, const incident::Attempt* attempt, const Ruleset& ruleset);
+/// Judges the attempts of one incident, and works out only once what they share.
+class AttemptJudge {
+ public:
+  /// Both must outlive it.
+  AttemptJudge(const incident::Incident& incident, const Ruleset& ruleset);
+
+  /// The verdict on one attempt by `events`, or on the nodes alone if `attempt` is null. It leaves out what
+  /// concerns the whole input: other attempts, coverage and gaps.
+  Judgement judge(const incident::Attempt* attempt, AttemptEvents::Events events) const;
+
+ private:
+  const incident::Incident& incident_;
+  const Ruleset& ruleset_;
+  ProofSources proof_sources_;
+  std::vector<detectors::NodeView> nodes_;
+};
 
 }  // namespace gpuforensics::attribute

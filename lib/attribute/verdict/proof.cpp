@@ -25,12 +25,7 @@ bool was_fetched_from_job(const bundle::Record& record) {
 
 }  // namespace
 
-ProofFinder::ProofFinder(const incident::Incident& incident, const std::vector<JudgedEvent>& items,
-                         const Ruleset& ruleset, TerminalState end)
-    : incident_(incident),
-      ruleset_(ruleset),
-      job_failed_(end != TerminalState::unknown && end != TerminalState::running &&
-                  end != TerminalState::completed) {
+ProofSources::ProofSources(const incident::Incident& incident) : incident_(incident) {
   for (const extract::SchedulerRecord& record : incident.job_facts.records) {
     for (const char* stream : {"stdout", "stderr"})
       output_names_.emplace(base::base_name(record.details.get(stream)));
@@ -39,11 +34,36 @@ ProofFinder::ProofFinder(const incident::Incident& incident, const std::vector<J
     if (!file.types.contains("kernel_log") || standing_of_text({file.name}) == Proof::none) continue;
     for (const std::string& host : file.hosts) kernel_logs_[host].push_back(&file);
   }
+}
+
+Proof ProofSources::standing_of_text(const extract::Citation& citation) const {
+  const extract::TextType type = incident::witness_of(incident_, citation);
+  if (!extract::is_nodes_own(type) && type != extract::TextType::scheduler_record) return Proof::none;
+  const bundle::Record* record = record_named(incident_, citation.file);
+  if (record != nullptr && was_fetched_from_job(*record)) return Proof::none;
+  // These folders show that `collect` ran a probe, but only at the top of a bundle. A bundle that was found
+  // among other files has its folder's name in front, and gets no such trust.
+  if (record != nullptr && !record->type.empty() &&
+      base::starts_with_any(record->name, {"hosts/", "workload/"}))
+    return Proof::collected;
+  return output_names_.contains(std::string(base::base_name(citation.file))) ? Proof::none : Proof::saved;
+}
+
+const std::vector<const incident::File*>* ProofSources::kernel_logs_of(const std::string& host) const {
+  return base::lookup(kernel_logs_, host);
+}
+
+ProofFinder::ProofFinder(const ProofSources& sources, const std::vector<JudgedEvent>& items,
+                         const Ruleset& ruleset, TerminalState end)
+    : sources_(sources),
+      ruleset_(ruleset),
+      job_failed_(end != TerminalState::unknown && end != TerminalState::running &&
+                  end != TerminalState::completed) {
   using extract::Mechanism;
   for (const JudgedEvent& item : items) {
     const extract::Citation& citation = item.event->citation;
     if (item.kind->on_node) {
-      if (!item.stored("cause").empty() && standing_of_text(citation) != Proof::none)
+      if (!item.stored("cause").empty() && sources_.standing_of_text(citation) != Proof::none)
         seen_on_nodes_.emplace(item.place.host, item.stored("cause"));
     } else if (item.state == JudgedEvent::State::dismissed) {
       continue;
@@ -56,19 +76,6 @@ ProofFinder::ProofFinder(const incident::Incident& incident, const std::vector<J
         device_errors_[&origin].push_back(&item);
     }
   }
-}
-
-Proof ProofFinder::standing_of_text(const extract::Citation& citation) const {
-  const extract::TextType type = incident::witness_of(incident_, citation);
-  if (!extract::is_nodes_own(type) && type != extract::TextType::scheduler_record) return Proof::none;
-  const bundle::Record* record = record_named(incident_, citation.file);
-  if (record != nullptr && was_fetched_from_job(*record)) return Proof::none;
-  // These folders show that `collect` ran a probe, but only at the top of a bundle. A bundle that was found
-  // among other files has its folder's name in front, and gets no such trust.
-  if (record != nullptr && !record->type.empty() &&
-      base::starts_with_any(record->name, {"hosts/", "workload/"}))
-    return Proof::collected;
-  return output_names_.contains(std::string(base::base_name(citation.file))) ? Proof::none : Proof::saved;
 }
 
 bool ProofFinder::ended_a_process(const JudgedEvent& error) const {
@@ -85,7 +92,7 @@ bool ProofFinder::is_denied_by_kernel(const JudgedEvent& fault) const {
   // Whether the node's kernel log would show this fault if it were real. The driver logs every GPU fault that
   // a process meets, but a network fault may leave no line.
   const bool would_be_logged = fault.kind->on_node || (cause != nullptr && cause->device == "gpu");
-  const auto* logs = base::lookup(kernel_logs_, fault.place.host);
+  const auto* logs = sources_.kernel_logs_of(fault.place.host);
   if (!would_be_logged || logs == nullptr || seen_on_nodes_.contains({fault.place.host, fault.get("cause")}))
     return false;
   return std::any_of(logs->begin(), logs->end(), [&](const incident::File* log) {
@@ -94,10 +101,10 @@ bool ProofFinder::is_denied_by_kernel(const JudgedEvent& fault) const {
 }
 
 Proof ProofFinder::proof_of(const JudgedEvent& fault) const {
-  Proof own = standing_of_text(fault.event->citation);
+  Proof own = sources_.standing_of_text(fault.event->citation);
   for (const JudgedEvent* same : fault.merged) {
     if (same->role == extract::Role::fault && same->stored("cause") == fault.stored("cause"))
-      own = std::max(own, standing_of_text(same->event->citation));
+      own = std::max(own, sources_.standing_of_text(same->event->citation));
   }
   if (own != Proof::none) return own;
   if (is_denied_by_kernel(fault)) return Proof::denied;

@@ -151,7 +151,9 @@ BagContents read_bag_at(const std::string& path, const BagVisit& visit) {
     return glance_at_folder(path) ? read_bag_folder(path, visit) : BagContents();
   }
   FileSource file(path, visit.limits.stalled_read);
-  BagContents contents = read_bag_archive(file, visit);
+  visit.budget.expect_stored(file.size().value_or(0));
+  ObservedSource counted(file, [&](std::string_view bytes) { visit.budget.note_stored(bytes.size()); });
+  BagContents contents = read_bag_archive(counted, visit);
   if (const auto& trouble = file.trouble(); trouble && trouble->status != Record::Status::stored) {
     throw base::Error(path, trouble->reason, trouble->remedy);
   }

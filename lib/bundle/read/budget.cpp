@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/text.hpp"
 
 namespace gpuforensics::bundle {
@@ -47,7 +49,13 @@ void Budget::enter_archive(const std::string& name, std::uint64_t depth) {
 }
 
 void Budget::report_progress(std::uint64_t bytes) {
-  if (input_.on_progress) input_.on_progress(progress_ += bytes);
+  if (!input_.on_progress) return;
+  ReadProgress progress{.bytes = progress_ += bytes};
+  // A log that is still being written can be longer than it was.
+  if (stored_total_ > 0)
+    progress.percent =
+        static_cast<unsigned>(std::min(stored_done_.load(), stored_total_) * 100 / stored_total_);
+  input_.on_progress(progress);
 }
 
 void Budget::check() {

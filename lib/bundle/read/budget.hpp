@@ -23,7 +23,11 @@ class Budget {
   /// rest, such as endless padding.
   void charge_packaging(const std::string& name, std::uint64_t bytes);
   void enter_archive(const std::string& name, std::uint64_t depth);
+  /// Bytes of content that have been read.
   void report_progress(std::uint64_t bytes);
+  /// The size of all the input's files as they are stored, and how much of that has been read or passed over.
+  void expect_stored(std::uint64_t bytes) { stored_total_ = bytes; }
+  void note_stored(std::uint64_t bytes) { stored_done_ += bytes; }
 
   /// Throws the refusal again, in case a consumer has swallowed it.
   void check();
@@ -37,6 +41,8 @@ class Budget {
   std::atomic<std::uint64_t> content_ = 0;
   std::atomic<std::uint64_t> packaging_ = 0;
   std::atomic<std::uint64_t> progress_ = 0;
+  std::atomic<std::uint64_t> stored_done_ = 0;
+  std::uint64_t stored_total_ = 0;
   std::mutex mutex_;
   std::exception_ptr refusal_;
 };

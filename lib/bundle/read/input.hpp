@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,14 +14,21 @@
 
 namespace gpuforensics::bundle {
 
+/// How far one reading of an input has come.
+struct ReadProgress {
+  std::uint64_t bytes = 0;  // after decompression
+  /// Of the input as it is stored. Empty if some of it is a pipe or a bundle's folder.
+  std::optional<unsigned> percent;
+};
+
 /// Any mix of folders, files, compressed files, archives, bundles and "-".
 struct Input {
   std::vector<std::string> paths;
   /// Artifacts that are passed over with a record, each with the job that it belongs to.
   std::map<std::string, std::string> other_jobs;
   base::Limits limits;
-  /// Told the running total of bytes read, from any thread.
-  std::function<void(std::uint64_t bytes)> on_progress;
+  /// Called from any thread.
+  std::function<void(const ReadProgress&)> on_progress;
   /// Paths that are passed over in silence if they lie in a folder: the command's own output.
   std::vector<std::string> excluded;
   /// Without it, all text is taken.

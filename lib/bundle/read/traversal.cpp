@@ -1,5 +1,6 @@
 #include "bundle/read/traversal.hpp"
 
+#include <algorithm>
 #include <map>
 #include <utility>
 
@@ -13,6 +14,17 @@
 namespace gpuforensics::bundle {
 namespace {
 
+/// Zero if a part of it has no size that is known beforehand.
+std::uint64_t stored_size_of(const InputPlan& plan, const Input& input) {
+  std::uint64_t size = 0;
+  for (const PlannedItem& item : plan.serial) {
+    if (item.kind != PlannedItem::Kind::bundle_archive) return 0;
+    size += item.size;
+  }
+  for (const PlannedItem& file : plan.files) size += input.other_jobs.contains(file.name) ? 0 : file.size;
+  return size;
+}
+
 class Traversal {
  public:
   Traversal(ReadState& reading, Purpose purpose, const MemberSink& sink)
@@ -20,6 +32,7 @@ class Traversal {
 
   /// Bundles come first, so that their artifacts keep their names.
   void run(InputPlan plan) {
+    reading_.budget().expect_stored(stored_size_of(plan, reading_.input()));
     for (Record& record : plan.records) reading_.add_record(std::move(record));
     for (const PlannedItem& item : plan.serial) read_serial(item);
     read_files(std::move(plan.files));
@@ -58,7 +71,9 @@ class Traversal {
     FileSource file(item.path, reading_.input().limits.stalled_read);
     require_open(item, file);
     if (item.kind == PlannedItem::Kind::bundle_archive) {
-      read_bundle(item, &file);
+      ObservedSource counted(file,
+                             [this](std::string_view bytes) { reading_.budget().note_stored(bytes.size()); });
+      read_bundle(item, &counted);
       note_trouble(safe_name(item.name), file);
     } else {
       note_trouble(read_stream(item, file), file);
@@ -119,12 +134,18 @@ class Traversal {
     reading_.budget().count_file(item.name);
     FileSource file(item.path, reading_.input().limits.stalled_read);
     require_open(item, file);
+    std::uint64_t unread = item.size;
+    ObservedSource counted(file, [&](std::string_view bytes) {
+      unread -= std::min<std::uint64_t>(unread, bytes.size());
+      reading_.budget().note_stored(bytes.size());
+    });
     if (file.is_open()) {
       Member member{{.name = item.name, .mtime = file.mtime()}, file.size(), item.path, screening_of(item)};
       // It has grown large since it was planned, and so has not been given its turn alone.
       if (is_large(member.size) && !is_large(item.size)) member.size.reset();
-      reading_.offer(member, file, sink_, file.size() > small_file_bytes ? file.tail(tail_bytes) : "");
+      reading_.offer(member, counted, sink_, file.size() > small_file_bytes ? file.tail(tail_bytes) : "");
     }
+    reading_.budget().note_stored(unread);
     note_trouble(item.name, file);
   }
 

@@ -213,16 +213,33 @@ std::vector<MaybeTime> find_starts(const Evidences& evidences, std::vector<Runs>
   return across.size() > 1 ? across : starts;
 }
 
-std::size_t attempt_at(const std::vector<MaybeTime>& starts, const MaybeTime& time, std::size_t fallback) {
-  if (!time) return std::min(fallback, starts.size() - 1);
-  std::size_t attempt = 0;
-  for (std::size_t i = 1; i < starts.size(); ++i) {
-    if (starts[i] && *starts[i] <= *time) attempt = i;
+/// When each attempt began, where that is known.
+class AttemptStarts {
+ public:
+  explicit AttemptStarts(std::vector<MaybeTime> starts)
+      : starts_(std::move(starts)), earliest_from_(starts_.size()) {
+    base::Time earliest = base::Time::max();
+    for (std::size_t i = starts_.size(); i-- > 0;)
+      earliest_from_[i] = earliest = std::min(earliest, starts_[i].value_or(earliest));
   }
-  return attempt;
-}
 
-void assign(Evidence& evidence, Runs& runs, const std::vector<MaybeTime>& starts, const Clocks& clocks,
+  std::size_t size() const { return starts_.size(); }
+  const MaybeTime& operator[](std::size_t attempt) const { return starts_[attempt]; }
+
+  /// The last attempt that had begun by `time`, or else the first. Without a time it is `fallback`.
+  std::size_t attempt_at(const MaybeTime& time, std::size_t fallback) const {
+    if (!time) return std::min(fallback, size() - 1);
+    const auto begun = std::ranges::upper_bound(earliest_from_, *time) - earliest_from_.begin();
+    return static_cast<std::size_t>(std::max<std::ptrdiff_t>(begun - 1, 0));
+  }
+
+ private:
+  std::vector<MaybeTime> starts_;
+  /// The earliest start of each attempt and those after it. Unlike `starts_`, it is sorted.
+  std::vector<base::Time> earliest_from_;
+};
+
+void assign(Evidence& evidence, Runs& runs, const AttemptStarts& starts, const Clocks& clocks,
             Incident& incident) {
   // A job that its scheduler starts again writes over its output, so what is left is of the last attempts.
   const bool was_requeued = incident.attempts.back().record && incident.attempts.back().record->start;
@@ -230,7 +247,7 @@ void assign(Evidence& evidence, Runs& runs, const std::vector<MaybeTime>& starts
   const auto attempt_of = [&](std::uint64_t line, const MaybeTime& time) {
     const Run& run = run_at(runs, line);
     const std::size_t index =
-        run.attempt.value_or(attempt_at(starts, time ? time : run.first, overwritten + (&run - runs.data())));
+        run.attempt.value_or(starts.attempt_at(time ? time : run.first, overwritten + (&run - runs.data())));
     incident.attempts[index].files.insert(evidence.name());
     return static_cast<int>(index) + 1;
   };
@@ -292,7 +309,7 @@ void share_out_errors(Evidences& evidences, const std::vector<Runs>& runs, Incid
   }
 }
 
-void attach_records(std::vector<extract::SchedulerRecord> records, const std::vector<MaybeTime>& starts,
+void attach_records(std::vector<extract::SchedulerRecord> records, const AttemptStarts& starts,
                     const Clocks& clocks, Incident& incident) {
   const bool one_each = records.size() == starts.size();
   for (std::size_t i = 0, next = 0; i < records.size() && next < starts.size(); ++i) {
@@ -300,7 +317,7 @@ void attach_records(std::vector<extract::SchedulerRecord> records, const std::ve
     const bool is_final = i + 1 == records.size();
     const std::size_t last = one_each   ? i
                              : is_final ? starts.size() - 1
-                                        : attempt_at(starts, clocks.moment("", records[i].end).nominal, next);
+                                        : starts.attempt_at(clocks.moment("", records[i].end).nominal, next);
     const MaybeTime began = clocks.moment("", records[i].start).nominal;
     for (; next <= last; ++next) {
       const bool predates_record = next < last && began && starts[next + 1] &&
@@ -334,7 +351,7 @@ void find_attempts(Evidences& evidences, const extract::Catalogue& catalogue, co
   for (const extract::SchedulerRecord& record : records)
     recorded_starts.push_back(clocks.moment("", record.start).nominal);
 
-  const std::vector<MaybeTime> starts = find_starts(evidences, runs, recorded_starts);
+  const AttemptStarts starts(find_starts(evidences, runs, recorded_starts));
   incident.attempts.assign(starts.size(), {});
   for (std::size_t i = 0; i < starts.size(); ++i) incident.attempts[i].number = static_cast<int>(i) + 1;
   attach_records(std::move(records), starts, clocks, incident);

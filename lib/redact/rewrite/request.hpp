@@ -30,12 +30,13 @@ struct RedactionRequest {
   std::uint64_t max_values = 1'000'000;
 
   /// Told which pass is reading, such as "Learning", and how far it is. Called from any thread.
-  std::function<void(std::string_view pass, std::uint64_t bytes)> on_progress;
+  std::function<void(std::string_view pass, const bundle::ReadProgress&)> on_progress;
 
   /// `input`, reporting its progress as `pass`.
   bundle::Input input_for(std::string_view pass) const {
     bundle::Input reading = input;
-    if (on_progress) reading.on_progress = [this, pass](std::uint64_t bytes) { on_progress(pass, bytes); };
+    if (on_progress)
+      reading.on_progress = [this, pass](const bundle::ReadProgress& read) { on_progress(pass, read); };
     return reading;
   }
 };

@@ -56,7 +56,9 @@ std::string plain_number(double value) { return fmt::format("{:.15g}", value); }
 namespace {
 
 void detect_node_faults(const DetectorInput& input, Events& found) {
-  const NodeDetectorInput nodes{input, view_nodes(input.incident), found};
+  const std::vector<NodeView> own =
+      input.nodes == nullptr ? view_nodes(input.incident) : std::vector<NodeView>();
+  const NodeDetectorInput nodes{input, input.nodes == nullptr ? own : *input.nodes, found};
   detect_gpu_states(nodes);
   detect_missing_gpus(nodes);
   detect_nvlink_faults(nodes);

@@ -20,7 +20,7 @@ using incident::view_nodes;
 /// What the node detectors look at, and where they report.
 struct NodeDetectorInput {
   const DetectorInput& job;
-  std::vector<NodeView> nodes;
+  const std::vector<NodeView>& nodes;
   Events& found;
 
   /// Adds an event for a state that was seen at `source`. The reference lasts until the next event is added.

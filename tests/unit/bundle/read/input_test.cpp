@@ -221,4 +221,19 @@ TEST_CASE("other jobs' files are passed over with a record, in a folder or an ar
   }
 }
 
+TEST_CASE("progress counts the input as it is stored, and content as it is read") {
+  const test::TempDir dir;
+  const std::string text = log_text(200'000);
+  dir.write("in/b.log", text);
+  shell(dir, "gzip -1 <in/b.log >in/a.log.gz");
+  std::vector<ReadProgress> told;
+  read_all(
+      {.paths = {dir.path("in")}, .on_progress = [&](const ReadProgress& read) { told.push_back(read); }}, 1);
+  REQUIRE(told.size() > 2);
+  CHECK(told.front().percent < 50U);
+  CHECK(std::ranges::is_sorted(told, {}, &ReadProgress::percent));
+  CHECK(told.back().percent == 100U);
+  CHECK(told.back().bytes == 2 * text.size());
+}
+
 }  // namespace gpuforensics::bundle
