@@ -249,7 +249,7 @@ void Dictionary::find_relative(const Entry& family, std::string_view text, std::
   }
   if (is_known || !is_word) return;
   const std::string_view name = text.substr(begin, hostlist_end(text, begin) - begin);
-  if (base::contains(name, "[") && !hosts_in(name).empty()) {
+  if (base::contains(name, "[") && count_hosts_in(name) > 0) {
     return found.push_back({begin, begin + name.size(), nullptr, ValueNotation::possible_hostlist});
   }
   // Beside hosts such as gpu12, GPU13 is a device.

@@ -1,10 +1,12 @@
 #include "redact/alias/learned_values.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/collections.hpp"
 #include "base/error.hpp"
 #include "base/hostlist.hpp"
+#include "base/hostlist_allowance.hpp"
 #include "base/text.hpp"
 #include "redact/policy/address.hpp"
 
@@ -15,6 +17,14 @@ std::vector<std::string> hosts_in(std::string_view list) {
     return base::expand_hostlist(list);
   } catch (const base::Error&) {
     return {};
+  }
+}
+
+std::uint64_t count_hosts_in(std::string_view list) {
+  try {
+    return base::count_hostlist(list);
+  } catch (const base::Error&) {
+    return 0;
   }
 }
 
@@ -29,18 +39,33 @@ void LearnedValues::learn(const Match& match, std::string_view text, FoundAt sta
   }
   const FoundAt here{start.file, start.offset + match.begin};
   const std::string_view written = text.substr(match.begin, match.end - match.begin);
-  if (match.form == ValueNotation::hostlist) {
-    if (!hostlists_.emplace(written).second) return;
-    const std::vector<std::string> hosts = hosts_in(written);
-    for (const std::string& host : hosts) {
-      const auto address = address_in_host_name(host);
-      add(address ? Class::address : Class::host, address ? address->text() : base::lower(host),
-          {here, address ? address->text() : host});
-    }
-    if (!hosts.empty()) return;
-  }
+  if (match.form == ValueNotation::hostlist && count_hosts_in(written) > 0)
+    return add_hostlist(std::string(written), here);
   const bool is_as_written = is_name(match.what) && base::lower(written) == match.value;
   add(match.what, match.value, {here, is_as_written ? std::string(written) : match.value, match.is_guess});
+}
+
+void LearnedValues::add_hostlist(const std::string& list, FoundAt found) {
+  FoundAt& first = hostlists_.try_emplace(list, found).first->second;
+  first = std::min(first, found);
+}
+
+void LearnedValues::expand_hostlists() {
+  for (const auto& [list, found] : std::exchange(hostlists_, {})) {
+    for (const std::string& host : hosts_in(list)) {
+      const auto address = address_in_host_name(host);
+      add(address ? Class::address : Class::host, address ? address->text() : base::lower(host),
+          {found, address ? address->text() : host});
+    }
+  }
+}
+
+std::uint64_t LearnedValues::hosts_in_long_lists() const {
+  std::uint64_t hosts = 0;
+  for (const auto& [list, found] : hostlists_) {
+    if (const std::uint64_t count = count_hosts_in(list); count > base::long_hostlist) hosts += count;
+  }
+  return hosts;
 }
 
 void LearnedValues::add(Class what, const std::string& value, Value seen) {
@@ -56,6 +81,7 @@ void LearnedValues::merge(LearnedValues other) {
   for (std::size_t i = 0; i < class_count; ++i) {
     for (auto& [value, seen] : other.values_[i]) add(static_cast<Class>(i), value, std::move(seen));
   }
+  for (const auto& [list, found] : other.hostlists_) add_hostlist(list, found);
   owners_.merge(other.owners_);
   reserved_.merge(other.reserved_);
   versions_.merge(other.versions_);
@@ -70,6 +96,7 @@ void LearnedValues::keep_only_secrets() {
 }
 
 void LearnedValues::settle_guesses() {
+  expand_hostlists();
   // An address's shape says nearly all, so only a version of the same numbers leaves a doubt.
   for (auto& [address, seen] : values_[index_of(Class::address)]) {
     const bool is_version = versions_.contains(address);

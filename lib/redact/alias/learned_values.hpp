@@ -38,10 +38,16 @@ class LearnedValues {
   void add(Class what, const std::string& value, Value seen);
   void add_owner(std::string owner) { owners_.insert(std::move(owner)); }
   void merge(LearnedValues other);
+  /// Every rank may print the job's host list, so `learn` only notes a list. This adds the members of each,
+  /// once.
+  void expand_hostlists();
+  /// How many names that would make of lists which are longer than any usual one.
+  std::uint64_t hosts_in_long_lists() const;
   /// Of a file that does not go out. Its secrets may stand bare in one that does, but its names say nothing.
   void keep_only_secrets();
   /// Forgets each guess that the rest explains otherwise: an address that is a version elsewhere, and a host
-  /// that is a known one behind the last letters of a torn line. Call it once all files are merged.
+  /// that is a known one behind the last letters of a torn line. Call it once all files are merged. It
+  /// expands the host lists first.
   void settle_guesses();
   /// Notes each host that is only one of `real` with its start cut off, or with the start of a name before
   /// it, as lines that two processes wrote at once have.
@@ -59,16 +65,20 @@ class LearnedValues {
   std::size_t size() const;
 
  private:
+  void add_hostlist(const std::string& list, FoundAt found);
+
   std::array<Values, class_count> values_;
   std::set<std::string> owners_;
   std::set<std::string> reserved_;
   std::set<std::string> versions_;
   std::set<std::string> dismissed_;
   std::map<std::string, std::string> torn_hosts_;
-  std::set<std::string> hostlists_;  // those already expanded
+  std::map<std::string, FoundAt> hostlists_;  // those not yet expanded
 };
 
 /// Empty if `list` is malformed or absurdly long.
 std::vector<std::string> hosts_in(std::string_view list);
+/// How many those are, without the cost of making them.
+std::uint64_t count_hosts_in(std::string_view list);
 
 }  // namespace gpuforensics::redact

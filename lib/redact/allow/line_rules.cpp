@@ -51,8 +51,8 @@ bool fits_any(const std::vector<base::Regex>& expressions, std::string_view text
 /// A line of base64, as the driver's dump in a bug report is. It could hide anything.
 bool is_encoded_data(std::string_view message) {
   static const base::Regex encoded(R"(\s*[A-Za-z0-9+/]{40,}=*\s*)");
-  return encoded.matches(message) && std::ranges::any_of(message, base::is_upper) &&
-         std::ranges::any_of(message, base::is_lower) &&
+  return !base::contains(base::trim(message), " ") && encoded.matches(message) &&
+         std::ranges::any_of(message, base::is_upper) && std::ranges::any_of(message, base::is_lower) &&
          static_cast<std::size_t>(std::ranges::count(message, '/')) * 8 < message.size();
 }
 
@@ -85,9 +85,8 @@ class LineRules::Judgement {
     const Treatment treatment = context_.treatment;
     judge_prefix();
     if (base::trim(message_).empty()) return;
-    const auto is_in_message = [&](const std::string& text) { return base::contains(message_, text); };
     if (treatment == Treatment::withheld ||
-        (std::ranges::any_of(rules_.policy_.withhold, is_in_message) && !is_structured(message_))) {
+        (rules_.is_named_to_withhold(message_) && !is_structured(message_))) {
       return withhold(message_);
     }
     if (is_encoded_data(message_)) return withhold(message_);
@@ -312,6 +311,11 @@ class LineRules::Judgement {
 void LineRules::judge(const scan::Line& line, const MessageContext& context,
                       std::vector<LineEdit>& edits) const {
   Judgement(*this, line, context, edits).run();
+}
+
+bool LineRules::is_named_to_withhold(std::string_view text) const {
+  return std::ranges::any_of(policy_.withhold,
+                             [text](const std::string& named) { return base::contains(text, named); });
 }
 
 bool is_python_frame(std::string_view message) {

@@ -53,6 +53,9 @@ class LineRules {
 
   /// Adds the edits for the message and its prefix, in order.
   void judge(const scan::Line& line, const MessageContext& context, std::vector<LineEdit>& edits) const;
+  /// Whether `text` holds something that --withhold names.
+  bool is_named_to_withhold(std::string_view text) const;
+  const extract::Matcher& matcher() const { return matcher_; }
 
  private:
   class Judgement;

@@ -6,8 +6,9 @@
 #include <string_view>
 #include <utility>
 
+#include "redact/allow/judged_lines.hpp"
 #include "redact/allow/line_rules.hpp"
-#include "redact/policy/address.hpp"
+#include "redact/allow/tags.hpp"
 
 namespace gpuforensics::redact {
 
@@ -17,6 +18,8 @@ struct SieveTally {
     std::string alias;
     std::uint64_t places = 0;
   };
+
+  using Entry = std::pair<const std::pair<Class, std::string>, Aliased>;
 
   /// By class, which is `path` or `value`, and by the text that was replaced.
   std::map<std::pair<Class, std::string>, Aliased> aliased;
@@ -29,18 +32,19 @@ struct SieveTally {
 /// Lets through only what is known to be safe. It comes after the Rewriter, so no secret that was found can
 /// become the value of an alias here. It never adds or removes a line, and is safe from several threads at
 /// once.
-///
-/// Its aliases and markers end in letters that follow from the alias map's key. So they need no earlier pass,
-/// and hold no number that could be taken for a rank, a job or a rising counter.
 class Sieve {
  public:
   /// All must outlive it.
   Sieve(const Policy& policy, const WordRules& words, const extract::Matcher& matcher, const std::string& key)
-      : policy_(policy), words_(words), matcher_(matcher), rules_(policy, words, matcher), cipher_(key) {}
+      : policy_(policy), words_(words), rules_(policy, words, matcher), tags_(key) {}
 
   /// `text` starts at line `first_line` of the file that `plan` is for.
   std::string sift(std::string_view text, std::uint64_t first_line, const FilePlan& plan,
                    SieveTally& tally) const;
+  /// The same for one of a file's many stretches. A line is not judged if `earlier` has its like, and
+  /// `learned` gains those that are. The output can depend on `earlier`, so that must not depend on timing.
+  std::string sift(std::string_view text, std::uint64_t first_line, const FilePlan& plan,
+                   const JudgedLines& earlier, JudgedLines& learned, SieveTally& tally) const;
   /// For a string that is no part of a file's lines.
   std::string sift(std::string_view text, Treatment treatment, SieveTally& tally) const;
   /// For the name of a file in the bundle.
@@ -49,18 +53,13 @@ class Sieve {
  private:
   class Pass;
 
-  /// `text` itself if the operator keeps it.
-  std::string_view alias_of(Class what, std::string_view text, SieveTally& tally) const;
-  std::string tag_of(std::string_view text) const;
+  /// It is added, with its alias, if it is new.
+  SieveTally::Entry& entry_for(Class what, std::string_view text, SieveTally& tally) const;
 
   const Policy& policy_;
   const WordRules& words_;
-  const extract::Matcher& matcher_;
   LineRules rules_;
-  Cipher cipher_;
+  Tags tags_;
 };
-
-/// What messages have in common that differ only in their numbers and spacing.
-std::string shape_of_message(std::string_view message);
 
 }  // namespace gpuforensics::redact

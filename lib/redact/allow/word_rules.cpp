@@ -38,7 +38,12 @@ WordRules::WordRules(const Policy& policy, const LearnedValues& knowledge,
 }
 
 bool WordRules::is_known(std::string_view word) const {
-  if (vocabulary_.is_public(word) || names_code(word) || is_exception_name(word)) return true;
+  return vocabulary_.is_public(word) || is_known_name(word);
+}
+
+/// What `is_known` accepts besides public words.
+bool WordRules::is_known_name(std::string_view word) const {
+  if (names_code(word) || is_exception_name(word)) return true;
   if (!base::contains(word, ".")) return vocabulary_.is_public_model(word);
   static const base::Regex version(R"(v?\d+\.\d+(?:[a-z]{0,4}(?:[.+~_-][a-z]{0,4})?\d+)*[a-z]?)");
   if (version.matches(word)) return true;
@@ -128,12 +133,14 @@ WordCounts WordRules::count(const std::vector<MessagePart>& parts, bool is_progr
     if (part.text.size() == 1 && part.text != "a") ++counts.single_letters;
     if (part.role == PartRole::value) continue;
     const bool is_key = part.role == PartRole::key;
-    if (is_key ? is_known_key(parts, i, is_progress) : is_known(part.text) || is_known_digest(parts, i)) {
+    const Vocabulary::Standing standing = vocabulary_.standing_of(part.text);
+    if (standing.is_public || (is_key ? is_known_key(parts, i, is_progress)
+                                      : is_known_name(part.text) || is_known_digest(parts, i))) {
       const bool is_tight =
           i + 1 < parts.size() && parts[i + 1].text.data() == part.text.data() + part.text.size() + 1;
       counts.keys += is_key && !part.is_spaced ? 1 : 0;
       counts.settings += is_key && part.text.size() > 1 && (part.is_sure || is_tight) ? 1 : 0;
-      counts.job_words += vocabulary_.has_job_word(part.text) ? 1 : 0;
+      counts.job_words += standing.has_job_word ? 1 : 0;
     } else if (is_path(part, Trust::public_words) &&
                part.text.find_first_of("-_.") != std::string_view::npos) {
       ++counts.paths;

@@ -67,6 +67,7 @@ class WordRules {
   const Vocabulary& vocabulary() const { return vocabulary_; }
 
  private:
+  bool is_known_name(std::string_view word) const;
   bool is_known_key(const std::vector<MessagePart>& parts, std::size_t index, bool is_progress) const;
   bool is_known_digest(const std::vector<MessagePart>& parts, std::size_t index) const;
   bool is_known_value(const MessagePart& part) const;

@@ -25,6 +25,14 @@ std::size_t WindowRunner::find_cut(std::size_t begin, bool is_finished) {
   return is_finished || cut + 1 + sizes_.overlap < buffer_.size() ? cut + 1 : npos;
 }
 
+void WindowRunner::work_on(std::span<const TextWindow> windows) {
+  std::vector<std::function<void()>> rest(windows.size());
+  base::parallel_for(pool_, windows.size(), [&](std::size_t i) { rest[i] = work_(windows[i]); });
+  for (const std::function<void()>& step : rest) {
+    if (step) step();
+  }
+}
+
 void WindowRunner::run(bool is_finished) {
   const std::string_view text = buffer_;
   std::vector<TextWindow> windows;
@@ -40,11 +48,12 @@ void WindowRunner::run(bool is_finished) {
                        count_++, is_finished && last == text.size()});
     done_ = cut;
   }
-  std::vector<std::function<void()>> rest(windows.size());
-  base::parallel_for(pool_, windows.size(), [&](std::size_t i) { rest[i] = work_(windows[i]); });
-  for (const std::function<void()>& step : rest) {
-    if (step) step();
+  for (auto first = windows.begin(); first != windows.end();) {
+    const auto last = std::find_if(first, std::prev(windows.end()), std::mem_fn(&TextWindow::ends_round));
+    work_on({first, std::next(last)});
+    first = std::next(last);
   }
+
   const std::size_t spent = done_ - std::min(done_, sizes_.overlap);
   buffer_.erase(0, spent);
   offset_ += spent;

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +25,12 @@ struct TextWindow {
   std::size_t index = 0;
   bool reaches_end = true;  // of the stream
 
+  /// Windows come in rounds, whatever the number of threads. No work on a window starts before the rounds
+  /// ahead of it are wholly done, so it may use what those have learned.
+  bool ends_round() const {
+    constexpr std::size_t longest_round = 16;  // enough windows for every thread
+    return std::has_single_bit(index + 1) || (index + 1) % longest_round == 0;
+  }
   bool owns(std::size_t at) const { return at >= begin && at < end; }
 };
 
@@ -50,6 +58,7 @@ class WindowRunner {
   /// Where the window that starts at `begin` ends, or npos if that needs more of the stream.
   std::size_t find_cut(std::size_t begin, bool is_finished);
   void run(bool is_finished);
+  void work_on(std::span<const TextWindow> windows);
 
   base::ThreadPool& pool_;
   WindowSizes sizes_;

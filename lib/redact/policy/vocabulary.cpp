@@ -41,6 +41,23 @@ std::size_t hump_end(std::string_view letters, std::size_t at) {
   return run_end(letters, capitals, base::is_lower);
 }
 
+/// The first of `runs_in(text)` from `at` on, or "" after the last. It moves `at` past that.
+std::string_view next_run(std::string_view text, std::size_t& at) {
+  while (at < text.size()) {
+    const std::size_t begin = at;
+    while (at < text.size() &&
+           (base::is_alnum(text[at]) || ((text[at] & 0x80) != 0 && symbol_size(text, at) == 0)))
+      ++at;
+    const std::string_view run = text.substr(begin, at - begin);
+    if (run.empty()) {
+      at += std::max<std::size_t>(symbol_size(text, at), 1);
+    } else if (run.size() != tag_size || !is_keyed_tag(text.substr(0, begin), run)) {
+      return run;
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
 std::size_t symbol_size(std::string_view text, std::size_t at) {
@@ -56,19 +73,8 @@ std::size_t symbol_size(std::string_view text, std::size_t at) {
 
 std::vector<std::string_view> runs_in(std::string_view text) {
   std::vector<std::string_view> runs;
-  for (std::size_t at = 0; at < text.size();) {
-    const std::size_t begin = at;
-    while (at < text.size() &&
-           (base::is_alnum(text[at]) || ((text[at] & 0x80) != 0 && symbol_size(text, at) == 0))) {
-      ++at;
-    }
-    const std::string_view run = text.substr(begin, at - begin);
-    if (run.empty()) {
-      at += std::max<std::size_t>(symbol_size(text, at), 1);
-    } else if (!is_keyed_tag(text.substr(0, begin), run)) {
-      runs.push_back(run);
-    }
-  }
+  std::size_t at = 0;
+  for (std::string_view run = next_run(text, at); !run.empty(); run = next_run(text, at)) runs.push_back(run);
   return runs;
 }
 
@@ -116,7 +122,9 @@ unsigned Vocabulary::lists_of_stem(std::string_view word) const {
                                                                                    {"ation", "e"}}};
   const std::string folded = base::lower(word);
   for (const auto& [ending, instead] : endings) {
-    if (!folded.ends_with(ending) || folded.size() + instead.size() < ending.size() + shortest_stem) continue;
+    if (!folded.ends_with(ending.back()) || !folded.ends_with(ending) ||
+        folded.size() + instead.size() < ending.size() + shortest_stem)
+      continue;
     std::string stem = folded.substr(0, folded.size() - ending.size()) + std::string(instead);
     if (const unsigned lists = lists_of(stem); lists != 0) return lists;
     if (stem.size() <= shortest_stem || stem.back() != stem[stem.size() - 2]) continue;
@@ -124,7 +132,9 @@ unsigned Vocabulary::lists_of_stem(std::string_view word) const {
     if (const unsigned lists = lists_of(stem); lists != 0) return lists;
   }
   for (const std::string_view start : {"un", "re", "pre", "non", "sub", "multi", "auto", "lib", "nv"}) {
-    if (!folded.starts_with(start) || folded.size() <= start.size() + shortest_stem) continue;
+    if (!folded.starts_with(start.front()) || !folded.starts_with(start) ||
+        folded.size() <= start.size() + shortest_stem)
+      continue;
     if (const unsigned lists = lists_of_stem(word.substr(start.size())); lists != 0) return lists;
   }
   return 0;
@@ -153,22 +163,32 @@ Vocabulary::RunLists Vocabulary::lists_of_run(std::string_view run) const {
   return result;
 }
 
+Vocabulary::RunLists Vocabulary::lists_of_text(std::string_view text) const {
+  RunLists all;
+  std::size_t at = 0;
+  for (std::string_view run = next_run(text, at); !run.empty(); run = next_run(text, at)) {
+    const RunLists own = lists_of_run(run);
+    all = {all.lists | own.lists, all.is_public && own.is_public};
+  }
+  return all;
+}
+
+Vocabulary::Standing Vocabulary::standing_of(std::string_view text) const {
+  const RunLists found = lists_of_text(text);
+  return {found.is_public, (found.lists & bit_of(WordList::job)) != 0};
+}
+
 bool Vocabulary::is_public(std::string_view text) const {
-  if (is_all(text, base::is_alnum)) return lists_of_run(text).is_public;
-  return std::ranges::all_of(runs_in(text),
-                             [&](std::string_view run) { return lists_of_run(run).is_public; });
+  std::size_t at = 0;
+  for (std::string_view run = next_run(text, at); !run.empty(); run = next_run(text, at)) {
+    if (!lists_of_run(run).is_public) return false;
+  }
+  return true;
 }
 
-bool Vocabulary::has_public_word(std::string_view text) const {
-  return std::ranges::any_of(runs_in(text),
-                             [&](std::string_view run) { return lists_of_run(run).lists != 0; });
-}
+bool Vocabulary::has_public_word(std::string_view text) const { return lists_of_text(text).lists != 0; }
 
-bool Vocabulary::has_job_word(std::string_view text) const {
-  return std::ranges::any_of(runs_in(text), [&](std::string_view run) {
-    return (lists_of_run(run).lists & bit_of(WordList::job)) != 0;
-  });
-}
+bool Vocabulary::has_job_word(std::string_view text) const { return standing_of(text).has_job_word; }
 
 bool Vocabulary::is_made_of(std::string_view name, unsigned lists) const {
   // Numbers, with the letters of a version, a size or a date: "v0", "8x7b", "A22B", "14T02".

@@ -39,6 +39,13 @@ class Vocabulary {
   bool has_public_word(std::string_view text) const;
   bool has_job_word(std::string_view text) const;
 
+  /// Both of those answers for the cost of one.
+  struct Standing {
+    bool is_public = false;
+    bool has_job_word = false;
+  };
+  Standing standing_of(std::string_view text) const;
+
   /// "checkpoint-500", "python3.11", ".cache". Ordinary words do not count, since projects are named in them.
   bool is_public_folder(std::string_view name) const;
   /// "Llama-3.1-8B-Instruct", but not "llama-3-triage".
@@ -53,6 +60,7 @@ class Vocabulary {
     bool is_public = true;
   };
   RunLists lists_of_run(std::string_view run) const;
+  RunLists lists_of_text(std::string_view text) const;
   bool is_made_of(std::string_view name, unsigned lists) const;
 
   tsl::robin_map<std::string, unsigned, base::Hash, std::equal_to<>> lists_;

@@ -5,7 +5,7 @@
 
 #include "base/collections.hpp"
 #include "base/text.hpp"
-#include "redact/allow/sieve.hpp"
+#include "redact/allow/number_masks.hpp"
 #include "redact/policy/paths.hpp"
 #include "redact/policy/spelling.hpp"
 #include "scan/line.hpp"

@@ -8,11 +8,28 @@
 #include "redact/policy/spelling.hpp"
 
 namespace gpuforensics::redact {
+namespace {
+
+/// A job has a few lists that come again and again. A listing of many jobs has each of its lists once.
+constexpr std::size_t most_remembered_hostlists = 1024;
+/// A shorter list is as quickly expanded as looked up.
+constexpr std::uint64_t shortest_remembered_hostlist = 16;
+
+}  // namespace
 
 void RewriteCounts::merge(RewriteCounts other) {
   for (const auto& [alias, count] : other.replaced) replaced[alias] += count;
   for (std::size_t i = 0; i < class_count; ++i) removed[i] += other.removed[i];
   late.merge(std::move(other.late));
+  for (const auto& [list, times] : other.hostlists) hostlists[list] += times;
+}
+
+void RewriteCounts::count_hostlists() {
+  for (const auto& [list, times] : hostlists) {
+    for (const auto& [alias, count] : list->replaced) replaced[alias] += count * times;
+    late.merge(list->late);
+  }
+  hostlists.clear();
 }
 
 Rewriter::Rewriter(const Finder& finder, const LearnedValues& knowledge, AliasMap earlier)
@@ -32,7 +49,7 @@ bool Rewriter::is_wanted(const Edit& edit, std::string_view written) const {
   if (edit.form == ValueNotation::possible_hostlist) {
     static const base::Regex addresses(R"(ip-\d[\d,\[\]-]+)");
     if (addresses.matches(written)) return !policy_.keeps(Class::address, {});
-    return dictionary_.names_a_host(base::lower(written));
+    return names_a_host(written);
   }
   return !policy_.keeps(edit.what, edit.match != nullptr ? edit.match->value : written);
 }
@@ -82,6 +99,39 @@ std::string Rewriter::alias_of_host(const std::string& host, RewriteCounts& tall
                  : alias->alias;
 }
 
+bool Rewriter::names_a_host(std::string_view list) const {
+  if (count_hosts_in(list) < shortest_remembered_hostlist) return dictionary_.names_a_host(base::lower(list));
+  const std::lock_guard lock(hostlists_mutex_);
+  if (const bool* known = base::lookup(possible_hostlists_, list)) return *known;
+  const bool names_one = dictionary_.names_a_host(base::lower(list));
+  if (possible_hostlists_.size() < most_remembered_hostlists) possible_hostlists_.emplace(list, names_one);
+  return names_one;
+}
+
+std::string Rewriter::alias_of_hostlist(std::string_view list, RewriteCounts& tally) const {
+  std::vector<std::string> hosts = hosts_in(list);
+  for (std::string& host : hosts) host = alias_of_host(host, tally);
+  return hosts.empty() ? alias_of_host(std::string(list), tally) : compact_hostlist(hosts);
+}
+
+void Rewriter::write_hostlist(std::string_view list, std::string& out, RewriteCounts& tally) const {
+  if (count_hosts_in(list) >= shortest_remembered_hostlist) {
+    const std::lock_guard lock(hostlists_mutex_);
+    auto known = hostlists_.find(list);
+    if (known == hostlists_.end() && hostlists_.size() < most_remembered_hostlists) {
+      RewrittenHostlist rewritten;
+      rewritten.text = alias_of_hostlist(list, rewritten.counts);
+      known = hostlists_.emplace(list, std::move(rewritten)).first;
+    }
+    if (known != hostlists_.end()) {
+      out += known->second.text;
+      ++tally.hostlists[&known->second.counts];
+      return;
+    }
+  }
+  out += alias_of_hostlist(list, tally);
+}
+
 void Rewriter::write(const Edit& edit, std::string_view text, std::string& out, RewriteCounts& tally) const {
   const std::string_view written = text.substr(edit.begin, edit.end - edit.begin);
   if (is_mask(edit.what)) {
@@ -98,9 +148,7 @@ void Rewriter::write(const Edit& edit, std::string_view text, std::string& out, 
     // USER_1 before a 2 must not read as USER_12.
     if (edit.what <= Class::word && base::is_digit(byte_at(text, edit.end))) out += '_';
   } else if (edit.form == ValueNotation::hostlist || edit.form == ValueNotation::possible_hostlist) {
-    std::vector<std::string> hosts = hosts_in(written);
-    for (std::string& host : hosts) host = alias_of_host(host, tally);
-    out += hosts.empty() ? alias_of_host(std::string(written), tally) : compact_hostlist(hosts);
+    write_hostlist(written, out, tally);
   } else if (edit.match != nullptr) {
     tally.late.learn(*edit.match, text);
   } else {
@@ -133,7 +181,9 @@ std::string Rewriter::rewrite(const TextWindow& window, const std::vector<Match>
 }
 
 std::string Rewriter::rewrite(std::string_view text, RewriteCounts& tally) const {
-  return rewrite(TextWindow{text}, finder_.find(text), tally);
+  std::string out = rewrite(TextWindow{text}, finder_.find(text), tally);
+  tally.count_hostlists();
+  return out;
 }
 
 std::string Rewriter::rewrite_name(std::string_view name, RewriteCounts& tally) const {
@@ -151,7 +201,9 @@ std::string Rewriter::rewrite_name(std::string_view name, RewriteCounts& tally) 
     }
     begin = end + 1;
   }
-  return rewrite(TextWindow{name}, matches, tally);
+  std::string out = rewrite(TextWindow{name}, matches, tally);
+  tally.count_hostlists();
+  return out;
 }
 
 std::string Rewriter::rewrite_hosts(std::string_view list, RewriteCounts& tally) const {
@@ -181,6 +233,7 @@ std::string redact_text(const Finder& finder, std::string_view text, AliasMap& m
     const Rewriter rewriter(finder, knowledge, map);
     RewriteCounts tally;
     std::string out = rewriter.rewrite(TextWindow{text}, matches, tally);
+    tally.count_hostlists();
     const std::size_t known = knowledge.size();
     knowledge.merge(std::move(tally.late));
     if (knowledge.size() > known) continue;

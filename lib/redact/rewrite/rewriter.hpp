@@ -2,6 +2,8 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
+#include <mutex>
 #include <set>
 #include <string>
 #include <string_view>
@@ -24,7 +26,13 @@ struct RewriteCounts {
   /// one. They were hidden but have no alias, so the text must be rewritten once they have one.
   LearnedValues late;
 
+  /// The counts of host lists that the Rewriter remembers, and how often each was written. They are not yet
+  /// in the counts above.
+  base::HashMap<const RewriteCounts*, std::uint64_t> hostlists;
+
   void merge(RewriteCounts other);
+  /// Moves `hostlists` into the other counts, while their Rewriter lives.
+  void count_hostlists();
 };
 
 /// Puts aliases in the place of values. It never adds or removes a line. Safe from several threads at once.
@@ -33,7 +41,8 @@ class Rewriter {
   /// `finder` must outlive it.
   Rewriter(const Finder& finder, const LearnedValues& knowledge, AliasMap earlier);
 
-  /// The window's own part. `matches` are what the finder finds in the whole window.
+  /// The window's own part. `matches` are what the finder finds in the whole window. After the last window,
+  /// call `tally.count_hostlists()`.
   std::string rewrite(const TextWindow& window, const std::vector<Match>& matches,
                       RewriteCounts& tally) const;
   std::string rewrite(std::string_view text, RewriteCounts& tally) const;
@@ -58,6 +67,14 @@ class Rewriter {
     const Match* match = nullptr;
   };
 
+  struct RewrittenHostlist {
+    std::string text;
+    RewriteCounts counts;
+  };
+
+  bool names_a_host(std::string_view list) const;
+  std::string alias_of_hostlist(std::string_view list, RewriteCounts& tally) const;
+  void write_hostlist(std::string_view list, std::string& out, RewriteCounts& tally) const;
   std::vector<Edit> plan(std::string_view text, const std::vector<Match>& matches) const;
   bool is_wanted(const Edit& edit, std::string_view written) const;
   void write(const Edit& edit, std::string_view text, std::string& out, RewriteCounts& tally) const;
@@ -69,6 +86,11 @@ class Rewriter {
   std::set<std::string> dismissed_;
   Aliases aliases_;
   Dictionary dictionary_;
+
+  /// Every rank may print the job's host list, and expanding it each time would cost ranks times hosts.
+  mutable std::mutex hostlists_mutex_;
+  mutable std::map<std::string, RewrittenHostlist, std::less<>> hostlists_;
+  mutable std::map<std::string, bool, std::less<>> possible_hostlists_;  // whether each names a host
 };
 
 /// Redacts one text on its own: learns from it, and rewrites it until nothing new turns up. `map` gains its

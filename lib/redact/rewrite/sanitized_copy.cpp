@@ -83,7 +83,7 @@ void SanitizedCopy::write() {
     const Excerpt* excerpt = base::lookup(excerpts_, file.artifact.name);
     return file.left_out.empty() && (excerpt == nullptr || !excerpt->is_dropped);
   };
-  bundle::read_input(request_.input_for("Rewriting"), pool_,
+  bundle::read_input(request_.input_for("Rewriting, pass 2 of 3"), pool_,
                      [&](const bundle::Artifact& artifact, bundle::ByteSource& source) {
                        const SurveyedFile* file = base::lookup(survey_.files, artifact.name);
                        if (file != nullptr && is_wanted(*file)) write_file(*file, source);
@@ -92,6 +92,7 @@ void SanitizedCopy::write() {
     if (is_wanted(file) && !hashes_.contains(name)) throw changed_meanwhile(name);
   }
   write_records();
+  tally_.count_hostlists();
 }
 
 std::string SanitizedCopy::sanitized_name(const std::string& name) {
@@ -181,21 +182,26 @@ void SanitizedCopy::write_file(const SurveyedFile& file, bundle::ByteSource& sou
 void SanitizedCopy::rewrite_text(const SurveyedFile& file, Content& content, const ByteSink& sink) {
   const FilePlan plan = plan_of(file);
   std::size_t written = 0;
+  JudgedLines of_earlier_rounds;
+  JudgedLines of_this_round;
   WindowRunner runner(pool_, {}, [&](const TextWindow& window) -> std::function<void()> {
     if (window.index >= file.windows.size() || file.windows[window.index].hash != hash_of(window.text)) {
       throw changed_meanwhile(file.artifact.name);
     }
-    std::vector<Match> matches;
-    if (file.windows[window.index].needs_context) matches = file.find(finder_, window);
+    const SurveyedFile::Part& part = file.windows[window.index];
+    const std::vector<Match> matches = part.matches ? part.matches->unpack() : file.find(finder_, window);
     RewriteCounts tally;
     SieveTally sifted;
-    const std::uint64_t first_line = file.windows[window.index].first_line;
-    std::string text = sieve_.sift(rewriter_.rewrite(window, matches, tally), first_line, plan, sifted);
+    JudgedLines learned;
+    std::string text = sieve_.sift(rewriter_.rewrite(window, matches, tally), part.first_line, plan,
+                                   of_earlier_rounds, learned, sifted);
     merge(std::move(tally), sifted);
-    if (request_.dry_run) review_.scan(file.artifact.name, first_line, text, plan.needed_lines);
-    return [&sink, &written, text = std::move(text)] {
+    if (request_.dry_run) review_.scan(file.artifact.name, part.first_line, text, plan.needed_lines);
+    return [&, text = std::move(text), learned = std::move(learned), ends_round = window.ends_round()] {
       sink(text);
-      ++written;
+      if (++written == file.windows.size()) return;
+      of_this_round.merge(learned);
+      if (ends_round) of_earlier_rounds.merge(std::exchange(of_this_round, {}));
     };
   });
   TeeSource(content.source(), [&](std::string_view bytes) { runner.push(bytes); }).drain();

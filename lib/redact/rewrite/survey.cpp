@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <mutex>
 #include <set>
 
 #include "base/collections.hpp"
 #include "base/error.hpp"
+#include "base/hash_map.hpp"
 #include "base/sha256.hpp"
 #include "extract/classify/file_names.hpp"
 #include "extract/pytorch/pickle_ops.hpp"
@@ -34,7 +36,7 @@ class Surveyor {
 
   Survey run() {
     const bundle::Consumer analyse = analyser_.consumer();
-    survey_.report = bundle::read_input(request_.input_for("Learning"), pool_,
+    survey_.report = bundle::read_input(request_.input_for("Learning, pass 1 of 3"), pool_,
                                         [&](const bundle::Artifact& artifact, bundle::ByteSource& source) {
                                           read(artifact, source, analyse);
                                         });
@@ -50,9 +52,12 @@ class Surveyor {
       survey_.no_verdict = error.cause();
     }
     choose_files();
+    require_few_values(survey_.knowledge.hosts_in_long_lists());
     survey_.knowledge.settle_guesses();
     learn_from_metadata();
     if (survey_.analysis) learn_from_incident(survey_.analysis->incident);
+    survey_.knowledge.expand_hostlists();
+    require_few_values(survey_.knowledge.size());
     std::set<std::string> real_hosts;
     for (const std::string& host : hosts_) real_hosts.insert(base::lower(host));
     survey_.knowledge.find_torn_hosts(real_hosts);
@@ -96,6 +101,15 @@ class Surveyor {
     file.sha256 = hash.finish();
   }
 
+  /// Which windows find room depends on timing, but a second search would find the same.
+  std::optional<KeptMatches> keep_if_room(const std::vector<Match>& matches) {
+    constexpr std::size_t most_kept_bytes = 64 * base::mib;  // about five million matches
+    KeptMatches kept(matches);
+    const std::size_t bytes = kept.bytes();
+    if (bytes > 0 && (kept_bytes_ += bytes) > most_kept_bytes) return std::nullopt;
+    return kept;
+  }
+
   /// A file that is left out is learned from too, since its secrets may stand bare in another.
   void read_text(SurveyedFile& file, Content& content, const bundle::Consumer& analyse) {
     std::uint64_t unreadable = 0;
@@ -104,12 +118,13 @@ class Surveyor {
         base::decode_saved_text(content.head().substr(0, line_end(content.head().substr(0, 4096), 0)));
     file.traits.export_separator = export_separator(file.first_line);
     WindowRunner runner(pool_, {}, [&](const TextWindow& window) -> std::function<void()> {
-      SurveyedFile::Part part{hash_of(window.text), false};
+      SurveyedFile::Part part{hash_of(window.text)};
       LearnedValues learned;
       std::uint64_t binary = 0;
       bool is_cut_off = false;
-      for (const Match& match : file.find(finder_, window)) {
-        part.needs_context = part.needs_context || match.use == Use::replace;
+      const std::vector<Match> matches = file.find(finder_, window);
+      part.matches = keep_if_room(matches);
+      for (const Match& match : matches) {
         if (!window.owns(match.begin)) continue;
         learned.learn(match, window.text, {file.artifact.name, window.offset});
         if (match.what == Class::binary) binary += match.end - match.begin;
@@ -118,8 +133,8 @@ class Surveyor {
       merge(file, std::move(learned));
       const std::uint64_t lines =
           scan::count_line_feeds(window.text.substr(window.begin, window.end - window.begin));
-      return [&file, &unreadable, &line, part, lines, binary, is_cut_off] {
-        file.windows.emplace_back(part).first_line = std::exchange(line, line + lines);
+      return [&file, &unreadable, &line, part = std::move(part), lines, binary, is_cut_off]() mutable {
+        file.windows.emplace_back(std::move(part)).first_line = std::exchange(line, line + lines);
         unreadable += binary;
         if (is_cut_off) file.left_out = "it holds a value that is too long to be scanned whole";
       };
@@ -178,7 +193,7 @@ class Surveyor {
       if (learned == nullptr) continue;
       if (!file.left_out.empty()) learned->keep_only_secrets();
       survey_.knowledge.merge(std::move(*learned));
-      require_few_values(survey_.knowledge);
+      require_few_values(survey_.knowledge.size());
     }
     pending_.clear();
   }
@@ -192,11 +207,11 @@ class Surveyor {
     const std::lock_guard lock(mutex_);
     LearnedValues& knowledge = surely_goes_in(file) ? survey_.knowledge : pending_[file.artifact.name];
     knowledge.merge(std::move(learned));
-    require_few_values(knowledge);
+    require_few_values(knowledge.size());
   }
 
-  void require_few_values(const LearnedValues& knowledge) const {
-    if (knowledge.size() <= request_.max_values) return;
+  void require_few_values(std::uint64_t values) const {
+    if (values <= request_.max_values) return;
     throw base::Error(
         "", fmt::format("the input holds more than {} distinct values to replace", request_.max_values),
         "Redact fewer files, or raise --max-values.");
@@ -261,6 +276,7 @@ class Surveyor {
   const Finder& finder_;
   base::ThreadPool& pool_;
   attribute::Analyser analyser_;
+  std::atomic<std::size_t> kept_bytes_ = 0;
   std::mutex mutex_;
   Survey survey_;
   /// By file, what it taught before it was known whether it goes in.

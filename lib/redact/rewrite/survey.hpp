@@ -12,6 +12,7 @@
 #include "redact/find/finder.hpp"
 #include "redact/find/windows.hpp"
 #include "redact/rewrite/content.hpp"
+#include "redact/rewrite/kept_matches.hpp"
 #include "redact/rewrite/request.hpp"
 
 namespace gpuforensics::redact {
@@ -20,8 +21,8 @@ struct SurveyedFile {
   struct Part {
     /// Shows that the second pass reads what the first did.
     std::size_t hash = 0;
-    /// Otherwise the second pass need only look for learned values.
-    bool needs_context = true;
+    /// Empty once too much has been kept. The second pass then searches again.
+    std::optional<KeptMatches> matches;
     std::uint64_t first_line = 1;
   };
 

@@ -71,4 +71,40 @@ TEST_CASE("a secret is found anywhere on a line of several megabytes") {
   CHECK_CONTAINS(result.substr(result.size() - 40), "x --api-key TOKEN_9 TOKEN_10 ");
 }
 
+TEST_CASE("no window is worked on before the rounds ahead of it are done") {
+  std::string text;
+  for (int i = 0; i < 100; ++i) text += "a line of the log\n";
+  for (const unsigned threads : {1U, 3U, 40U}) {
+    base::ThreadPool pool(threads);
+    std::size_t done_in_rounds = 0;
+    std::vector<std::size_t> seen;
+    redact::WindowRunner runner(pool, {.own = 10, .overlap = 8}, [&](const redact::TextWindow& window) {
+      return [&, window, before = done_in_rounds] {
+        seen.push_back(before);
+        if (window.ends_round()) done_in_rounds = window.index + 1;
+      };
+    });
+    runner.push(text);
+    runner.finish();
+    REQUIRE(seen.size() == 100);
+    for (std::size_t i = 0; i < seen.size(); ++i)
+      CHECK(seen[i] == (i < 16 ? std::bit_floor(i) : i / 16 * 16));
+  }
+}
+
+TEST_CASE("a host list that every line repeats is rewritten alike, and each place is counted") {
+  std::string text;
+  for (int i = 0; i < 3; ++i) text += "SLURM_JOB_NODELIST=tern[01-40]\n";
+  const std::vector<redact::Match> matches = builtin_finder().find(text);
+  redact::LearnedValues knowledge;
+  for (const redact::Match& match : matches) knowledge.learn(match, text);
+  knowledge.settle_guesses();
+  const redact::Rewriter rewriter(builtin_finder(), knowledge, fixed_map());
+  redact::RewriteCounts tally;
+  const std::string list = rewriter.rewrite_hosts("tern[01-40]", tally);
+  CHECK(rewriter.rewrite(text, tally) == base::replace_all(text, "tern[01-40]", list));
+  REQUIRE(tally.replaced.size() == 40);
+  for (const auto& [alias, places] : tally.replaced) CHECK(places == 3);
+}
+
 }  // namespace gpuforensics::test
