@@ -209,6 +209,16 @@ bool are_ranks_of_one_job(const std::vector<const Footprint*>& files) {
   return std::ssize(ranks) == highest + 1;
 }
 
-bool share_a_host(const Footprint& a, const Footprint& b) { return count_shared(a.hosts, b.hosts) > 0; }
+bool share_a_host(const Footprint& a, const Footprint& b) {
+  const auto has_host_of_b = [&b](const base::HashSet<std::string>& hosts) {
+    return count_shared(hosts, b.hosts) > 0 ||
+           std::ranges::any_of(b.listed_hosts, [&hosts](const ListedHosts& listed) {
+             return listed.get() == &hosts || count_shared(hosts, *listed) > 0;
+           });
+  };
+  return has_host_of_b(a.hosts) || std::ranges::any_of(a.listed_hosts, [&](const ListedHosts& listed) {
+           return has_host_of_b(*listed);
+         });
+}
 
 }  // namespace gpuforensics::incident

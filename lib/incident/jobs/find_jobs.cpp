@@ -165,7 +165,7 @@ class JobFinder {
     Job job{.id = group.id.empty() ? likely_id_of(group) : group.id,
             .is_id_certain = !group.id.empty(),
             .shares_its_id = !group.id_scope.empty(),
-            .hosts = {group.hosts.begin(), group.hosts.end()}};
+            .hosts = group.all_hosts()};
     std::vector<std::size_t> files = group.files;
     const auto order = [this](std::size_t file) {
       return std::tuple(!evidences_[logs_[file].evidence].is_job, logs_[file].name.is_piece, file);

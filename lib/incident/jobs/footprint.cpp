@@ -75,20 +75,34 @@ void note_writers(const Evidence& evidence, Footprint& print, LogMilestones& see
   }
 }
 
-void note_hosts_in_fields(const PlacedEvent& event, HostsInLists& lists, Footprint& print) {
-  if (event.fields.has("reporter")) print.hosts.emplace(event.fields.get("reporter"));
-  for (std::string& host : lists.hosts_if_new(event.fields.get("hosts"))) print.hosts.insert(std::move(host));
+void note_hosts_in_fields(const Evidence& evidence, const extract::Catalogue& catalogue,
+                          ListedHostsByText& known_lists, Footprint& print) {
+  constexpr std::size_t fewest_shared_hosts = 32;  // fewer are as quickly copied
+  HostsInLists lists;
+  for (const PlacedEvent& event : evidence.events) {
+    if (is_on_node(event) || catalogue.find(event.kind) == nullptr) continue;
+    if (event.fields.has("reporter")) print.hosts.emplace(event.fields.get("reporter"));
+    const std::string_view list = event.fields.get("hosts");
+    if (const ListedHosts* known = base::lookup(known_lists, list)) {
+      print.listed_hosts.insert(*known);
+    } else if (const std::vector<std::string> hosts = lists.hosts_if_new(list);
+               hosts.size() < fewest_shared_hosts) {
+      print.hosts.insert(hosts.begin(), hosts.end());
+    } else {
+      const auto shared = std::make_shared<const base::HashSet<std::string>>(hosts.begin(), hosts.end());
+      known_lists.emplace(list, shared);
+      print.listed_hosts.insert(shared);
+    }
+  }
 }
 
 void note_events(const Evidence& evidence, const extract::Catalogue& catalogue, Footprint& print,
                  LogMilestones& seen) {
   using Pattern = extract::Pattern;
-  HostsInLists lists;
   for (const PlacedEvent& event : evidence.events) {
     const Pattern* pattern = is_on_node(event) ? nullptr : catalogue.find(event.kind);
     if (pattern == nullptr) continue;
     note_process(print, event.place);
-    note_hosts_in_fields(event, lists, print);
     print.world_size = std::max(print.world_size, event.fields.number("world_size"));
     // Only some lines state a process reliably. Others give a thread's id as the pid, or a default such as
     // "rank=0".
@@ -147,6 +161,7 @@ void Footprint::absorb(const Footprint& other) {
   if (other.span) widen_span(span, *other.span);
   if (has_undated_attempt) span->shows_start = false;
   hosts.insert(other.hosts.begin(), other.hosts.end());
+  listed_hosts.insert(other.listed_hosts.begin(), other.listed_hosts.end());
   processes.insert(other.processes.begin(), other.processes.end());
   for (const auto& [rank, pid] : other.ranks) note_rank(*this, rank, pid);
   rank_files.insert(other.rank_files.begin(), other.rank_files.end());
@@ -163,13 +178,20 @@ void Footprint::absorb(const Footprint& other) {
   is_check &= other.is_check;
 }
 
+std::set<std::string, std::less<>> Footprint::all_hosts() const {
+  std::set<std::string, std::less<>> all(hosts.begin(), hosts.end());
+  for (const ListedHosts& listed : listed_hosts) all.insert(listed->begin(), listed->end());
+  return all;
+}
+
 Footprint footprint_of(const Evidence& evidence, const FileName& name, const extract::Catalogue& catalogue,
-                       std::optional<base::Duration> year_hint) {
+                       std::optional<base::Duration> year_hint, ListedHostsByText& known_lists) {
   const extract::Findings& findings = evidence.findings;
   Footprint print{.name_shape = name.shape};
   LogMilestones seen;
   note_writers(evidence, print, seen);
   note_events(evidence, catalogue, print, seen);
+  note_hosts_in_fields(evidence, catalogue, known_lists, print);
   note_communicators(evidence, print);
   note_dumps(evidence, print);
   for (const auto& rank : print.ranks)

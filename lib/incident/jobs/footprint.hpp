@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -27,6 +29,11 @@ struct LogSpan {
   bool shows_end = false;
 };
 
+/// The hosts of a long list. Every rank's file may print the job's list, so their footprints share one copy.
+using ListedHosts = std::shared_ptr<const base::HashSet<std::string>>;
+/// By the list's text.
+using ListedHostsByText = std::map<std::string, ListedHosts, std::less<>>;
+
 /// What some files show of the run that wrote them: enough to tell it from another run.
 struct Footprint {
   /// Indexes into the evidence.
@@ -41,7 +48,9 @@ struct Footprint {
   std::map<std::string, RunLabel> labels;
   std::optional<LogSpan> span;
 
+  /// Without those that only `listed_hosts` has.
   base::HashSet<std::string> hosts;
+  std::set<ListedHosts> listed_hosts;
   /// Hashes of a host and a pid.
   base::HashSet<std::size_t> processes;
   /// The ranks that wrote in the files, each with its pid if that is known.
@@ -69,11 +78,12 @@ struct Footprint {
   bool is_check = true;
 
   void absorb(const Footprint& other);
+  std::set<std::string, std::less<>> all_hosts() const;
 };
 
 /// `year_hint` is a dated reading from a file near this one, for stamps that have no year.
 Footprint footprint_of(const Evidence& evidence, const FileName& name, const extract::Catalogue& catalogue,
-                       std::optional<base::Duration> year_hint);
+                       std::optional<base::Duration> year_hint, ListedHostsByText& known_lists);
 Footprint footprint_of(const extract::SchedulerRecord& record);
 
 /// The last stamp of a log that has a year.

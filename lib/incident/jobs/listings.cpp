@@ -46,7 +46,8 @@ std::optional<std::string> Listings::job_that_wrote(const Footprint& log) const 
   constexpr int most_compared = 32;
   constexpr auto clock_error = std::chrono::minutes(1);
   if (!log.span) return std::nullopt;
-  const std::string host = log.hosts.empty() ? "" : *std::min_element(log.hosts.begin(), log.hosts.end());
+  const auto hosts = log.all_hosts();
+  const std::string host = hosts.empty() ? "" : *hosts.begin();
   std::optional<std::string> found;
   auto entry = by_start_.upper_bound({host, log.span->first + clock_error});
   for (int n = 0; n < most_compared && entry != by_start_.begin() && (--entry)->first.first == host; ++n) {

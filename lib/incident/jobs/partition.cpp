@@ -174,6 +174,7 @@ class Partitioner {
 
   void take_footprints(const extract::Catalogue& catalogue) {
     groups_.reserve(logs_.size());
+    ListedHostsByText known_lists;
     std::optional<base::Duration> year_hint;
     for (auto log = logs_.begin(); log != logs_.end() && !year_hint; ++log)
       year_hint = dated_reading_in(evidence_of(*log));
@@ -182,9 +183,9 @@ class Partitioner {
       const Evidence& evidence = evidence_of(log);
       if (const auto reading = dated_reading_in(evidence)) year_hint = reading;
       if (!evidence.is_job && log.id.empty()) continue;
-      Footprint& group =
-          groups_.emplace_back(evidence.is_job ? footprint_of(evidence, log.name, catalogue, year_hint)
-                                               : Footprint{.is_check = false});
+      Footprint& group = groups_.emplace_back(
+          evidence.is_job ? footprint_of(evidence, log.name, catalogue, year_hint, known_lists)
+                          : Footprint{.is_check = false});
       group.files = {i};
       group.id = log.id;
       group.id_scope = log.id_scope;
