@@ -16,6 +16,8 @@ constexpr std::size_t fragment_step = 8;
 constexpr std::size_t longest_literal = 200;
 /// Past this many literals, only each value's own spelling is added: they take seconds to compile.
 constexpr std::size_t ample_literals = 200'000;
+/// A fragment that more secrets have is a common one, as the header of every JSON Web Token is.
+constexpr std::size_t most_sharing_a_fragment = 8;
 constexpr std::size_t most_skeletons = 8;
 
 std::string_view stem_of_host(std::string_view name) {
@@ -101,6 +103,7 @@ Dictionary::Dictionary(const Aliases& aliases, const Policy& policy) : aliases_(
   }
   if (!literals_.empty()) set_ = std::make_unique<scan::Scanner>(literals_);
   base::release(literals_);
+  std::erase_if(fragments_, [](const auto& entry) { return entry.second.size() <= most_sharing_a_fragment; });
 }
 
 void Dictionary::add(std::string literal, Entry entry, bool any_case) {
@@ -110,12 +113,21 @@ void Dictionary::add(std::string literal, Entry entry, bool any_case) {
   literals_.push_back({std::move(literal), any_case});
 }
 
+void Dictionary::add_fragment(const Alias& secret, std::size_t offset, std::size_t size) {
+  const std::string text = secret.value.substr(offset, size);
+  std::vector<Entry>& sharers = fragments_[base::lower(text)];
+  sharers.push_back({.alias = &secret, .edge = Edge::fragment, .offset = offset});
+  if (sharers.size() <= most_sharing_a_fragment) add(text, sharers.back());
+  if (sharers.size() == most_sharing_a_fragment + 1)
+    add(text, {.edge = Edge::common_fragment, .sharers = &sharers});
+}
+
 void Dictionary::add_secret(const Alias& secret) {
   const std::string& value = secret.value;
   const Spread spread = spread_of(policy_, Class::secret, value);
   if (spread == Spread::nowhere) return;
   const Edge edge = spread == Spread::anywhere ? Edge::none : Edge::word;
-  add(value, {&secret, value.size() > longest_literal ? Edge::fragment : edge});
+  value.size() > longest_literal ? add_fragment(secret, 0, longest_literal) : add(value, {&secret, edge});
   if (literals_.size() > ample_literals) return;
   for (std::string& spelling : escaped_spellings(value)) {
     if (spelling != value) add(std::move(spelling), {&secret, edge});
@@ -132,7 +144,7 @@ void Dictionary::add_secret(const Alias& secret) {
                                      [](char c) { return base::is_upper(c) || base::is_digit(c); });
     if (marks >= 2 && !base::contains(fragment, " ") && !base::contains(fragment, "--") &&
         std::set<char>(fragment.begin(), fragment.end()).size() >= 7) {
-      add(fragment, {.alias = &secret, .edge = Edge::fragment, .offset = std::min(at, last)});
+      add_fragment(secret, std::min(at, last), fragment_size);
     }
   }
 }
@@ -279,14 +291,40 @@ bool Dictionary::names_a_host(const std::string& list) const {
   return std::any_of(hosts.begin(), hosts.end(), [&](const std::string& host) { return is_host(host); });
 }
 
+void Dictionary::grow_common_fragments(const std::vector<std::pair<std::size_t, const Entry*>>& hits,
+                                       std::string_view text, std::vector<Occurrence>& found) {
+  std::map<std::size_t, std::size_t> whole_secrets;  // from where each begins to where it ends
+  for (const Occurrence& one : found) {
+    if (one.alias != nullptr && one.alias->what == Class::secret &&
+        one.end - one.begin == one.alias->value.size())
+      whole_secrets[one.begin] = std::max(whole_secrets[one.begin], one.end);
+  }
+  for (const auto& [begin, common] : hits) {
+    const auto next = whole_secrets.upper_bound(begin);
+    if (next != whole_secrets.begin() && std::prev(next)->second >= begin + common->size) continue;
+    Occurrence leftmost{begin, begin};
+    Occurrence rightmost{begin, begin};
+    for (const Entry& sharer : *common->sharers) {
+      const Occurrence grown = grow_fragment(text, begin, *sharer.alias, sharer.offset);
+      if (std::pair(grown.begin, leftmost.end) < std::pair(leftmost.begin, grown.end)) leftmost = grown;
+      if (grown.end > rightmost.end) rightmost = grown;
+    }
+    found.push_back(leftmost);
+    if (rightmost.end > leftmost.end) found.push_back(rightmost);
+  }
+}
+
 std::vector<Dictionary::Occurrence> Dictionary::find(std::string_view text) const {
   std::vector<Occurrence> found;
   if (!set_) return found;
+  std::vector<std::pair<std::size_t, const Entry*>> common_hits;
   set_->scan(text, [&](std::size_t literal, std::size_t end) {
     const Entry& entry = entries_[literal];
     const std::size_t begin = end - entry.size;
     if (entry.edge == Edge::family) {
       find_relative(entry, text, begin, found);
+    } else if (entry.edge == Edge::common_fragment) {
+      common_hits.emplace_back(begin, &entry);
     } else if (entry.edge == Edge::fragment) {
       const bool is_found = !found.empty() && found.back().alias == entry.alias && found.back().end >= end;
       if (!is_found) found.push_back(grow_fragment(text, begin, *entry.alias, entry.offset));
@@ -295,6 +333,7 @@ std::vector<Dictionary::Occurrence> Dictionary::find(std::string_view text) cons
     }
     return true;
   });
+  if (!common_hits.empty()) grow_common_fragments(common_hits, text, found);
   return found;
 }
 

@@ -5,6 +5,8 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "redact/alias/aliases.hpp"
@@ -42,8 +44,9 @@ class Dictionary {
     short_host,  // a word, and not a part of a PCI address
     host,        // not followed by a digit
     ipv4,
-    fragment,  // grows along its secret for as long as the text agrees
-    family,    // the start of hosts that differ only in their numbers
+    fragment,         // grows along its secret for as long as the text agrees
+    common_fragment,  // the same, for each of many secrets that have it
+    family,           // the start of hosts that differ only in their numbers
   };
   struct Entry {
     const Alias* alias = nullptr;
@@ -52,15 +55,20 @@ class Dictionary {
     std::size_t size = 0;
     std::size_t offset = 0;  // of a fragment in its secret
     const std::vector<std::string>* skeletons = nullptr;
+    const std::vector<Entry>* sharers = nullptr;  // of a common fragment
   };
 
   void add(std::string literal, Entry entry, bool any_case = true);
+  void add_fragment(const Alias& secret, std::size_t offset, std::size_t size);
   void add_secret(const Alias& secret);
   void add_name(const Alias& name);
   bool add_to_family(const Alias& host);
   void add_identifier(const Alias& identifier);
   bool is_host(const std::string& host) const;
   bool fits(const Entry& entry, std::string_view text, std::size_t begin) const;
+  /// `hits` are where common fragments begin. Only a part of a secret needs them, so most are passed over.
+  static void grow_common_fragments(const std::vector<std::pair<std::size_t, const Entry*>>& hits,
+                                    std::string_view text, std::vector<Occurrence>& found);
   void find_relative(const Entry& family, std::string_view text, std::size_t begin,
                      std::vector<Occurrence>& found) const;
 
@@ -69,6 +77,8 @@ class Dictionary {
   /// What comes before the first digit -> the rest, with '#' for each digit.
   std::map<std::string, std::vector<std::string>, std::less<>> families_;
   WordSet stems_;  // of every host
+  /// By their text in lower case.
+  std::unordered_map<std::string, std::vector<Entry>> fragments_;
   std::vector<scan::Literal> literals_;
   std::vector<Entry> entries_;
   std::unique_ptr<scan::Scanner> set_;

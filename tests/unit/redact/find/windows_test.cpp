@@ -92,6 +92,25 @@ TEST_CASE("no window is worked on before the rounds ahead of it are done") {
   }
 }
 
+TEST_CASE("secrets that start alike are each found once, and so is the start of any of them") {
+  Fakes fakes(11);
+  const std::string header = fakes.text(40);
+  std::vector<std::string> secrets;
+  std::string text;
+  for (int i = 0; i < 200; ++i) text += "password=" + secrets.emplace_back(header + fakes.text(30)) + "\n";
+  redact::LearnedValues knowledge;
+  for (const redact::Match& match : builtin_finder().find(text)) knowledge.learn(match, text);
+  const redact::Aliases aliases(knowledge, builtin_finder().policy(), fixed_map());
+  const redact::Dictionary dictionary(aliases, builtin_finder().policy());
+  CHECK(dictionary.find(text).size() < 50 * secrets.size());
+  for (const std::string& secret : secrets) {
+    const std::string start = secret.substr(0, header.size() + 3);
+    CHECK(std::ranges::any_of(dictionary.find(start), [&](const auto& found) {
+      return found.begin == 0 && found.end == start.size();
+    }));
+  }
+}
+
 TEST_CASE("a host list that every line repeats is rewritten alike, and each place is counted") {
   std::string text;
   for (int i = 0; i < 3; ++i) text += "SLURM_JOB_NODELIST=tern[01-40]\n";
