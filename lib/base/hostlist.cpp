@@ -10,7 +10,6 @@
 #include "base/collections.hpp"
 #include "base/cursor.hpp"
 #include "base/error.hpp"
-#include "base/hostlist_allowance.hpp"
 
 namespace gpuforensics::base {
 namespace {

@@ -15,7 +15,15 @@ std::vector<std::string> expand_hostlist(std::string_view list, std::uint64_t mo
 /// How many names it has, with any repeats. It throws likewise, and costs only as much as `list` is long.
 std::uint64_t count_hostlist(std::string_view list, std::uint64_t most = Limits{}.hosts);
 
-/// The inverse, sorted: "gpu[008-011,020]".
+/// More names than nearly any cluster has nodes.
+constexpr std::uint64_t long_hostlist = 16'384;
+
+/// Expands one of the many host lists that a file can hold. A few bytes can name `most` hosts, so the long
+/// lists share an allowance of a few times that. `used` is how many names the earlier long ones had, and is
+/// raised by this one's. Throws as `expand_hostlist` does, and past the allowance.
+std::vector<std::string> expand_one_of_many(std::string_view list, std::uint64_t most, std::uint64_t& used);
+
+/// The inverse of `expand_hostlist`, sorted: "gpu[008-011,020]".
 std::string format_hostlist(std::vector<std::string> hosts);
 
 bool is_ip_address(std::string_view text);

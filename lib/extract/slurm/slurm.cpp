@@ -6,7 +6,6 @@
 #include "base/cursor.hpp"
 #include "base/error.hpp"
 #include "base/hostlist.hpp"
-#include "base/hostlist_allowance.hpp"
 #include "base/text.hpp"
 #include "extract/toolkit/source_text.hpp"
 

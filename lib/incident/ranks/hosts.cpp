@@ -6,7 +6,6 @@
 #include "base/collections.hpp"
 #include "base/error.hpp"
 #include "base/hostlist.hpp"
-#include "base/hostlist_allowance.hpp"
 #include "base/text.hpp"
 #include "incident/path_hints.hpp"
 #include "incident/ranks/torn_lines.hpp"
