@@ -71,6 +71,25 @@ patterns:
     match:
       - Job (?:\d+(?:\[\d+\])?:\ )?<(?P<name>[^>]*[A-Za-z][^>]*)>
       - \b(?:user <(?P<user>[\w.-]+)|cluster <(?P<account>[\w.-]+)|queue <(?P<name2>[\w.-]+)|host(?:\(s\))? <(?:\d+\*)?(?P<host>[\w.-]+))>
+  - id: lsf_record
+    anchors: ['(Name|User|Group|Project|Queue|administrator) <', '"PROJ_NAME"']
+    match:
+      - \b(?:Job Name|Queue) <(?P<name>[\w.+-]+)[>\[]
+      - \b(?:User|administrator) <(?P<user>[\w.-]+)>
+      - (?:\b(?:Project|User Group) <|"PROJ_NAME":\s*")(?P<account>[\w.-]+)
+    check: text
+  - id: pbs_server
+    anchors: ['Job( Id)?: [0-9]', ';[A-Z];[0-9]', '"pbs_server"', 'at request of ']
+    match:
+      - '(?:Job(?: Id)?: |;[A-Za-z];)\d+(?:\[\d*\])?\.(?P<host>[A-Za-z][\w.-]*\w)'
+      - '"pbs_server":\s*"(?P<host2>[A-Za-z][\w.-]*)'
+      - 'at request of (?:Scheduler|(?P<user>[\w.-]+))@(?P<host3>[A-Za-z][\w.-]*\w)'
+  - id: pbs_record
+    anchors: [';user=', 'egroup', 'queue=', 'enqueuing into ']
+    match:
+      - '(?:;user=\S+ group=|\begroup(?: = |":\s*"))(?P<account>[\w.-]+)'
+      - '(?:[; ]queue=|enqueuing into )(?P<name>[\w.-]+)(?:,| ctime=|$)'
+    check: text
   - id: tracked_run
     anchors: ['wandb: ', 'swanlab: ']
     match:
@@ -199,6 +218,8 @@ examples:
   - {text: 'gs://quill-mirror/part-0.tar', hides: [quill]}
   - {text: "User/Group: tvarga/okonkwe\n#SBATCH -N 2 -J oxbarrow\n#PBS -q wintergreen", hides: [tvarga, okonkwe, oxbarrow, wintergreen]}
   - {text: "Job <oxbarrow> was submitted from host <tern> by user <tvarga> in cluster <plover>\nJob Name: dunlin", hides: [oxbarrow, tern, tvarga, plover, dunlin]}
+  - {text: 'Job <8812>, Job Name <oxbarrow>, User <tvarga>, Project <quillon>, Queue <dunlin>', hides: [oxbarrow, tvarga, quillon, dunlin]}
+  - {text: '03/04/2026 01:30:00;R;8812[3].plover;user=tvarga group=dunlin queue=quillon ctime=1', hides: [plover, tvarga, dunlin, quillon]}
   - {text: "JOBID PARTITION     NAME ST\n 8812   okonkwe oxbarrow  R", hides: [okonkwe, oxbarrow]}
   - {text: "wandb: Syncing run oxbarrow-70b\n[rdzv] keep-alive from plover_4121_0", hides: [oxbarrow, plover]}
   - "systemd[1]: modprobe@drm.service: Deactivated [1af4:1100] --host=x86_64-linux-gnu ef/10:06:00:00:00:00"
@@ -230,6 +251,8 @@ examples:
   - 'user  :notice: Max Customer Boost Clocks, Connection to fs1-MDT0000 was lost'
   - {text: 'AllocNode:Sid=tern:13947 from 10.1.2.3@o2ib', hides: [tern, 10.1.2.3]}
   - {text: "JobID|User|Account|State\n8812|pkowal|quill_lab|FAILED", hides: [pkowal, quill]}
+  - {text: 'Job <8812>, Job Name <oxbarrow>, User <tvarga>, Project <quillon>, Queue <dunlin>', hides: [oxbarrow, tvarga, quillon, dunlin]}
+  - {text: '03/04/2026 01:30:00;R;8812[3].plover;user=tvarga group=dunlin queue=quillon ctime=1', hides: [plover, tvarga, dunlin, quillon]}
   - {text: "JOBID PARTITION     USER ST\n 8812     batch  tnguyen  R\nthe job then failed", hides: [tnguyen]}
   - {text: "index, serial, uuid\r\n0, 1650923049999, N/A", hides: ['1650923049999']}
   - {text: "#SBATCH -A quill_ai\n-rw-r--r-- 1 hlund users 12 a.pt\nAuthor: Maya Wren <mw@example.com>", hides: [quill, hlund, Wren]}

@@ -125,7 +125,7 @@ public_words: >-
   aarch abi able abnormal about above abruptly abs absent absolute abstract ac acc accel accelerate accept access
   accessible accord account acct accum accumulate accumulation accurate achieve ack acknowledge acl acpi acquire
   across acs act action activate active activity actor actual ad ada adafactor adagrad adapt adapter adaptive add
-  addition additional addr address adjust admin admission adopt advance advantage advice advise aer affect affine
+  addition additional addr address adjust adm admin admission adopt advance advantage advice advise aer affect affine
   after again against age agent agg aggregate aggregation aggressive ahead ai aio alert algo algorithm alias alibi
   align alignment alive all alloc allocation alloctres allow allowance almost alone along alpha already also alter
   alternate alternative although always am ambiguous amdgpu amdsmi among amount ampere amsgrad analysis analyze anchor
@@ -147,7 +147,7 @@ public_words: >-
   cancellation candidate cannot canonical cap capability capable capacity capture card care careful carrier carry case
   cast cat catch category caught causal cause caution cc ccl cd cdb cdt ce ceil cell center central centric cert
   certain certificate cest cet cfg chain chan chance change channel char character charset chassis chat chatml chdir
-  check checker checkout checksum child children chip chmod choice choose chosen chown chronyc chunk chunksize ci
+  check checker checkout checksum child children chip chkpnt chmod choice choose chosen chown chronyc chunk chunksize ci
   circular claim clamp class classic classification classifier classify clean cleanup clear cli client clip clipfrac
   cliprange clk clock clone close closure cloud cls cluster cm cma cmd cmdline cnn cnp cnps cnt cntr co coalesce code
   codec coef coeff coefficient col cold coll collate collator collect collection collector collnet colocate color
@@ -161,9 +161,12 @@ public_words: >-
   controller conv convention converge convergence conversion convert converter convolution cooldown coord coordinate
   coordinator copy copyright cordon core coroutine corporation corpus correct correctable correction correctness
   correlation correspond corrupt corruption cos cosine cost couldn count counter counterpart cover coverage cp cpp
-  cpus cpuset cpython cq cqe cr crash crashloop crc create creation cred credential credit criteria criterion critic
-  critical cron crop cross cs csr csrc cst csv cta ctl ctrl ctx ctypes cu cubin cudadev cudart cumem cumsum cumulative
-  cur curl curr current curriculum cursor curve custom cut cutoff cvd cxi cxip cxx cycle cyclic d2h daemon daemonset
+  cpulimit
+  cpus cpuset cput cpython cq cqe cr crash crashloop crc create creation cred credential credit criteria criterion
+  critic
+  critical cron crop cross cs csr csrc cst csv cta ctime ctl ctrl ctx ctypes cu cubin cudadev cudart cumem cumsum
+  cumulative
+  cur curl curr current curriculum cursor curve custom cut cutoff cvd cwd cxi cxip cxx cycle cyclic d2h daemon daemonset
   daily damage dampening dashboard data database datacenter dataclass dataclasses datadir datatype date datetime day
   db dbe dbg dbus dcgmi dd de deactivate dead deadline deadlock deallocate death debug debugger dec decay december
   decide decision declare decode decoder decompress decorate decorator decouple decrease dedicate dedup deep deeper
@@ -176,16 +179,17 @@ public_words: >-
   dimm dir direct direction directive directory dirname dirs dirty disable disallow discard disconnect discover
   discovery discrete disjoint disk dispatch dispatcher display dist distance distill distinct distribute distribution
   div diverge divergence diversity divide divisible division divisor dkms dl dlerror dlfcn dll dlopen dm dma dmabuf
-  dmesg dmi dmidecode dnn dns doc document documentation doesn dom domain don done dora dot double down downgrade
+  dmesg dmi dmidecode dnn dns doc document documentation doe doesn dom domain don done dora dot double down downgrade
   downlink download downsample downstream downtime dp dpc dpo dpu draft drain dram draw drift drive drm drop dropout
   drv dry ds dso dsp dst dt dtensor dual due dummy dump dup duplex duplicate duration during dword dyn dynamic dynamo
   dynload e4m3 e5m2 each eager earlier early east easy ec2 echo ecn edge edit editable edition edr edt ee effect
-  effective efficiency efficient effort efi eg egg egress eigenvalue eight eighth either elasticity elem element
+  effective efficiency efficient effort efi eg egg egress egroup eigenvalue eight eighth either elasticity elem element
   elementwise elif eligible else elsewhere em ema email emb embed embedder emit empty emulate en enable enc encode
   encoder encounter encrypt end endian endpoint energy enforce engine enhance enough enp enqueue ens ens1np0 ensemble
   ensure enter enterprise entire entity entries entropy entry entrypoint enum enumerate env environ environment eo eod
   eof eos eot ep ephemeral epilog epilogue episode eps epsilon eq equal equivalent err error es esac escalate escape
-  especially esr essential est establish estimate estimator et eta etc eth ether ethtool eu euo evaluate evaluation
+  especially esr essential est establish estimate estimator et eta etc eth ether ethtool etime eu euo euser evaluate
+  evaluation
   evaluator even event eventual ever every everything evict eviction ex exact example exc exceed except exception
   excess excessive exchange exclude exclusion exclusive exe exec executable execute execution executor exhaust exist
   existence exit exp expand expandable expansion expect expectation expensive experience experiment experimental
@@ -200,7 +204,7 @@ public_words: >-
   found four fprintf fqdn fqn frac fraction fragment fragmentation frame framework free freeze freq frequency frequent
   fresh fri friday front frontend frozen fs fsp fsx ft full fully func function functional functionality functools
   functor further fuse fusion future fw fwd ga gae gain galore gamma gang gap garbage gate gateway gather gauge
-  gaussian gave gbit gbs gc gcc gcp gcs gdb gddr gdrdma gds ge geforce gelu gemm gen gencode general generate
+  gaussian gave gbit gbs gbytes gc gcc gcp gcs gdb gddr gdrdma gds ge geforce gelu gemm gen gencode general generate
   generation generator generic genexpr get getaddrinfo getattr getinfo getitem getter gflops gguf gh ghz gi giga
   gigabit gil git give given giving glibc glob global glu gmem gmt gn gnu go goal goes gone good got governor gpc gpfs
   gptq gpuforensics gqa grab grace graceful gradual grain grant granularity graph graphic greater greedy grep grid
@@ -223,13 +227,15 @@ public_words: >-
   internal internet internode interpolate interpolation interpret interpreter interrupt interruption intersection
   interval into intra intranode introduce inv invalid invalidate invariant inverse invert investigate invocation
   invoke involve io ioctl iommu iops iou iov iova ip ipc ipex ipmi ipoib ips ipv ipv4 ipv6 irq isa isinstance isn iso
-  isolate isolation issue isystem item iterate iterator itertools itl itself jam jan january jitter jobid jobidraw
+  isolate isolation issue isystem item iterate iterator itertools itl itself jam jan january jitter jl jobdir jobid
+  jobidraw jobindex
   jobname jobset join joint journal journalctl journald jpeg jpg json jsonl jul july jump jun june just jwt k8s
-  karpenter kb keep keepalive kept kern key keyboard keyword ki kill killer kind kl kld kls kmod kmsg know known ko
+  karpenter kb kbytes keep keepalive kept kern key keyboard keyword ki kill killer kind kl kld kls kmod kmsg know known
+  ko
   kokkos kube kubectl kubeflow kueue kv kvm kw kwarg kwargs kwds label lack lag lamb lambda lane lang language large
   larger largest last lat late latency latent later latest launch layer layernorm layout lazy lb ld le lead leader
   leaf leak learn learner lease least leave left legacy legal len length less let level lfs lib library license
-  licenses lid lids life lifecycle lifetime light like likelihood likely limit limitation linalg line linear link
+  licenses lid lids life lifecycle lifetime light like likelihood likely lim limit limitation linalg line linear link
   linker list listcomp listen listener lit lite literal little live liveness lkey ll ll128 llm lm lmc ln lnk lnkcap
   lnksta lo load loader loc local localdomain locale localid locality localize localrank localranks locate location
   lock lockup log logger logic logical login logind logit logprob logprobs long longer longest look lookahead lookup
@@ -237,24 +243,29 @@ public_words: >-
   lustre mac machine macro mad made mae magic mail main mainline maintain maintainer maintenance major make malformed
   malloc mamba manage management manager mandatory manifest manual manufacturer many manylinux map mapper mar march
   margin marker markup marlin mask master masterport mat match materialize math matmul matrices matrix matter max
-  maximal maximize maximum maxrss maxsize maxvmsize may maybe mbit mbps mca mce mcs md mdt mean meaning meant meantime
+  maximal maximize maximum maxrss maxsize maxvmsize may maybe mbit mbps mbytes mca mce mcs md mdt mean meaning meant
+  meantime
   meanwhile measure measurement mechanism med media median medium meet mega mel mem member membership membind memcpy
+  memlimit
   memlock memmap memset mention merge mesh message met meta metadata meter method mfa mgmt mgr mha mhz mi micro
   microcode microsecond mid middle middleware might migrate migration million millisecond min mini minibatch minimal
   minimize minimum minor minp minus minute mirror misaligned misc misconfigure mismatch miss mitigate mix mixer mixin
   mixture mixup mkdir mkl ml mla mlm mlnx mlock mlp mlxlink mm mmap mmio mmu mnnvl mo mock mod modal modality mode
-  model modern modeset modification modify modinfo modprobe module moe momentum mon monday monitor monotonic month
-  more most mount move mp mpich mpiexec mpijob mpirun mps mpu mq mqa mr ms mse msec msg msi mt mtp mtu mu much mul
+  model modern modeset modification modify modinfo modprobe module moe mom momentum mon monday monitor monotonic month
+  more most mount move mp mpich mpiexec mpijob mpirun mps mpu mq mqa mr ms mse msec msg msi mt mtime mtp mtu mu much mul
   multi multicast multimodal multiple multiplier multiply multiproc multiprocessing multiprocessor must mutable mutate
   mutex mv mw mxfp na naive name namespace nan nano nanobind nanosecond narrow native natural nature nb nbytes
   nchannels nchw ncpus nd ndebug ndr ne near nearest necessary need neg negative negotiate neighbor neither nest
   nesterov net netdev netmask network networkd neural never new newer newest newline next nfs ngc ngpu ngram nhc nhwc
-  nice nightly nil nine nll nlp nms nn nnodes no nobody node nodeid nodename nofile nohup noise nominal nomultithread
+  nice nightly nil nine njobs nll nlp nms nn nnodes no nobody node nodeid nodename nofile nohup noise nominal
+  nomultithread
   non nonblocking none nonzero noop nop nor norm normal normalization normalize north northeast nosuch not note
   nothing notice notification notifier notify notready nouveau nov november now np npu nr ns nsec nsys nthreads ntp
+  ntype
   null nullptr num numactl number numeric numerical nv nvcc nvcr nvfp nvlsm nvlsranks nvme nvmldev nvrtc nvte nvtx
-  o2ib obj object objective observability observation observe obsolete obtain occupancy occupy occur occurrence oct
-  october odd odp oem off offer official offline offload offset often ok okay old older oldest omit omp ompi on
+  o2ib obittime obj object objective observability observation observe obsolete obtain occupancy occupy occur occurrence
+  oct
+  october odd odp oe oem off offer official offline offload offset often ok okay old older oldest omit omp ompi on
   onboard once one onebit ongoing online only onto oob op opal opcode opcount open opencl opengl openib openmp openmpi
   oper operand operate operation operational operator ops opt optimal optimization optimize option optional order
   ordinal ordinary org organization orig origin original orphan orted os ost other otherwise out outbound outcome
@@ -262,7 +273,8 @@ public_words: >-
   overload overlong overridable overridden override overrun oversubscribe overview overwrite overwritten own owner
   ownership p2p pack package packet pad padded paddr page paged pair pals panic parallel parallelism parallelize
   parent parity parquet parse parser part partial participant participate particular partition pass passive
-  passthrough passwd password past patch path pathlib patience pattern pause payload pb pc pcb pct pd pdb pdsh pdt pe
+  passthrough passwd password past patch path pathlib patience pattern pause payload pb pc pcb pcpus pct pd pdb pdsh pdt
+  pe
   peak peer peermem penalty pend per percent percentage percentile perf perfect perform performance perfquery perhaps
   period periodic perm permanent permission permit permutation permute persist persistence persistenced persistent pf
   pg phase phb phy phys physical pi pic pick pickle piece piecewise pin ping pipe pipefail pipeline pix pixel pjrt
@@ -274,11 +286,15 @@ public_words: >-
   premature prep preparation prepare prepend preprocess preprocessor prerelease prerequisite prescale presence present
   preserve preset press pressure pretokenize prev prevent preview previous primary primitive print printenv printf
   prio prior priority private privilege prob probability probable probably probe problem proc procedure proceed
-  process processor procid prod produce producer product production prof profile prog program progress progressive
+  process processlimit processor procid prod produce producer product production prof profile prog program progress
+  progressive
   proj project projection projector prolog prologue promote prompt prop propagate proper property proportion protect
   protection proto protocol prototype prov provide provider provision proxy prte prune ps pseudo psid psm pst pstate
-  psu pt pth pthread ptr ptx pub public publish pull pure purge purpose push pushd put pwd pwr pxb pxn py pybind pyc
-  pynccl pythonpath pythonunbuffered pytorchjob qat qk qkv qlora qos qpn qps qsfp qstat qsub quadro qualify quality
+  psu psusp pt pth pthread ptile ptr ptx pub public publish pull pure purge purpose push pushd put pwd pwr pxb pxn py
+  pybind
+  pyc
+  pynccl pythonpath pythonunbuffered pytorchjob qat qk qkv qlora qos qpn qps qsfp qstat qsub qtime quadro qualify
+  quality
   quant quantile quantize quantizer quarter query queue quick quiet quit quorum quota quote race rack radeon radix
   raid rail raise ram ramp rampup ran rand random randomize range rapid rare ras rate rather ratio raw raylet rc rcv
   rcvd rd rdm rdmacm rdmav re reach reachable reaction read reader readiness readme readonly ready real realloc
@@ -289,13 +305,15 @@ public_words: >-
   relation relative relax relay release relevant reliability reliable reload relogin relu rely remain remainder remap
   remote removal remove render renderer rep repair repeat repetition replace replacement replay replica replicaset
   replicate replication reply repo report reporter repository repr represent representation reproduce reproducibility
-  req reqmem reqtres request requeue require requirement requisite res rescale reservation reserve reset reshape
+  req reqmem reqtres request requeue require requirement requisite rerun res rescale reservation reserve reset reshape
   reshard reside resident residual resilience resize resolution resolve resolver resource resp respect respective
   respond response responsible responsive rest restart restore restrict restriction result resume ret retain retention
   retire retirement retransmit retrieval retrieve retriever retry return returncode retval reuse rev reverse revert
   review revision revoke reward rf rgb right ring risk rkey rl rlhf rlimit rm rma rmdir rms rmse rmsnorm rnd rndv rng
   rnn rnr ro robin robust rocminfo rocr role roll rollback rom room root rope rotary rotate rotation rouge rough round
-  route router routine row rpc rpm rr rs rslora rss rsync rt rtr rts rtt rtx rule run runner runpy rw rx rxm s3 sacct
+  route router routine row rpc rpm rr rs rslora rss rsv rsync rt rtr rts rtt rtx rule run runlimit runner runpy rw rx
+  rxm s3
+  sacct
   safe safety said salloc same sample sampler sandbox sanitize sanity sat satisfy saturate saturation saturday save
   saver saw say sbatch sbe sbin sc scalar scale scaler scan scancel scatter scenario sched schedule schema scheme
   scontrol scope score scratch screen script scsi sd sdk sdma sdp sdpa se search second secondary secret section
@@ -312,20 +330,23 @@ public_words: >-
   sockaddr soft softmax software solution solve solver some someone something sometimes soon sort source south
   southeast sp space spam span spare sparse sparsity spawn spec special specific specification specify speculative
   speech speed speedup spend spent spike spill spin spine split spmd spool spot spread sprintf spurious sq sql sqrt
-  square squash squeeze squeue sr sram src sriov srun srv ss ssd sse ssh sshd ssl ssm st stability stable stack
+  square squash squeeze squeue sr sram src sriov srun srv ss ssd sse ssh sshd ssl ssm ssusp st stability stable stack
   stacktrace stage stale stall stamp stand standalone standard standby start startup starve stat state stateful
   statefulset stateless statement static statistic status stay std stddev stdin stdlib steady step stepid stick sticky
-  still stochastic stop storage store str straggler straight strategy stream streamer strength stress strict stride
+  still stime stochastic stop storage store str straggler straight strategy stream streamer strength stress strict
+  stride
   string strip stripe strong struct structural structure stub stuck student style sub subclass subject submission
   submit subnet subsample subscribe subscript subsequent subset substitute subsys subsystem subtract subvendor succeed
   success successful successive such sudo suffer sufficient suffix suggest suggestion suit suitable suite sum
   summarize summary sun sunday super supervise supervisor supplement supply support suppose suppress sure surface
-  surplus surrogate suspect suspend sv svc svd sw swa swap sweep swiglu switch switches sxm sym symbol symbolic
+  surplus surrogate suspect suspend sv svc svd sw swa swap swaplimit sweep swiglu switch switches sxm sym symbol
+  symbolic
   symlink symm symmetric syn sync synchronization synchronize synchronous syndrome synonym syntax synthetic sys
   syscall sysctl sysfs sysinfo syslog system systemctl systemd tab table tag tail taint take taken talk tanh tar
   target task tau tb tc tcpx te teacher team tear teardown technique tee telemetry tell temp temperature tempfile
   template temporal temporary ten tenant term terminal terminate termination tesla test text tf tgid tgt th than thank
-  theoretical therefore thermal theta thing think third though thousand threadpool three thresh threshold throttle
+  theoretical therefore thermal theta thing think third though thousand threadlimit threadpool three thresh threshold
+  throttle
   through throughout throw thrown thu thursday thus ti tib tick ticket tid tie tier tight tile till time timedatectl
   timelimit timeline timer timestamp timestep timezone tiny tip title tl tlb tlp tls tmp tmpdir tmpfs today todo
   together toggle tok token tol tolerance tolerate toleration toml too took tool toolchain toolkit top topic topk
@@ -333,21 +354,25 @@ public_words: >-
   tracer track tracker traffic trail train trajectory trans transaction transceiver transfer transform transformer
   transient transition translate translation transmission transmit transparent transport transpose trap traverse treat
   tree trend tres trial trigger trim trip triple trouble troubleshoot trtllm true trunc truncate trunk trust truth try
-  ts tsc tsv ttft ttl tty tu tue tuesday tune tuner tunnel tuple turbo turing turn tutorial twice two tx txt type
+  ts tsc tsv ttft ttl tty tu tue tuesday tune tuner tunnel tuple turbo turing turn turnaround tutorial twice two tx txt
+  type
   typical typo tz ubatch uc ucc uce ucp ucs uct ud udev udevd udp ue uefi ui uid uint ulimit ultra ulysses umask
   unable uname unary unavailable unbound uncorr undefined under underflow underlying underrun understand undo
-  unexpected unhandled unicode unidirectional uniform unify uninitialized union unique unit universal unix unknown
-  unless unlike unlimited unload unmet unnamed unordered unpack unschedulable unset untied until unused unusual up
+  unexpected unhandled unicode unidirectional uniform unify uninitialized union unique unit universal unix unknown unkwn
+  unless unlike unlimited unload unmet unnamed unordered unpack unreach unschedulable unset untied until unused unusual
+  up
   upcast upcoming update upgrade uplink upload upon upper upsample upstream uptime urgent uri url urllib us usable
-  usage usb use usec useful user username userspace usr usual utc utf util utility utilization utilize uverbs uvm va
+  usage usb use usec useful user username userspace usr usual ususp utc utf util utility utilization utilize uverbs uvm
+  va
   vaddr vae val valid validate validator validity value vanilla var variable variance variant variation various varlen
   vary vb vcpu vdso ve vec vector vendor venv ver verb verbose verbosity verification verifier verify version versus
   vertical very vf vfio vga vgpu vi via victim video view violate violation virt virtio virtual visibility visible
-  vision visit visual visualize vl vlan vlane vlm vm vma vmem vmm vocab vocabulary void vol volatile volcano volt
+  vision visit visual visualize vl vlan vlane vlm vm vma vmem vmm vnode vocab vocabulary void vol volatile volcano volt
   volta voltage volume vote vpc vpp vram vs vulnerability wait waiter wake walk wall wallclock want warm warn warp
   wasn waste watch watcher watermark watt wave way wc wd weak web wed wednesday week weight well went wer west wget
   wheel whenever whereas whether while white whitelist whitespace whl whole whose wide width wildcard win window wire
   wise wish withheld within without won word work workaround workdir workflow workload workqueue workspace workstation
   world worse worst wouldn wq wqe wr wrap wrapper writable write writeable writer written wrong wrote xargs xavier xdr
   xfer xformers xfs xl xmit xml xmt xnack xor xorg xpu xx xxl xz yaml yarn year yes yet yield yml zero zeropp zip zmq
+  zombi
   zombie zone zstd

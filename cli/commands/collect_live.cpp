@@ -6,14 +6,13 @@
 #include <optional>
 
 #include "base/error.hpp"
-#include "base/hostlist.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "cli/commands/collect_choice.hpp"
 #include "cli/framework/console.hpp"
 #include "cli/framework/stop_request.hpp"
+#include "collect/artifact_names.hpp"
 #include "collect/run/collection.hpp"
-#include "collect/schedulers/registry.hpp"
-#include "collect/this_machine.hpp"
 #include "render/terminal/collection_text.hpp"
 
 namespace gpuforensics::cli {
@@ -28,6 +27,7 @@ std::vector<std::string> live_probe_ids(const std::string& list) {
 collect::Config live_config(const CaptureFlags& common, const LiveFlags& live) {
   collect::Config config = collect::load_config(live.config);
   for (const auto& change : live.changes) change(config);
+  if (!live.scheduler.empty()) config.scheduler = live.scheduler;
   if (!live.via.empty()) config.via = live.via;
   if (!common.input.paths.empty() && !live.wants_nodes()) config.via = "none";
   if (!live.loki.empty()) config.loki.set_url(live.loki);
@@ -38,39 +38,6 @@ collect::Config live_config(const CaptureFlags& common, const LiveFlags& live) {
   base::append(config.skip_probes, live_probe_ids(live.skip_probes));
   base::append(config.paths, live.paths);
   return config;
-}
-
-collect::Request live_request(const CaptureFlags& common, const LiveFlags& live,
-                              const collect::Config& config) {
-  const bundle::Overrides typed = common.input.overrides();
-  const base::Zone zone = typed.tz.empty() ? collect::local_zone() : base::Zone::parse(typed.tz);
-  collect::Request request{.job = {typed.job + live.kubernetes, live.selector, typed.attempt},
-                           .nodes = base::expand_hostlist(typed.nodes, common.input.limits.hosts),
-                           .local = live.local || (!live.pid.empty() && typed.nodes.empty()),
-                           .since = base::parse_time(typed.since, zone),
-                           .until = base::parse_time(typed.until, zone),
-                           .trigger_dump = live.trigger_dump,
-                           .vendor = live.vendor,
-                           .pid = live.pid};
-  const int named =
-      int{!typed.job.empty()} + int{!(live.kubernetes + live.selector).empty()} + int{live.all_failed};
-  if (named > 1) {
-    throw base::Error("", "--job, --k8s and --all-failed each name a different workload",
-                      "Give one of them.");
-  }
-  if (named == 0 && (!request.nodes.empty() || request.local)) return request;
-  request.scheduler = !(live.kubernetes + live.selector).empty()     ? &collect::kubernetes_scheduler()
-                      : collect::site_scheduler().is_present(config) ? &collect::site_scheduler()
-                                                                     : &collect::slurm_scheduler();
-  if (named > 0) return request;
-  request.job.id = collect::slurm_scheduler().surrounding_job();
-  if (request.job.id.empty()) {
-    throw base::Error(
-        "", "there is nothing to collect",
-        "Name a Slurm job (--job 8812), a Kubernetes one (--k8s NAMESPACE/NAME), nodes (--nodes "
-        "gpu[01-04], or --local), or a folder of logs (gpuforensics collect logs/).");
-  }
-  return request;
 }
 
 /// What stays the same from one job to the next.
@@ -128,12 +95,17 @@ class InterimVerdict {
 };
 
 LiveCapture capture_live(CaptureFlags common, collect::Request request, const LiveSession& session) {
+  if (request.scheduler != nullptr) {
+    common.input.typed.job = request.scheduler->evidence_id(request.job.id);
+  } else if (common.input.paths.empty()) {
+    common.input.typed.job.clear();
+  }
+  if (request.is_from_list) common.input.typed.since = common.input.typed.until = "";
   collect::Evidence unused(nullptr, nullptr);
   collect::look_for_running_job(request, common.input.paths,
                                 {session.config, session.catalogue, unused, session.stopped});
-  if (request.unscheduled) common.input.typed.job = request.unscheduled->id();
-  if (request.scheduler != nullptr && request.scheduler->job_flag() == "--job")
-    common.input.typed.job = request.job.id;
+  if (request.unscheduled && common.input.typed.job.empty())
+    common.input.typed.job = request.unscheduled->id();
   // Where something else describes the job, --nodes says only which of its nodes to probe.
   const bool is_described =
       request.scheduler != nullptr || !common.input.paths.empty() || !common.input.typed.job.empty();
@@ -172,19 +144,6 @@ void print_live_plans(const std::vector<collect::Request>& requests, const LiveS
   json ? print_json({{"schema", "gpuforensics.collect_plan/1"}, {"script", text}}) : print(text);
 }
 
-std::vector<collect::Request> failed_job_requests(collect::Request request, const LiveFlags& live,
-                                                  const LiveSession& session) {
-  const base::Time until = std::exchange(request.until, {}).value_or(base::now());
-  const base::Time since = std::exchange(request.since, {}).value_or(until - std::chrono::hours(24));
-  collect::Evidence evidence(nullptr, nullptr);
-  std::vector<collect::Request> requests;
-  for (const collect::ListedJob& job : collect::slurm_scheduler().list_jobs(
-           {{since, until}, live.all_users}, {session.config, session.catalogue, evidence})) {
-    requests.emplace_back(request).job.id = job.id;
-  }
-  return requests;
-}
-
 /// A job that already has a bundle is left alone, so that this can run on a timer.
 Exit collect_failed_jobs(CaptureFlags common, const std::vector<collect::Request>& requests,
                          const LiveSession& session) {
@@ -192,7 +151,6 @@ Exit collect_failed_jobs(CaptureFlags common, const std::vector<collect::Request
   if (std::error_code failure; std::filesystem::create_directories(folder, failure), failure) {
     throw base::system_error(folder, "create this folder for the bundles", failure.value());
   }
-  common.input.typed.since = common.input.typed.until = "";
   base::Json jobs = base::Json::array();
   Exit exit = Exit::ok;
   for (const collect::Request& request : requests) {
@@ -201,7 +159,7 @@ Exit collect_failed_jobs(CaptureFlags common, const std::vector<collect::Request
                        base::counted(requests.size() - jobs.size(), "job")));
       break;
     }
-    common.output = folder / fmt::format("gpuforensics-{}-RAW.tar.zst", request.job.id);
+    common.output = folder / fmt::format("gpuforensics-{}-RAW.tar.zst", collect::safe_name(request.job.id));
     base::Json entry{{"job", request.job.id}, {"path", common.output}, {"status", "kept"}};
     std::string said = "It was collected before; --force replaces it.";
     try {
@@ -234,13 +192,21 @@ Exit run_live_collect(const CaptureFlags& common, const LiveFlags& live) {
     print(collect::recommended_environment());
     return Exit::ok;
   }
-  if (live.all_failed && !common.input.paths.empty()) {
-    throw base::Error("--all-failed", "it takes no INPUT", "Name the folder for the bundles with -o.");
-  }
   LiveSession session{live_config(common, live)};
-  const collect::Request request = live_request(common, live, session.config);
   session.catalogue = collect::load_catalogue(session.config);
-  const auto requests = live.all_failed ? failed_job_requests(request, live, session) : std::vector{request};
+  collect::Evidence unused(nullptr, nullptr);
+  const collect::Context asking{session.config, session.catalogue, unused};
+  std::vector<collect::Request> requests;
+  if (live.all_failed) {
+    requests = failed_job_requests(common, live, asking);
+  } else if (std::optional<collect::Request> request = choose_request(common, live, asking)) {
+    requests.push_back(std::move(*request));
+  } else {
+    return Exit::cannot;
+  }
+  for (const collect::Request& request : requests) {
+    for (const bundle::Record& gap : request.gaps) warn(gap.reason + ". Going on without that.");
+  }
   if (live.dry_run) {
     print_live_plans(requests, session, common.json);
     return Exit::ok;
@@ -251,7 +217,7 @@ Exit run_live_collect(const CaptureFlags& common, const LiveFlags& live) {
     return signalled() || (limit.count() > 0 && collect::Clock::now() - started >= limit);
   };
   if (live.all_failed) return collect_failed_jobs(common, requests, session);
-  const LiveCapture result = capture_live(common, request, session);
+  const LiveCapture result = capture_live(common, requests.front(), session);
   if (common.json) {
     print_json(result.json());
   } else {

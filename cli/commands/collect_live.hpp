@@ -16,6 +16,7 @@ struct LiveFlags {
   std::string selector;
   bool local = false;
   std::string pid;
+  bool last = false;
   bool all_failed = false;
   bool all_users = false;
   bool trigger_dump = false;
@@ -24,6 +25,7 @@ struct LiveFlags {
   bool allocate = false;
   bool dry_run = false;
   bool print_env = false;
+  std::string scheduler;
   std::string via;
   std::string loki;
   std::string prometheus;

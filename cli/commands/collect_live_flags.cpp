@@ -1,6 +1,7 @@
 #include "base/error.hpp"
 #include "cli/commands/collect_live.hpp"
 #include "cli/framework/values.hpp"
+#include "collect/schedulers/registry.hpp"
 
 namespace gpuforensics::cli {
 namespace {
@@ -41,8 +42,10 @@ void LiveFlags::add_to(std::vector<Option>& options) {
        {"--selector", "LABELS", "Kubernetes pods by label; --k8s then names only the namespace", &selector},
        {"--local", "", "This node, and the job whose ranks run on it", &local},
        {"--pid", "[HOST:]PID", "With no scheduler: the job of this rank or launcher, if several run", &pid},
-       {"--all-failed", "", "Each Slurm job that failed since --since, into the folder -o", &all_failed},
-       {"--all-users", "", "With --all-failed: everybody's jobs, and not only yours", &all_users},
+       {"--last", "", "The job that failed most recently", &last},
+       {"--all-failed", "", "Each job that failed since --since, into the folder -o", &all_failed},
+       {"--all-users", "", "Look at everybody's jobs, and not only yours", &all_users},
+       {"--scheduler", "NAME", "Ask only this scheduler", &scheduler, false, collect::scheduler_names()},
        {"--via", "HOW", "How to reach the nodes (default: auto)", &via, false, collect::transports()},
        {"--allocate", "", "Let srun ask for nodes that the job no longer holds", &allocate},
        {"--sudo", "", "Use 'sudo -n' for the probes that see more as root", &sudo},
@@ -70,8 +73,8 @@ void LiveFlags::add_to(std::vector<Option>& options) {
 }
 
 bool LiveFlags::asks_cluster(const CaptureFlags& common) const {
-  return common.input.paths.empty() || wants_nodes() || all_failed || dry_run || print_env || !loki.empty() ||
-         !prometheus.empty();
+  return common.input.paths.empty() || wants_nodes() || last || all_failed || dry_run || print_env ||
+         !loki.empty() || !prometheus.empty();
 }
 
 bool LiveFlags::wants_nodes() const {

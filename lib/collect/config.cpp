@@ -104,6 +104,7 @@ void apply_config(const base::Yaml& map, const std::filesystem::path& folder, Co
                   "paths",
                   "probe_files",
                   "skip_probes",
+                  "scheduler",
                   "workload_command",
                   "loki",
                   "prometheus"});
@@ -120,6 +121,7 @@ void apply_config(const base::Yaml& map, const std::filesystem::path& folder, Co
   if (const base::Yaml* files = map.find("probe_files")) {
     for (const std::string& file : files->texts()) config.probe_files.push_back(folder / file);
   }
+  set_from(map, "scheduler", config.scheduler);
   set_command(map, "workload_command", config.workload_command);
   set_backend(map.find("loki"), config.loki);
   set_backend(map.find("prometheus"), config.prometheus);

@@ -49,6 +49,8 @@ struct Config {
   std::vector<std::string> only_probes;
   std::vector<std::string> skip_probes;
 
+  /// The only scheduler to ask, or empty for all that are present.
+  std::string scheduler;
   /// Prints the workload whose id is appended to it, for a scheduler that is not built in.
   std::vector<std::string> workload_command;
   /// Pods that the site runs on every node, through which kubectl can probe.

@@ -3,13 +3,11 @@
 #include <pwd.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <ctime>
 
 #include "base/hostlist.hpp"
-#include "base/text.hpp"
 
 namespace gpuforensics::collect {
 
@@ -25,6 +23,13 @@ base::Zone local_zone() {
   return base::Zone::fixed(std::chrono::seconds(local.tm_gmtoff));
 }
 
+std::string local_time_text(base::Time time, const std::string& format) {
+  const std::time_t seconds = std::chrono::floor<std::chrono::seconds>(time).time_since_epoch().count();
+  std::tm local{};
+  ::localtime_r(&seconds, &local);
+  return base::format_time(time + std::chrono::seconds(local.tm_gmtoff), format);
+}
+
 std::string this_host() {
   std::array<char, 256> name{};
   return ::gethostname(name.data(), name.size() - 1) == 0 ? base::short_host(name.data()) : "localhost";
@@ -33,14 +38,6 @@ std::string this_host() {
 std::string this_user() {
   const passwd* user = ::getpwuid(::geteuid());
   return user != nullptr ? user->pw_name : variable("USER");
-}
-
-bool is_installed(const std::string& program) {
-  if (base::contains(program, "/")) return ::access(program.c_str(), X_OK) == 0;
-  const std::string path = variable("PATH");
-  return std::ranges::any_of(base::split(path, ':'), [&](std::string_view folder) {
-    return ::access((std::string(folder) + "/" + program).c_str(), X_OK) == 0;
-  });
 }
 
 }  // namespace gpuforensics::collect

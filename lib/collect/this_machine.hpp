@@ -10,11 +10,11 @@ namespace gpuforensics::collect {
 std::string variable(const std::string& name);
 /// This machine's present offset from UTC, in which an operator types times.
 base::Zone local_zone();
+/// strftime, in this machine's zone.
+std::string local_time_text(base::Time time, const std::string& format);
 /// Its short name.
 std::string this_host();
 /// The login name of the user who runs this program, or "".
 std::string this_user();
-/// Whether `program` can be run: by its path if it has a slash, and otherwise through PATH.
-bool is_installed(const std::string& program);
 
 }  // namespace gpuforensics::collect

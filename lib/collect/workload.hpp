@@ -26,6 +26,9 @@ struct FilePattern {
   /// name of one of the job's hosts.
   std::string glob;
   Source source = Source::inferred;
+  /// For an output: the pattern of the file that the scheduler will make of it, if this is only where it is
+  /// held meanwhile. Either one is enough.
+  std::string stands_for;
 
   bool operator==(const FilePattern&) const = default;
   bool operator<(const FilePattern& other) const {
@@ -42,6 +45,8 @@ struct Workload {
   std::string id;
   /// The Slurm job that srun can enter, which for a task of an array is not `id`.
   std::string slurm_id;
+  /// The cluster that holds it, in a federation.
+  std::string slurm_cluster;
   /// The variable that marks the job's processes, such as SLURM_JOB_ID, and its value in them. For a task of
   /// an array that need not be `id`. Both are empty if there is no such variable.
   std::string job_variable;
@@ -55,6 +60,8 @@ struct Workload {
   std::vector<std::string> running_on;
   /// This program is running as a part of it, as a batch script's trap does.
   bool is_our_own = false;
+  /// What ends it. It is only ever printed.
+  std::vector<std::string> cancel_command;
 
   std::optional<std::int64_t> owner;  // a uid
   std::string owner_home;             // as a shell pattern

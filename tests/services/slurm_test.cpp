@@ -43,6 +43,21 @@ TEST_CASE("a failed task" * doctest::test_suite("slurm")) {
   // Collecting asked for no allocation.
   CHECK(in_testbed("sacct -anX -o JobID | tail -n 1") == job);
 
+  // It is the only failure so far, so it needs no name. Nor does it need accounting while the controller has
+  // it.
+  const std::string bare = in_testbed("as-trainer gpuforensics collect 2>&1");
+  CHECK_CONTAINS(bare, "Collecting Slurm job " + job + " (it's $(id), FAILED");
+  CHECK_CONTAINS(bare, "ValueError");
+  in_testbed("sed '/^Accounting/d' /etc/slurm/slurm.conf >unaccounted.conf");
+  const std::string unaccounted = "as-trainer env SLURM_CONF=$PWD/unaccounted.conf";
+  const LiveRun recent = collect_live("--via none", unaccounted);
+  CHECK(recent.at("verdict.root_cause.host") == "gpu-a02");
+  CHECK_CONTAINS(recent.bundle.field("workload/sacct.txt", "reason"), "accounting storage is disabled");
+  CHECK(collect_live("--via none --job 'it'\\''s $(id)'").at("live.job") == job);
+  CHECK(base::json_at(collect_live("--via auto --probes clock ./it*-" + job + ".out").report,
+                      "live.reached") == base::Json{"gpu-a01", "gpu-a02"});
+  CHECK_CONTAINS(in_testbed("gpuforensics collect 2>&1 || true"), "but 1 job of other users did");
+
   // The controller forgets a job after five minutes, and then only accounting is left.
   in_testbed("mkdir forgetful; printf '#!/bin/sh\\nexit 1\\n' | install /dev/stdin forgetful/scontrol");
   const LiveRun later = collect_live("--via none --job " + job, "PATH=$PWD/forgetful:$PATH as-trainer");
@@ -111,6 +126,14 @@ TEST_CASE("a task of an array" * doctest::test_suite("slurm")) {
   CHECK(run.bundle.names_with(".out") == std::vector<std::string>{"slurm-" + job + "_1.out"});
   CHECK_CONTAINS(in_testbed("as-trainer gpuforensics collect --job " + job + " 2>&1 || true"),
                  "is an array of 2 tasks");
+}
+
+TEST_CASE("a heterogeneous job" * doctest::test_suite("slurm")) {
+  const std::string job = submit("--nodelist=gpu-a01 : --nodelist=gpu-a02 --wrap 'echo from the script'");
+  await_state(job, "COMPLETED");
+  const LiveRun run = collect_live("--via none --job " + job + "+1");
+  CHECK(base::json_at(run.report, "live.hosts") == base::Json{"gpu-a01", "gpu-a02"});
+  CHECK(run.bundle.file("files/slurm-" + job + ".out") == "from the script\n");
 }
 
 TEST_CASE("a node failure with a requeue" * doctest::test_suite("slurm")) {

@@ -32,6 +32,17 @@ Workload scheduled_workload(const Request& request, const Context& context) {
   return workload;
 }
 
+/// Whether all that `pattern` matches is one of `inputs`, or lies below one.
+bool is_among_inputs(const FilePattern& pattern, const std::vector<std::string>& inputs) {
+  if (inputs.empty()) return false;
+  std::error_code ignored;
+  const std::string glob = std::filesystem::weakly_canonical(pattern.glob, ignored).string() + "/";
+  return std::ranges::any_of(inputs, [&](const std::string& input) {
+    const std::string path = std::filesystem::canonical(input, ignored).string();
+    return !path.empty() && glob.starts_with(path + "/");
+  });
+}
+
 Workload requested_workload(const Request& request, const Context& context) {
   const Config& config = context.config;
   // A wrong URL or token is reported now, and not after the nodes have been probed.
@@ -39,6 +50,9 @@ Workload requested_workload(const Request& request, const Context& context) {
   if (!config.prometheus.url.empty()) const HttpClient checked(config.prometheus, "--prometheus", config);
 
   Workload workload = scheduled_workload(request, context);
+  for (const bundle::Record& gap : request.gaps) context.evidence.add_gap(gap);
+  std::erase_if(workload.files,
+                [&](const FilePattern& pattern) { return is_among_inputs(pattern, request.inputs); });
   if (!request.nodes.empty() || request.local) {
     workload.hosts = request.nodes;
     if (request.local && !base::has(workload.hosts, this_host())) workload.hosts.push_back(this_host());
@@ -166,7 +180,12 @@ void Collection::gather() {
   fanout_.visit(workload_.hosts, {Phase::node});
 
   for (const FilePattern& pattern : workload_.files) {
-    if (pattern.source == FilePattern::Source::inferred || fanout_.has_found(pattern)) continue;
+    const auto stands_in = [&](const FilePattern& other) {
+      return other.stands_for == pattern.glob && fanout_.has_found(other);
+    };
+    if (pattern.source == FilePattern::Source::inferred || !pattern.stands_for.empty() ||
+        fanout_.has_found(pattern) || std::ranges::any_of(workload_.files, stands_in))
+      continue;
     const bool is_output = pattern.source == FilePattern::Source::output;
     context_.evidence.add_gap(as_gap(
         workload_record("files/" + pattern.glob, is_output ? "job_log" : "job_file"), Status::unreadable,

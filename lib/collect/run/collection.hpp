@@ -28,6 +28,12 @@ struct Request {
   /// With no scheduler: a process of the job that is wanted, as typed, and what `look_for_running_job` found.
   std::string pid;
   std::optional<UnscheduledJobs> unscheduled;
+  /// The job was picked from a list, and the typed times applied only to that.
+  bool is_from_list = false;
+  /// The files and folders that go into the bundle anyway, and are not fetched again.
+  std::vector<std::string> inputs;
+  /// What could not be learnt while the job was looked for.
+  std::vector<bundle::Record> gaps;
 };
 
 /// For a request of nodes alone, sets `request.unscheduled`. It comes before the bundle is opened, which is

@@ -15,7 +15,6 @@
 #include "collect/schedulers/kubectl.hpp"
 #include "collect/schedulers/kubernetes_job.hpp"
 #include "collect/schedulers/registry.hpp"
-#include "collect/this_machine.hpp"
 #include "extract/kubernetes/job_kinds.hpp"
 #include "extract/kubernetes/job_status.hpp"
 
@@ -210,7 +209,7 @@ class KubernetesScheduler : public Scheduler {
   std::string_view name() const override { return "kubernetes"; }
   std::string_view title() const override { return "Kubernetes"; }
   std::string_view job_flag() const override { return "--k8s"; }
-  bool is_present(const Config& config) const override { return is_installed(config.kubectl.at(0)); }
+  bool is_present(const Config& config) const override { return base::is_on_path(config.kubectl.at(0)); }
   bool is_job_id(std::string_view text) const override { return base::contains(text, "/"); }
 
   std::vector<ListedJob> list_jobs(const JobQuery& query, const Context& context) const override {

@@ -73,8 +73,11 @@ class Scheduler {
   virtual bool is_job_id(std::string_view text) const = 0;
   /// The job that this program runs in, as its environment tells; or "".
   virtual std::string surrounding_job() const { return {}; }
+  /// What `attribute --job` calls the job `id`, or "" where that is known only from the evidence.
+  virtual std::string evidence_id(const std::string& id) const { return job_flag() == "--job" ? id : ""; }
 
-  /// Each job once, in any order. Throws, with the reason, if the scheduler cannot be asked.
+  /// Each job once, in any order. Throws, with the reason, if the scheduler cannot be asked. If only some
+  /// jobs can be listed, it says why with `report_partial_list`.
   virtual std::vector<ListedJob> list_jobs(const JobQuery& query, const Context& context) const = 0;
 
   /// Stores the scheduler's records of the job in `context.evidence`, and returns its nodes, times and files.
@@ -84,5 +87,9 @@ class Scheduler {
   /// `slurm_id` for srun, or `job_containers` for kubectl.
   virtual Workload describe(const JobChoice& job, const Context& context) const = 0;
 };
+
+inline void report_partial_list(const std::string& reason, const Context& context) {
+  context.evidence.add_gap(as_gap(workload_record("jobs", "workload"), Status::unreadable, reason, ""));
+}
 
 }  // namespace gpuforensics::collect

@@ -15,7 +15,7 @@ Workload site_workload(const std::string& job, const std::string& attempt, const
   std::vector<std::string> argv = context.config.workload_command;
   argv.push_back(job);
   const auto result = context.capture({.argv = argv}, workload_record("workload.json", "workload"));
-  const std::string remedy = "Run it by hand. docs/collecting.md describes what it must print.";
+  const std::string remedy = "Run it by hand. docs/schedulers.md describes what it must print.";
   if (!result.ok()) throw base::Error(command_line(argv), describe_run({}, argv, result).reason, remedy);
 
   const std::string text = base::decode_saved_text(result.out);

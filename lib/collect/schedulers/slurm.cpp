@@ -9,22 +9,12 @@
 #include "collect/command_text.hpp"
 #include "collect/schedulers/records.hpp"
 #include "collect/schedulers/registry.hpp"
+#include "collect/schedulers/slurm_client.hpp"
 #include "collect/schedulers/slurm_files.hpp"
 #include "collect/this_machine.hpp"
 
 namespace gpuforensics::collect {
 namespace {
-
-using SlurmRecords = std::vector<extract::SchedulerRecord>;
-
-/// Times go in as UTC and come out as seconds since 1970, whatever the user's settings.
-base::Process slurm_command(std::vector<std::string> argv) {
-  return {.argv = std::move(argv), .environment = {{"SLURM_TIME_FORMAT", "%s"}, {"TZ", "UTC"}}};
-}
-
-std::string slurm_time(base::Time time) {
-  return base::format_time(std::chrono::floor<std::chrono::seconds>(time), "%Y-%m-%dT%H:%M:%S");
-}
 
 /// A value that `scontrol show job` prints at the start of a line, and that may hold spaces.
 std::string scontrol_value(std::string_view text, const std::string& key) {
@@ -34,16 +24,27 @@ std::string scontrol_value(std::string_view text, const std::string& key) {
   return {};
 }
 
-std::string whole_job_id(const extract::SchedulerRecord& record) {
-  return record.job.substr(0, record.job.find('+'));
-}
-
 bool is_running_record(const extract::SchedulerRecord& record) {
   return record.state == extract::TerminalState::running;
 }
 
+/// The cluster that last ran a job of a federation, or "" for any other job. Slurm's clients look only at the
+/// local cluster, which has a job that a sibling ran only as REVOKED.
+std::string federated_cluster_of(const std::string& job, const Context& context) {
+  // The bits above the lowest 26 name the cluster that a federated job was submitted to.
+  constexpr std::int64_t first_federated_id = std::int64_t{1} << 26;
+  if (base::parse_int(job.substr(0, job.find_first_of("_+"))).value_or(0) < first_federated_id) return {};
+  const std::string clusters = context
+                                   .run(slurm_command({"sacct", "--federation", "--allocations", "--noheader",
+                                                       "--parsable2", "--jobs=" + job, "--format=Cluster"}))
+                                   .out;
+  const std::vector<std::string_view> names = base::words(clusters);
+  return names.empty() ? "" : std::string(names.back());
+}
+
 /// Accounting lags some seconds behind the controller, so a job that `has_just_ended` is waited for.
-base::ProcessResult capture_accounting(const std::string& job, bool has_just_ended, const Context& context) {
+base::ProcessResult capture_accounting(const std::string& job, bool is_federated, bool has_just_ended,
+                                       const Context& context) {
   std::string format =
       "JobID,JobIDRaw,State,ExitCode,Start,End,NodeList,NTasks,AllocTRES,Partition,Timelimit,Cluster";
   const std::string known = context.run({.argv = {"sacct", "--helpformat"}}).out;
@@ -51,12 +52,14 @@ base::ProcessResult capture_accounting(const std::string& job, bool has_just_end
     if (base::has(base::words(known), newer)) format += fmt::format(",{}", newer);
   }
   // Free text comes last, since nothing escapes the separator.
-  const base::Process sacct = slurm_command(
+  base::Process sacct = slurm_command(
       {"sacct", "--duplicates", "--parsable2", "--jobs=" + job, "--format=" + format + ",WorkDir,JobName"});
+  // A requeue can move the job to another cluster.
+  if (is_federated) sacct.argv.emplace_back("--federation");
   constexpr int most_waits = 8;
   for (int waits = 0; has_just_ended && waits < most_waits; ++waits) {
     const base::ProcessResult result = context.run(sacct);
-    const SlurmRecords records = scheduler_records("sacct", result.out);
+    const SchedulerRecords records = scheduler_records("sacct", result.out);
     if (!result.ok() || (!records.empty() && !is_running_record(records.back()))) break;
     context.pause(std::chrono::seconds(1));
   }
@@ -64,8 +67,17 @@ base::ProcessResult capture_accounting(const std::string& job, bool has_just_end
                          "Earlier attempts are known only to Slurm's accounting.");
 }
 
+/// The record that describes the job: the latest attempt's. The script of a heterogeneous job runs in its
+/// first component, whose id names the output file.
+const extract::SchedulerRecord& leading_record(const SchedulerRecords& records) {
+  const auto leader = std::find_if(records.rbegin(), records.rend(), [](const auto& record) {
+    return record.job == whole_job_id(record) || record.job.ends_with("+0");
+  });
+  return leader != records.rend() ? *leader : records.back();
+}
+
 /// An array's id brings all of its tasks, and a job's id an older job that once had the same number.
-void keep_one_job(const std::string& job, SlurmRecords& records) {
+void keep_one_job(const std::string& job, SchedulerRecords& records) {
   std::vector<std::string> ids;
   for (const auto& record : records) {
     if (whole_job_id(record) == job) {
@@ -82,35 +94,36 @@ void keep_one_job(const std::string& job, SlurmRecords& records) {
   }
   std::erase_if(records, [&](const auto& record) { return whole_job_id(record) != ids.front(); });
   if (records.empty()) return;
-  const std::string folder(records.back().details.get("work_dir"));
-  std::erase_if(records, [&](const auto& record) { return record.details.get("work_dir") != folder; });
+  const extract::SchedulerRecord leader = leading_record(records);
+  std::erase_if(records, [&](const auto& record) {
+    return record.job == leader.job && record.details.get("work_dir") != leader.details.get("work_dir");
+  });
 }
 
 [[noreturn]] void refuse_unknown_job(const std::string& job, const base::ProcessResult& control,
                                      const base::ProcessResult& accounting) {
-  if (control.status == 127 && accounting.status == 127) {
-    throw base::Error("--job", "Slurm's scontrol and sacct are not in PATH",
-                      "Run this on a login node; or give the job's logs as INPUT, its nodes with --nodes, or "
-                      "another scheduler's workload_command in the configuration.");
-  }
   if (control.ok()) {
     throw base::Error("--job", fmt::format("job {} has not started", job),
                       "Collect from it once it has run.");
   }
   if (!accounting.ok()) {
-    throw base::Error("--job",
-                      fmt::format("Slurm could not say what job {} was: {}", job,
-                                  complaint(accounting.err, "sacct did not answer")),
-                      "Name its nodes and time instead, as in --nodes gpu[01-04] --since 2h.");
+    throw base::Error(
+        "--job",
+        fmt::format("Slurm could not say what job {} was ({}; {})", job,
+                    complaint(control.err, "scontrol did not answer"),
+                    complaint(accounting.err, "sacct did not answer")),
+        fmt::format("Start from its log instead: gpuforensics collect slurm-{}.out --via auto", job));
   }
   throw base::Error("--job", fmt::format("Slurm knows no job {} that has run", job),
                     "Check the id with 'sacct -X', and that you may see the job.");
 }
 
-SlurmJob describe_job(const SlurmRecords& records, std::string_view control, const Context& context) {
-  const extract::SchedulerRecord& latest = records.back();
+SlurmJob describe_job(const SchedulerRecords& records, std::string_view control, const std::string& cluster,
+                      const Context& context) {
+  const extract::SchedulerRecord& latest = leading_record(records);
   SlurmJob job{.id = whole_job_id(latest),
                .raw_id = std::string(latest.details.get("raw_id")),
+               .cluster = cluster,
                .name = latest.name,
                .work_dir = std::string(latest.details.get("work_dir"))};
   for (const auto& [key, detail] : {std::pair{"StdOut", "stdout"}, std::pair{"StdErr", "stderr"}}) {
@@ -120,8 +133,9 @@ SlurmJob describe_job(const SlurmRecords& records, std::string_view control, con
   std::erase(job.outputs, "");
 
   const auto field = [&](const std::string& name) {
-    const auto result = context.run({.argv = {"sacct", "--allocations", "--noheader", "--parsable2",
-                                              "--jobs=" + job.id, "--format=" + name}});
+    const auto result = context.run(slurm_command(
+        {"sacct", "--allocations", "--noheader", "--parsable2", "--jobs=" + job.id, "--format=" + name},
+        cluster));
     return std::string(base::trim(result.out.substr(0, result.out.find('\n'))));
   };
   std::string uid;
@@ -134,13 +148,14 @@ SlurmJob describe_job(const SlurmRecords& records, std::string_view control, con
 
 void capture_node_events(const Workload& workload, const Context& context) {
   const std::string nodes = base::format_hostlist(workload.hosts);
-  context.capture(slurm_command({"scontrol", "show", "node", nodes}),
+  context.capture(slurm_command({"scontrol", "show", "node", nodes}, workload.slurm_cluster),
                   workload_record("nodes.txt", "slurm_nodes"));
-  context.capture(slurm_command({"sacctmgr", "--parsable2", "show", "event", "nodes=" + nodes,
-                                 "start=" + slurm_time(workload.window().since),
-                                 "end=" + slurm_time(workload.window().until),
-                                 "format=NodeName,TimeStart,TimeEnd,State,Reason"}),
-                  workload_record("node-events.txt", "slurm_nodes"),
+  base::Process events = slurm_command({"sacctmgr", "--parsable2", "show", "event", "nodes=" + nodes,
+                                        "start=" + slurm_time(workload.window().since),
+                                        "end=" + slurm_time(workload.window().until),
+                                        "format=NodeName,TimeStart,TimeEnd,State,Reason"});
+  if (!workload.slurm_cluster.empty()) events.argv.push_back("clusters=" + workload.slurm_cluster);
+  context.capture(events, workload_record("node-events.txt", "slurm_nodes"),
                   "An administrator can run this command.");
 }
 
@@ -150,20 +165,37 @@ std::string surrounding_slurm_job() {
   return array.empty() || task.empty() ? variable("SLURM_JOB_ID") : array + "_" + task;
 }
 
-Workload slurm_workload(const std::string& job, const std::string& attempt, const Context& context) {
-  if (!RE2::FullMatch(job, R"(\d+([_+]\d+)?)")) {
-    throw base::Error("--job", fmt::format("'{}' is not a Slurm job id", job),
-                      "Give one like 8812 or 8800_12. For Kubernetes use --k8s NAMESPACE/NAME.");
+/// A component of a heterogeneous job has an id of its own, "8813" or "8812+1", under which Slurm tells of it
+/// alone. Any other id is returned as it is.
+std::string heterogeneous_leader(const std::string& job, const base::ProcessResult& control,
+                                 const Context& context) {
+  SchedulerRecords records = scheduler_records("scontrol", control.out);
+  if (records.empty()) {
+    records = scheduler_records("sacct", context
+                                             .run(slurm_command({"sacct", "--allocations", "--parsable2",
+                                                                 "--jobs=" + job, "--format=JobID,State"}))
+                                             .out);
   }
-  const base::Process show = slurm_command({"scontrol", "show", "job", job});
-  const base::ProcessResult control = context.run(show);
+  return !records.empty() && base::contains(records.front().job, "+") ? whole_job_id(records.front()) : job;
+}
+
+Workload slurm_workload(const std::string& asked, const std::string& attempt, const Context& context) {
+  const std::string cluster = federated_cluster_of(asked, context);
+  base::Process show = slurm_command({"scontrol", "show", "job", asked}, cluster);
+  base::ProcessResult control = context.run(show);
+  const std::string job = heterogeneous_leader(asked, control, context);
+  if (job != asked) {
+    show.argv.back() = job;
+    control = context.run(show);
+  }
   const bool is_running =
       base::contains(control.out, "JobState=RUNNING") || base::contains(control.out, "JobState=SUSPENDED");
-  SlurmRecords current = scheduler_records("scontrol", control.out);
+  SchedulerRecords current = scheduler_records("scontrol", control.out);
   keep_one_job(job, current);
-  const base::ProcessResult accounting = capture_accounting(
-      current.empty() ? job : whole_job_id(current.front()), !current.empty() && !is_running, context);
-  SlurmRecords records = scheduler_records("sacct", accounting.out);
+  const base::ProcessResult accounting =
+      capture_accounting(current.empty() ? job : whole_job_id(current.front()), !cluster.empty(),
+                         !current.empty() && !is_running, context);
+  SchedulerRecords records = scheduler_records("sacct", accounting.out);
   keep_one_job(job, records);
 
   // While a job is completing, the controller lists only the nodes that are still busy, and after a requeue a
@@ -184,44 +216,21 @@ Workload slurm_workload(const std::string& job, const std::string& attempt, cons
         as_gap(shown, Status::skipped, "the controller no longer has the job as it ran", ""));
   }
 
-  const SlurmJob details = describe_job(records, control.out, context);
+  const SlurmJob details = describe_job(records, control.out, cluster, context);
   Workload workload{.scheduler = "slurm",
                     .id = details.id,
                     .slurm_id = details.raw_id,
+                    .slurm_cluster = cluster,
                     .job_variable = "SLURM_JOB_ID",
                     .job_value = details.raw_id};
   choose_attempts(attempts, attempt, workload);
   if (control.ok() && !is_running) workload.running_on.clear();
   workload.is_our_own = variable("SLURM_JOB_ID") == details.raw_id && !variable("SLURMD_NODENAME").empty();
-  workload.owner = details.uid;
+  workload.cancel_command = {"scancel", details.id};
   workload.work_dir = details.work_dir;
   find_job_files(details, attempts.size(), workload, context);
   capture_node_events(workload, context);
   return workload;
-}
-
-std::vector<std::string> failed_slurm_jobs(Window window, bool all_users, const Context& context) {
-  std::vector<std::string> argv{"sacct",
-                                "--duplicates",
-                                "--allocations",
-                                "--noheader",
-                                "--parsable2",
-                                "--format=JobID",
-                                "--state=FAILED,NODE_FAIL,BOOT_FAIL,OUT_OF_MEMORY,TIMEOUT,DEADLINE",
-                                "--starttime=" + slurm_time(window.since),
-                                "--endtime=" + slurm_time(window.until)};
-  if (all_users) argv.emplace_back("--allusers");
-  const base::ProcessResult result = context.run(slurm_command(argv));
-  if (!result.ok()) {
-    throw base::Error("--all-failed", "cannot list the failed jobs: " + describe_run({}, argv, result).reason,
-                      "It needs Slurm with accounting.");
-  }
-  std::vector<std::string> jobs;
-  for (const std::string_view id : base::words(result.out)) {
-    if (!base::contains(id, "[")) jobs.emplace_back(id.substr(0, id.find('+')));
-  }
-  base::sort_unique(jobs, base::natural_less);
-  return jobs;
 }
 
 class SlurmScheduler : public Scheduler {
@@ -229,16 +238,14 @@ class SlurmScheduler : public Scheduler {
   std::string_view name() const override { return "slurm"; }
   std::string_view title() const override { return "Slurm"; }
   bool is_present(const Config& /*config*/) const override {
-    return is_installed("scontrol") || is_installed("sacct");
+    return base::is_on_path("scontrol") || base::is_on_path("sacct");
   }
   bool is_job_id(std::string_view text) const override { return RE2::FullMatch(text, R"(\d+([_+]\d+)?)"); }
   std::string surrounding_job() const override { return surrounding_slurm_job(); }
+  std::string evidence_id(const std::string& id) const override { return id.substr(0, id.find('+')); }
 
   std::vector<ListedJob> list_jobs(const JobQuery& query, const Context& context) const override {
-    std::vector<ListedJob> jobs;
-    for (std::string& id : failed_slurm_jobs(query.window, query.all_users, context))
-      jobs.push_back({.id = std::move(id)});
-    return jobs;
+    return list_slurm_jobs(query, context);
   }
 
   Workload describe(const JobChoice& job, const Context& context) const override {

@@ -1,7 +1,6 @@
 #include "collect/schedulers/slurm_files.hpp"
 
 #include <fmt/core.h>
-#include <pwd.h>
 #include <re2/re2.h>
 
 #include <map>
@@ -10,6 +9,8 @@
 #include "base/text.hpp"
 #include "collect/command_text.hpp"
 #include "collect/probes/job_paths.hpp"
+#include "collect/schedulers/batch_job.hpp"
+#include "collect/schedulers/slurm_client.hpp"
 
 namespace gpuforensics::collect {
 namespace {
@@ -22,22 +23,36 @@ std::vector<std::string> submitted_words(const SlurmJob& job) {
   return {words.begin(), words.end()};
 }
 
-/// Prints the first of the submitted words that names a script. Anyone but the job's owner reads only the
-/// owner's files.
-std::vector<std::string> script_on_disk_command(const SlurmJob& job) {
-  constexpr const char* script = R"sh(cd "$1" && owner=$2 && shift 2 && for file; do
-[ -f "$file" ] && { [ "$(id -u)" = "$owner" ] || [ "$(stat -L -c %u "$file")" = "$owner" ]; } &&
-[ "$(head -c 2 "$file")" = '#!' ] && exec head -c 4194304 "$file"; done)sh";
-  std::vector<std::string> argv{"sh", "-c", script, "sh", job.work_dir, std::to_string(job.uid.value_or(-1))};
-  for (std::string& word : submitted_words(job)) {
-    if (!word.starts_with('-') && !word.ends_with("/sbatch") && word != "sbatch")
-      argv.push_back(std::move(word));
-  }
-  return argv;
+struct ArrayPlace {
+  std::string array;  // for a job that is no array's task, its own id
+  std::string task;
+};
+
+ArrayPlace array_place(const std::string& id) {
+  const std::size_t underscore = id.find('_');
+  return {id.substr(0, underscore), underscore == std::string::npos ? "" : id.substr(underscore + 1)};
 }
 
-void report_overwritten_output(std::size_t attempts, const Context& context) {
-  if (RE2::PartialMatch(context.run({.argv = {"scontrol", "show", "config"}}).out,
+/// The values of the letters in Slurm's file name patterns, such as %j.
+std::map<char, std::string> pattern_letters(const SlurmJob& job, const std::string& user) {
+  const auto [array, task] = array_place(job.id);
+  std::map<char, std::string> letters{{'j', job.raw_id}, {'A', array}, {'x', job.name}};
+  if (!task.empty()) letters['a'] = task;
+  if (!user.empty()) letters['u'] = user;
+  return letters;
+}
+
+std::string default_slurm_output(const SlurmJob& job) {
+  return array_place(job.id).task.empty() ? "slurm-%j.out" : "slurm-%A_%a.out";
+}
+
+std::string slurm_output_glob(const std::string& pattern, const SlurmJob& job, const std::string& user) {
+  const std::string glob = slurm_glob(pattern, pattern_letters(job, user));
+  return glob.starts_with('/') ? glob : literal_glob(job.work_dir) + "/" + glob;
+}
+
+void report_overwritten_output(const SlurmJob& job, std::size_t attempts, const Context& context) {
+  if (RE2::PartialMatch(context.run(slurm_command({"scontrol", "show", "config"}, job.cluster)).out,
                         R"(JobFileAppend *= *(1|[Yy]es))"))
     return;
   context.evidence.add_gap(
@@ -49,18 +64,34 @@ void report_overwritten_output(std::size_t attempts, const Context& context) {
 
 }  // namespace
 
+std::string whole_job_id(const extract::SchedulerRecord& record) {
+  return record.job.substr(0, record.job.find('+'));
+}
+
+std::vector<std::string> listed_slurm_outputs(const extract::SchedulerRecord& record) {
+  const SlurmJob job{.id = record.job,
+                     .raw_id = std::string(record.details.get("raw_id")),
+                     .name = record.name,
+                     .work_dir = std::string(record.details.get("work_dir"))};
+  const std::string_view output = record.details.get("stdout");
+  const bool is_given = !output.empty() && output != "N/A";
+  return {slurm_output_glob(is_given ? literal_glob(output) : default_slurm_output(job), job,
+                            std::string(record.details.get("user")))};
+}
+
 std::string capture_script(const SlurmJob& job, const Context& context) {
-  std::vector<std::string> argv{"scontrol", "write", "batch_script", job.id, "-"};
+  std::vector<std::string> argv =
+      slurm_command({"scontrol", "write", "batch_script", job.raw_id, "-"}, job.cluster).argv;
   base::ProcessResult result = context.run({.argv = argv});
   if (!result.out.starts_with("#!")) {
-    argv = {"sacct", "--batch-script", "--jobs=" + job.id};
+    argv = slurm_command({"sacct", "--batch-script", "--jobs=" + job.id}, job.cluster).argv;
     result = context.run({.argv = argv});
     result.out.erase(0, result.out.find("#!"));
     result.out = result.out.substr(0, result.out.find("\nBatch Script for "));
   }
   bundle::Record record = workload_record("batch-script.sh", "batch_script");
   if (result.out.empty() && base::contains(job.submit_line, "sbatch")) {
-    argv = script_on_disk_command(job);
+    argv = script_on_disk_command(job.work_dir, job.uid, submitted_words(job));
     result = context.run({.argv = argv});
     record.reason = "Slurm no longer has the script, so this is the file as it is now";
   }
@@ -77,23 +108,17 @@ std::string capture_script(const SlurmJob& job, const Context& context) {
 }
 
 void find_job_files(const SlurmJob& job, std::size_t attempts, Workload& workload, const Context& context) {
-  const std::size_t underscore = job.id.find('_');
-  const std::string array = job.id.substr(0, underscore);
-  const std::string task = underscore == std::string::npos ? "" : job.id.substr(underscore + 1);
-  std::map<char, std::string> letters{{'j', job.raw_id}, {'A', array}, {'x', job.name}};
-  Variables variables{{"SLURM_JOB_ID", job.raw_id},
-                      {"SLURM_JOBID", job.raw_id},
-                      {"SLURM_ARRAY_JOB_ID", array},
-                      {"SLURM_ARRAY_TASK_ID", task},
-                      {"PWD", literal_glob(job.work_dir)},
-                      {"SLURM_SUBMIT_DIR", literal_glob(job.work_dir)},
-                      {"SLURM_JOB_NAME", literal_glob(job.name)}};
-  if (!task.empty()) letters['a'] = task;
-  if (const passwd* user = job.uid ? ::getpwuid(static_cast<uid_t>(*job.uid)) : nullptr) {
-    letters['u'] = user->pw_name;
-    variables["USER"] = literal_glob(user->pw_name);
-    variables["HOME"] = workload.owner_home = literal_glob(user->pw_dir);
-  }
+  const auto [array, task] = array_place(job.id);
+  const JobOwner owner = owner_with_uid(job.uid);
+  const std::map<char, std::string> letters = pattern_letters(job, owner.name);
+  Variables variables = set_owner(owner, workload);
+  variables.insert({{"SLURM_JOB_ID", job.raw_id},
+                    {"SLURM_JOBID", job.raw_id},
+                    {"SLURM_ARRAY_JOB_ID", array},
+                    {"SLURM_ARRAY_TASK_ID", task},
+                    {"PWD", literal_glob(job.work_dir)},
+                    {"SLURM_SUBMIT_DIR", literal_glob(job.work_dir)},
+                    {"SLURM_JOB_NAME", literal_glob(job.name)}});
   const ScriptFacts script = read_script(job.script, variables, letters, context.catalogue);
   const ScriptFacts submission =
       read_script(command_line(submitted_words(job)), variables, letters, context.catalogue);
@@ -106,18 +131,17 @@ void find_job_files(const SlurmJob& job, std::size_t attempts, Workload& workloa
   }
   const bool is_batch =
       !job.script.empty() || !(job.submit_line.starts_with("srun") || job.submit_line.starts_with("salloc"));
-  if (outputs.empty() && is_batch) outputs = {task.empty() ? "slurm-%j.out" : "slurm-%A_%a.out"};
+  if (outputs.empty() && is_batch) outputs = {default_slurm_output(job)};
   base::sort_unique(outputs);
   for (const std::string& output : outputs) {
-    const std::string glob = slurm_glob(output, letters);
-    if (glob == "/dev/null") continue;
-    workload.files.push_back(
-        {glob.starts_with('/') ? glob : variables["PWD"] + "/" + glob, FilePattern::Source::output});
+    if (output != "/dev/null")
+      workload.files.push_back({slurm_output_glob(output, job, owner.name), FilePattern::Source::output});
   }
   base::append(workload.files, script.files);
   base::append(workload.files, submission.files);
 
-  if (attempts > 1 && !script.appends && !submission.appends) report_overwritten_output(attempts, context);
+  if (attempts > 1 && !script.appends && !submission.appends)
+    report_overwritten_output(job, attempts, context);
 }
 
 }  // namespace gpuforensics::collect

@@ -108,15 +108,16 @@ bool belongs_to_job(const ListedFile& file, const FilePattern& pattern, const Fi
          !is_bulk_data(file.path);
 }
 
-bundle::Record file_record(const ListedFile& file, const FileSite& site, const Workload& workload) {
+bundle::Record file_record(const ListedFile& file, const FileSite& site, const Workload& workload,
+                           bool is_output = false) {
   bundle::Record record;
   if (site.host.empty()) {
     const bool is_below = workload.work_dir.size() > 1 && file.path.starts_with(workload.work_dir + "/");
     record.name = confined_path(file.path.substr(is_below ? workload.work_dir.size() : 0));
     if (record.name.starts_with("workload/") || record.name.starts_with("hosts/"))
       record.name.insert(0, "job/");
-  } else if (file.on_network) {
-    // The node's own folder, but not under its name: the file may be another node's log.
+  } else if (file.on_network || is_output) {
+    // The node's own folder, but not under its name: the file may hold other nodes' lines.
     record =
         workload_record(fmt::format("shared/{}/{}", base::sha256_hex(site.host).substr(0, 6), file.path), "");
   } else {
@@ -246,7 +247,9 @@ void fetch_files(const std::vector<FilePattern>& patterns, const FileSite& site,
       const ListedFile& file = files[done];
       if (!claims.claim(file.key)) continue;
       if (site.host.empty()) context.progress("Reading " + file.path);
-      if (fetch_file(file, file_record(file, site, workload), site, context)) continue;
+      if (fetch_file(file, file_record(file, site, workload, pattern.source == FilePattern::Source::output),
+                     site, context))
+        continue;
       claims.release(file.key);
       complete = false;
     }

@@ -41,6 +41,7 @@ class SrunTransport : public Transport {
     if (!can_enter && !destination.config.allocate) return {};
     CommandWords argv = without_slurm_variables();
     base::append(argv, destination.config.srun);
+    if (!workload.slurm_cluster.empty()) argv.push_back("--clusters=" + workload.slurm_cluster);
     base::append(argv, can_enter ? CommandWords{"--jobid=" + workload.slurm_id, "--overlap"}
                                  : new_allocation_flags(destination.config));
     base::append(argv, {"--job-name=gpuforensics", "--nodes=1", "--ntasks=1",

@@ -88,7 +88,8 @@ TextType type_of_output(std::string_view command) {
             program)) {
       return TextType::tool_output;
     }
-    if (base::contains(" sacct scontrol squeue sinfo qstat bjobs ", program))
+    if (base::contains(" sacct scontrol squeue sinfo qstat tracejob pbsnodes bjobs bhist bacct bhosts ",
+                       program))
       return TextType::scheduler_record;
     if (base::contains(" cat head tail less more zcat grep zgrep egrep ", program))
       return type_of_printed_file(words.back());

@@ -83,7 +83,8 @@ Classification type_by_formats(const Findings& findings) {
     return {TextType::job_output, "it is a dump or a report that a job wrote"};
   if (named == TextType::job_output && !findings.types.empty())
     return {TextType::job_output, "it is named as schedulers and launchers name a job's output"};
-  if (has_any_format(findings, {"sacct", "scontrol", "slurm_nodes", "kubernetes", "workload"}))
+  if (has_any_format(findings, {"sacct", "scontrol", "slurm_nodes", "pbs", "pbs_nodes", "lsf", "lsf_nodes",
+                                "kubernetes", "workload"}))
     return {TextType::scheduler_record, "it has a scheduler's format"};
   if (has_any_format(findings, {"recipe", "lock"}))
     return {TextType::configuration, "it is a recipe or a lock file"};

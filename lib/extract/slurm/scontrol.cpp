@@ -67,6 +67,7 @@ void report_scontrol_job(const ScontrolRecord& record, const SourceText& text, F
       {"End", "EndTime"},    {"NTasks", "NumTasks"}, {"Timelimit", "TimeLimit"}};
   const SlurmFields field = [&](std::string_view name) {
     if (name == "JobID") {
+      if (!record["HetJobOffset"].empty()) return record["HetJobId"] + "+" + record["HetJobOffset"];
       const std::string task = record["ArrayTaskId"];
       return base::parse_int(task) ? record["ArrayJobId"] + "_" + task : record["JobId"];
     }

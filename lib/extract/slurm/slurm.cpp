@@ -21,10 +21,10 @@ bool is_state(std::string_view state, std::string_view name) {
 TerminalState slurm_state(std::string_view state) {
   using enum TerminalState;
   static constexpr std::pair<std::string_view, TerminalState> states[] = {
-      {"COMPLETED", completed}, {"FAILED", failed},     {"OUT_OF_MEMORY", failed}, {"RUNNING", running},
-      {"COMPLETING", running},  {"SUSPENDED", running}, {"CANCELLED", cancelled},  {"REVOKED", cancelled},
-      {"TIMEOUT", timeout},     {"DEADLINE", timeout},  {"PREEMPTED", preempted},  {"NODE_FAIL", node_fail},
-      {"BOOT_FAIL", node_fail}};
+      {"COMPLETED", completed}, {"FAILED", failed},       {"OUT_OF_MEMORY", failed},
+      {"RUNNING", running},     {"COMPLETING", running},  {"SUSPENDED", running},
+      {"CANCELLED", cancelled}, {"TIMEOUT", timeout},     {"DEADLINE", timeout},
+      {"PREEMPTED", preempted}, {"NODE_FAIL", node_fail}, {"BOOT_FAIL", node_fail}};
   for (const auto& [name, meaning] : states) {
     if (is_state(state, name)) return meaning;
   }
@@ -54,11 +54,19 @@ SchedulerRecord slurm_record(const SlurmFields& field, const Citation& citation,
   record.hosts = std::move(hosts);
   record.tasks = base::numbered<int>(base::parse_int(field("NTasks")));
   record.gpus = allocated_gpus(field("AllocTRES"));
-  static constexpr std::pair<std::string_view, std::string_view> details[] = {
-      {"state", "State"},          {"exit_code", "ExitCode"},     {"raw_id", "JobIDRaw"},
-      {"command", "Command"},      {"work_dir", "WorkDir"},       {"stdout", "StdOut"},
-      {"stderr", "StdErr"},        {"partition", "Partition"},    {"reason", "Reason"},
-      {"time_limit", "Timelimit"}, {"failed_node", "FailedNode"}, {"batch_host", "BatchHost"}};
+  static constexpr std::pair<std::string_view, std::string_view> details[] = {{"state", "State"},
+                                                                              {"exit_code", "ExitCode"},
+                                                                              {"raw_id", "JobIDRaw"},
+                                                                              {"command", "Command"},
+                                                                              {"work_dir", "WorkDir"},
+                                                                              {"stdout", "StdOut"},
+                                                                              {"stderr", "StdErr"},
+                                                                              {"partition", "Partition"},
+                                                                              {"reason", "Reason"},
+                                                                              {"time_limit", "Timelimit"},
+                                                                              {"failed_node", "FailedNode"},
+                                                                              {"batch_host", "BatchHost"},
+                                                                              {"user", "User"}};
   for (const auto& [name, source] : details) {
     std::string value = field(source);
     if (value != "None" && value != "(null)") record.details.set(name, std::move(value));
@@ -129,8 +137,9 @@ void report_slurm_job(const SlurmFields& field, const Citation& citation, const 
     findings.events.push_back(event_of("sacct.failed_node"));
     findings.events.back().place.host = std::move(host);
   }
-  // A job that waits in the queue, even to run again, is no attempt.
-  if (!is_state(field("State"), "PENDING"))
+  // A job that waits in the queue, even to run again, is no attempt. Nor is the copy that a cluster of a
+  // federation gives up when another one runs the job.
+  if (!is_state(field("State"), "PENDING") && !is_state(field("State"), "REVOKED"))
     findings.job.records.push_back(slurm_record(field, citation, std::move(hosts)));
 }
 

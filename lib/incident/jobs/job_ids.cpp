@@ -287,7 +287,7 @@ class IdFinder {
 bool is_listed_event(const PlacedEvent& event) {
   return event.fields.has("job") &&
          (event.kind == "slurm.node_failed" || extract::has_system_log_prefix(event.citation.text) ||
-          base::starts_with_any(event.kind, {"sacct.", "kubernetes."}));
+          base::starts_with_any(event.kind, {"sacct.", "batch.", "kubernetes."}));
 }
 
 bool is_listing(const Evidence& evidence) {

@@ -4,6 +4,7 @@
 
 #include "base/collections.hpp"
 #include "base/text.hpp"
+#include "extract/batch/batch_records.hpp"
 #include "incident/jobs/job_ids.hpp"
 
 namespace gpuforensics::incident {
@@ -42,9 +43,10 @@ bool is_same_path(const std::string& typed, const std::string& name) {
 std::optional<Job> look_up_job(const std::string& wanted, const std::vector<Job>& jobs,
                                const std::vector<std::string>& names) {
   if (auto job = only_job_that(jobs, [&](const Job& one) { return one.name == wanted; })) return job;
-  // "8812.0" is a step, "8812+1" a component, and "8812.server" how PBS writes an id.
-  const bool is_number = base::parse_int(wanted.substr(0, wanted.find_first_of("._+"))).has_value();
-  const std::string id = is_number ? wanted.substr(0, wanted.find_first_of(".+")) : wanted;
+  // "8812.0" is a step, "8812+1" a component, and "8812[3].server" how PBS writes an id.
+  const bool is_number = base::parse_int(wanted.substr(0, wanted.find_first_of("._+["))).has_value();
+  const std::string id =
+      is_number ? extract::job::batch_job_id(wanted.substr(0, wanted.find_first_of(".+"))) : wanted;
   const std::string path = wanted.substr(0, wanted.find_last_not_of('/') + 1);
   const auto has_log_at_path = [&](const Job& job) {
     return std::any_of(job.logs.begin(), job.logs.end(),

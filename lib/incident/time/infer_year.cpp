@@ -64,8 +64,10 @@ Duration place_before(const Stamp& yearless, Duration reference, Duration slack)
 std::optional<Duration> dated_reference(Evidences& evidences, const Incident& incident) {
   std::optional<Duration> of_job;
   std::optional<Duration> of_any;
-  for (const extract::SchedulerRecord& record : incident.job_facts.records)
-    of_job = std::max(of_job, record.start ? std::optional(record.start.value) : std::nullopt);
+  for (const extract::SchedulerRecord& record : incident.job_facts.records) {
+    if (record.start.kind >= Stamp::Kind::zoneless)
+      of_job = std::max(of_job, std::optional(record.start.value));
+  }
   for (Evidence& evidence : evidences) {
     std::optional<Duration>& best = evidence.is_job ? of_job : of_any;
     best = std::max(best, latest_reading(evidence, true));
@@ -95,17 +97,23 @@ std::optional<Duration> reference_from_mtime(Evidences& evidences) {
   return std::nullopt;
 }
 
-std::string give_years(Evidences& evidences, const Incident& incident) {
+std::string give_years(Evidences& evidences, Incident& incident) {
   std::optional<Duration> common = dated_reference(evidences, incident);
   const bool is_assumed = !common && (common = reference_from_mtime(evidences));
+  const auto give_year = [](Stamp& stamp, const std::optional<Duration>& reference) {
+    if (stamp.kind != Stamp::Kind::yearless || !reference) return;
+    stamp.value = place_before(stamp, *reference, most_after_reference);
+    stamp.kind = Stamp::Kind::zoneless;
+  };
   for (Evidence& evidence : evidences) {
     const std::optional<Duration> own = latest_reading(evidence, true);
-    const std::optional<Duration> reference = own ? own : common;
     for_each_stamp(evidence, [&](Stamp& stamp, std::uint64_t, const std::string&) {
-      if (stamp.kind != Stamp::Kind::yearless || !reference) return;
-      stamp.value = place_before(stamp, *reference, most_after_reference);
-      stamp.kind = Stamp::Kind::zoneless;
+      give_year(stamp, own ? own : common);
     });
+  }
+  for (extract::SchedulerRecord& record : incident.job_facts.records) {
+    give_year(record.start, common);
+    give_year(record.end, common);
   }
   return is_assumed ? "the year is taken from when the files were last changed" : "";
 }
@@ -183,7 +191,7 @@ std::uint32_t boot_of(const Evidence& evidence, std::uint64_t line) {
   return static_cast<std::uint32_t>(std::upper_bound(boots.begin(), boots.end(), line) - boots.begin());
 }
 
-std::string complete_dates(Evidences& evidences, const Incident& incident) {
+std::string complete_dates(Evidences& evidences, Incident& incident) {
   std::string note = give_years(evidences, incident);
   date_uptimes(evidences);
   return note;

@@ -41,7 +41,7 @@ void TeeSource::drain() {
 }
 
 Content::Content(bundle::ByteSource& source)
-    : decoded_(source), head_(read_head(decoded_)), whole_(head_, &decoded_) {
+    : decoded_(source), joined_(decoded_), head_(read_head(joined_)), whole_(head_, &joined_) {
   if (is_flight_recorder_dump(head_)) {
     kind_ = Kind::dump;
   } else if (!decoded_.is_text() || head_.starts_with('\x80') || head_.starts_with("%PDF-")) {

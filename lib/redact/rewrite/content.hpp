@@ -8,6 +8,7 @@
 
 #include "io/artifact.hpp"
 #include "io/text_source.hpp"
+#include "redact/rewrite/joined_lines.hpp"
 
 namespace gpuforensics::redact {
 
@@ -51,6 +52,7 @@ class Content {
 
  private:
   bundle::TextSource decoded_;
+  JoinedLines joined_;
   std::string head_;
   bundle::PrefixedSource whole_;
   Kind kind_ = Kind::text;

@@ -6,6 +6,8 @@
 
 #include "base/hostlist.hpp"
 #include "base/text.hpp"
+#include "collect/command_text.hpp"
+#include "collect/run/find_job.hpp"
 
 namespace gpuforensics::render {
 namespace {
@@ -76,10 +78,26 @@ std::string cancel_advice(const collect::Summary& summary, const Terminal& termi
       text +=
           fmt::format("  and likewise on {}\n", base::counted(commands.size() - most_listed, "more node"));
   }
-  if (summary.workload.scheduler == "slurm") {
-    text += "  " + terminal.paint(Tone::command, "scancel " + base::shell_quote(summary.workload.id)) + "\n";
+  if (!summary.workload.cancel_command.empty()) {
+    text +=
+        "  " + terminal.paint(Tone::command, collect::command_line(summary.workload.cancel_command)) + "\n";
   }
   return text;
+}
+
+std::string time_passed_since(base::Time time) {
+  const auto passed = std::chrono::floor<std::chrono::minutes>(base::now() - time);
+  return passed.count() < 1 ? "under a minute" : base::format_duration(passed);
+}
+
+std::string listed_state(const collect::ListedJob& job) {
+  return collect::looks_hung(job) ? "looks hung" : job.state;
+}
+
+std::string listed_time(const collect::ListedJob& job) {
+  if (collect::looks_hung(job) && job.last_output) return "silent for " + time_passed_since(*job.last_output);
+  const bool is_running = job.standing == collect::ListedJob::Standing::running;
+  return fmt::format("{} {} ago", is_running ? "started" : "ended", time_passed_since(job.time));
 }
 
 }  // namespace
@@ -110,6 +128,38 @@ std::string failed_job_text(const std::string& job, const std::string& path, con
                             const Terminal& terminal) {
   return fmt::format("{}  {}\n{}", terminal.paint(Tone::strong, "Job " + job),
                      terminal.paint(Tone::plain, path), terminal.wrap("  ", verdict));
+}
+
+std::string listed_job_phrase(const collect::ListedJob& job) {
+  return fmt::format("job {} ({}, {}, {})", job.id, job.name, listed_state(job), listed_time(job));
+}
+
+std::string listed_jobs_table(const std::vector<collect::ListedJob>& jobs, const Terminal& terminal,
+                              const std::function<std::string(const collect::ListedJob&)>& command_for) {
+  // A job's name can be its whole command, and its nodes can be hundreds.
+  constexpr std::size_t widest_cell = 32;
+  std::vector<std::vector<Terminal::Cell>> rows(1);
+  for (const char* heading : {"JOB", "NAME", "USER", "NODES", "STATE", "TIME"})
+    rows.front().push_back({heading, Tone::faint});
+  for (const collect::ListedJob& job : jobs) {
+    rows.push_back({{job.id, Tone::strong},
+                    {base::shorten(job.name, widest_cell)},
+                    {job.user},
+                    {base::shorten(base::format_hostlist(job.hosts), widest_cell)},
+                    {listed_state(job)},
+                    {listed_time(job)}});
+  }
+  if (!command_for) {
+    for (std::size_t i = 0; i < rows.size(); ++i)
+      rows[i].insert(rows[i].begin(), Terminal::Cell{i == 0 ? "" : fmt::format("{})", i)});
+    return terminal.table(rows, "  ");
+  }
+  const std::string table = terminal.table(rows, "  ");
+  const std::vector<std::string_view> lines = base::lines(table);
+  std::string text = fmt::format("{}\n", lines.front());
+  for (std::size_t i = 0; i < jobs.size(); ++i)
+    text += fmt::format("{}\n    {}\n", lines.at(i + 1), terminal.paint(Tone::command, command_for(jobs[i])));
+  return text;
 }
 
 }  // namespace gpuforensics::render

@@ -15,7 +15,7 @@ class StandInCluster : public TempDir {
     write("config.yaml", "sample_interval: 10ms\n");
     write("nodes/local/root/proc/uptime", "");
     for (const char* absent : {"journalctl", "chronyc", "ibstat", "ncclras", "nvcc", "slurmd", "ldconfig",
-                               "sudo", "kubectl", "ipmitool"}) {
+                               "sudo", "kubectl", "ipmitool", "sacct", "scontrol", "squeue"}) {
       program(std::string("bin/") + absent, "exit 1");
     }
     program("bin/dmesg", "echo '[    0.000000] Linux version 6.1.0-test'");

@@ -93,6 +93,12 @@ TEST_CASE("a hung job with no scheduler gets its rank, its log and the command t
                  "Its verdict is the original's.");
 }
 
+TEST_CASE("where no scheduler answers, a bare collect takes the job that runs here") {
+  ClusterWithJobs cluster;
+  cluster.collect_beside("start local 3 'torchrun 0 2 3 29500 >job.log 2>&1'", "");
+  CHECK_CONTAINS(cluster.output, "Cause Rank 1 on ");
+}
+
 TEST_CASE("the output is followed through tee, a filter and a named pipe") {
   for (const char* command :
        {"torchrun 0 1 2 29500 2>&1 | tee -a job.log", "torchrun 0 1 2 29500 > >(tee job.log) 2>&1",

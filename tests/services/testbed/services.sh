@@ -78,7 +78,7 @@ MailProg=/bin/true
 EpilogSlurmctld=$TESTBED/bin/epilog
 SelectType=select/cons_tres
 SelectTypeParameters=CR_Core
-SchedulerParameters=batch_sched_delay=0,sched_interval=1
+SchedulerParameters=batch_sched_delay=0,sched_interval=1,bf_interval=2
 SlurmdParameters=config_overrides
 SlurmdTimeout=15
 KillWait=5
