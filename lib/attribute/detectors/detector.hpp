@@ -5,12 +5,11 @@
 #include <vector>
 
 #include "incident/incident.hpp"
+#include "incident/nodes/node_view.hpp"
 
 // A detector turns a join over many events or facts into events of its own. It states what it saw and
 // leaves the judging to the rules; rulesets/ declares each kind that it makes.
 namespace gpuforensics::attribute::detectors {
-
-struct NodeView;
 
 /// What a detector looks at.
 struct DetectorInput {
@@ -21,7 +20,7 @@ struct DetectorInput {
   /// declares, and none that the job outlived.
   std::vector<const incident::PlacedEvent*> events;
   /// `view_nodes(incident)`, from a caller that has it already.
-  const std::vector<NodeView>* nodes = nullptr;
+  const std::vector<incident::NodeView>* nodes = nullptr;
 };
 
 /// A detector sets an event's kind, fields, citation, time, and as much of its place as it knows.

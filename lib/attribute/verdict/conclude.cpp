@@ -93,7 +93,8 @@ void describe_other_attempts(const std::vector<Judgement>& judgements, std::size
 void prefer_fault_of_nodes(const incident::Incident& incident, const Ruleset& ruleset, Verdict& verdict) {
   const auto& records = incident.job_facts.records;
   if (verdict.domain != "none" || records.size() != 1 || records.front().scheduler != "none") return;
-  Verdict of_nodes = judge(incident, nullptr, ruleset).verdict;
+  Verdict of_nodes =
+      AttemptJudge(incident, ruleset).judge(nullptr, AttemptEvents(incident).all(nullptr)).verdict;
   if (of_nodes.domain != "none") verdict = std::move(of_nodes);
 }
 

@@ -155,7 +155,7 @@ AttemptJudge::AttemptJudge(const incident::Incident& incident, const Ruleset& ru
     : incident_(incident),
       ruleset_(ruleset),
       proof_sources_(incident),
-      nodes_(detectors::view_nodes(incident)) {}
+      nodes_(incident::view_nodes(incident)) {}
 
 Judgement AttemptJudge::judge(const incident::Attempt* attempt, AttemptEvents::Events events) const {
   const detectors::DetectorInput input{incident_, attempt, std::move(events), &nodes_};

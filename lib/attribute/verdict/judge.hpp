@@ -33,7 +33,7 @@ class AttemptJudge {
   const incident::Incident& incident_;
   const Ruleset& ruleset_;
   ProofSources proof_sources_;
-  std::vector<detectors::NodeView> nodes_;
+  std::vector<incident::NodeView> nodes_;
 };
 
 }  // namespace gpuforensics::attribute
