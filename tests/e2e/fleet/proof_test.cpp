@@ -213,7 +213,7 @@ TEST_CASE_FIXTURE(Judged, "each attempt's faulty node is taken out") {
   CHECK(verdict().at("exclude_hosts").dump() == R"(["n1","n3"])");
   const std::string actions = verdict().at("actions").dump();
   CHECK_CONTAINS(actions, "nodename=n3 state=drain");
-  CHECK_CONTAINS(actions, "--exclude='n[1,3]'");
+  CHECK_CONTAINS(actions, "with sbatch --exclude=n[1,3].");
   CHECK_LACKS(actions, "--exclude=n1 ");
   CHECK_CONTAINS(actions, "nodename=n1 state=drain");
   CHECK(drained() == "n1 n3 ");

@@ -33,7 +33,7 @@ TEST_CASE("a verdict on an export cites the line of the file itself") {
   CHECK(cause.details.get("exception") == "KeyError");
   REQUIRE(!cause.evidence.empty());
   CHECK(cause.evidence.front().line == 3);
-  CHECK_CONTAINS(analysis.verdict.actions.at(0).summary, "export.json:3 ");
+  CHECK_CONTAINS(analysis.verdict.actions.at(0).summary, "export.json:3.");
   CHECK(analysis.incident.events.back().citation.line == 3);
 }
 
