@@ -1,6 +1,6 @@
 #include "redact/rewrite/joined_lines.hpp"
 
-#include <utility>
+#include <algorithm>
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
@@ -10,38 +10,29 @@
 namespace gpuforensics::redact {
 
 std::size_t JoinedLines::read(char* buffer, std::size_t size) {
-  if (!std::exchange(has_started_, true)) {
-    // Further into a file, such output is part of a job's log, whose unknown lines do not go out.
-    constexpr std::size_t head_bytes = 16 * base::kib;
-    bundle::read_up_to(source_, held_, head_bytes);
-    if (base::contains(held_, "Job Id: ") && base::contains(held_, "job_state = ")) {
-      join_ = extract::job::join_wrapped_qstat;
-    } else if (base::contains(held_, "Job <") && base::contains(held_, ": Submitted from")) {
-      join_ = extract::job::join_wrapped_lsf;
-    } else {
-      joined_ = std::exchange(held_, {});
-    }
-  }
-  if (served_ == joined_.size()) {
-    if (join_ == nullptr) return source_.read(buffer, size);
-    join_next_part();
-  }
+  if (served_ == joined_.size()) join_next_part();
   const std::size_t copied = joined_.copy(buffer, size, served_);
   served_ += copied;
   return copied;
 }
 
 void JoinedLines::join_next_part() {
-  // Far more than one job's record, so that a part can end where the next job starts.
-  constexpr std::size_t part_bytes = 4 * base::mib;
+  // Half of it holds the record of a job on thousands of nodes.
+  constexpr std::size_t part_bytes = base::mib;
   bundle::read_up_to(source_, held_, part_bytes);
   std::size_t end = held_.size();
   if (end >= part_bytes) {
-    const std::size_t next_job = held_.rfind("\nJob ");
-    const std::size_t line_end = next_job != std::string::npos ? next_job : held_.rfind('\n');
-    if (line_end != std::string::npos) end = line_end + 1;
+    // A part ends where a job's record starts, so that no record is split.
+    const std::string_view late = std::string_view(held_).substr(part_bytes / 2);
+    const std::size_t next_job = std::min(late.find("\nJob Id: "), late.find("\nJob <"));
+    const std::size_t line_end = next_job != std::string_view::npos ? next_job : late.rfind('\n');
+    if (line_end != std::string_view::npos) end = part_bytes / 2 + line_end + 1;
   }
-  joined_ = join_(std::string_view(held_).substr(0, end));
+  joined_.assign(held_, 0, end);
+  if (base::contains(joined_, "Job Id: ") && base::contains(joined_, "job_state = "))
+    joined_ = extract::job::join_wrapped_qstat(joined_);
+  if (base::contains(joined_, "Job <") && base::contains(joined_, ": Submitted from"))
+    joined_ = extract::job::join_wrapped_lsf(joined_);
   served_ = 0;
   held_.erase(0, end);
 }

@@ -20,8 +20,6 @@ class JoinedLines : public bundle::ByteSource {
   void join_next_part();
 
   bundle::ByteSource& source_;
-  bool has_started_ = false;
-  std::string (*join_)(std::string_view) = nullptr;
   /// Read from the source and not joined yet.
   std::string held_;
   std::string joined_;

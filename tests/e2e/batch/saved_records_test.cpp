@@ -127,5 +127,14 @@ TEST_CASE("redaction hides the names in these records, even where a line is wrap
   }
 }
 
+TEST_CASE("a wrapped secret is hidden whole also deep in a job's log") {
+  const SavedRecords saved;
+  saved.run(
+      "{ seq -f '2026-03-04 01:00:00 step %g loss 2.1' 900; sed '/^$/,$d' qstat.txt; cat bjobs.txt; } "
+      ">train.log\n"
+      "gpuforensics redact train.log -o out.tar.zst");
+  CHECK_LACKS(saved.bytes_of("out.tar.zst"), "further");
+}
+
 }  // namespace
 }  // namespace gpuforensics::test
