@@ -43,7 +43,7 @@ collect::Config live_config(const CaptureFlags& common, const LiveFlags& live) {
 /// What stays the same from one job to the next.
 struct LiveSession {
   collect::Config config;
-  collect::Catalogue catalogue;
+  collect::ProbeCatalogue catalogue;
   std::function<bool()> stopped;
 };
 

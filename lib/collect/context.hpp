@@ -14,7 +14,7 @@ namespace gpuforensics::collect {
 /// What every collector works with.
 struct Context {
   const Config& config;
-  const Catalogue& catalogue;
+  const ProbeCatalogue& catalogue;
   Evidence& evidence;
   /// Each is optional, and is called from any thread.
   std::function<bool()> cancelled = {};

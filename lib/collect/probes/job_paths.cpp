@@ -206,7 +206,7 @@ std::string slurm_glob(std::string_view pattern, const std::map<char, std::strin
   return glob;
 }
 
-std::vector<FilePattern> files_from_variables(const Variables& variables, const Catalogue& catalogue) {
+std::vector<FilePattern> files_from_variables(const Variables& variables, const ProbeCatalogue& catalogue) {
   std::vector<FilePattern> patterns;
   for (const auto& [name, form] : catalogue.file_variables) {
     const std::string* value = base::lookup(variables, name);
@@ -220,7 +220,7 @@ std::vector<FilePattern> files_from_variables(const Variables& variables, const 
 }
 
 ScriptFacts read_script(std::string_view script, Variables variables,
-                        const std::map<char, std::string>& letters, const Catalogue& catalogue) {
+                        const std::map<char, std::string>& letters, const ProbeCatalogue& catalogue) {
   ScriptFacts facts;
   const std::string joined = base::replace_all(script, "\\\n", " ");
   for (const std::string_view line : base::lines(joined)) {

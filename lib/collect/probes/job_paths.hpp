@@ -21,7 +21,7 @@ std::string literal_glob(std::string_view text);
 std::string slurm_glob(std::string_view pattern, const std::map<char, std::string>& known);
 
 /// What the catalogue's file variables point to. A relative path lies in PWD.
-std::vector<FilePattern> files_from_variables(const Variables& variables, const Catalogue& catalogue);
+std::vector<FilePattern> files_from_variables(const Variables& variables, const ProbeCatalogue& catalogue);
 
 struct ScriptFacts {
   /// As Slurm's patterns: the job's own --output and --error.
@@ -33,6 +33,6 @@ struct ScriptFacts {
 
 /// Follows a batch script's assignments, starting from `variables`. `letters` is for `slurm_glob`.
 ScriptFacts read_script(std::string_view script, Variables variables,
-                        const std::map<char, std::string>& letters, const Catalogue& catalogue);
+                        const std::map<char, std::string>& letters, const ProbeCatalogue& catalogue);
 
 }  // namespace gpuforensics::collect

@@ -51,7 +51,7 @@ Probe read_probe(const base::Yaml& entry) {
   return probe;
 }
 
-void add_default_files(const base::Yaml& files, Catalogue& catalogue) {
+void add_default_files(const base::Yaml& files, ProbeCatalogue& catalogue) {
   if (files.is_scalar()) return catalogue.files.push_back({files.text(), ""});
   for (const base::Yaml& file : files.items()) {
     if (file.is_map()) file.allow_keys({"path", "unless"});
@@ -60,7 +60,7 @@ void add_default_files(const base::Yaml& files, Catalogue& catalogue) {
   }
 }
 
-void add_probe_file(const base::Yaml& file, Catalogue& catalogue) {
+void add_probe_file(const base::Yaml& file, ProbeCatalogue& catalogue) {
   base::require_version(file);
   file.allow_keys({"version", "helpers", "variables", "files", "file_variables", "probes"});
   catalogue.helpers += file.text_or("helpers") + "\n";
@@ -88,7 +88,7 @@ void add_probe_file(const base::Yaml& file, Catalogue& catalogue) {
   }
 }
 
-void require_known_probes(const std::vector<std::string>& wanted, const Catalogue& catalogue) {
+void require_known_probes(const std::vector<std::string>& wanted, const ProbeCatalogue& catalogue) {
   std::vector<std::string> ids;
   ids.reserve(catalogue.probes.size());
   for (const Probe& probe : catalogue.probes) ids.push_back(probe.id);
@@ -103,13 +103,13 @@ void require_known_probes(const std::vector<std::string>& wanted, const Catalogu
 
 }  // namespace
 
-bool Catalogue::allows_variable(std::string_view name) const {
+bool ProbeCatalogue::allows_variable(std::string_view name) const {
   const re2::StringPiece text(name.data(), name.size());
   return RE2::FullMatch(text, allowed_variables) && !RE2::PartialMatch(text, denied_variables);
 }
 
-Catalogue load_catalogue(const Config& config) {
-  Catalogue catalogue;
+ProbeCatalogue load_catalogue(const Config& config) {
+  ProbeCatalogue catalogue;
   catalogue.helpers = base::resource_text("matrices/collect/helpers.sh");
   add_probe_file(base::resource_yaml("matrices/collect/probes.yaml"), catalogue);
   for (const std::string& path : config.probe_files) {

@@ -52,7 +52,7 @@ struct DefaultFile {
   std::string unless;
 };
 
-struct Catalogue {
+struct ProbeCatalogue {
   std::string helpers;
   std::string allowed_variables;
   std::string denied_variables;
@@ -64,7 +64,7 @@ struct Catalogue {
 };
 
 /// The built-in probes and the site's own, less those that `config` leaves out.
-Catalogue load_catalogue(const Config& config);
+ProbeCatalogue load_catalogue(const Config& config);
 
 /// The shell lines that `collect --print-env` prints.
 std::string_view recommended_environment();

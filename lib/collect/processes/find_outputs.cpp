@@ -62,9 +62,9 @@ struct OutputLead {
   std::string name() const { return fmt::format("{}/fd/{}", process->pid, number); }
 };
 
-class OutputFinder {
+class StreamFollower {
  public:
-  OutputFinder(JobPart& part, const ProcessTable& table, const NodeQuery& query)
+  StreamFollower(JobPart& part, const ProcessTable& table, const NodeQuery& query)
       : part_(part), table_(table), query_(query) {}
 
   void run() {
@@ -173,7 +173,7 @@ class OutputFinder {
 }  // namespace
 
 void find_outputs(JobPart& part, const ProcessTable& table, const NodeQuery& query) {
-  OutputFinder(part, table, query).run();
+  StreamFollower(part, table, query).run();
 }
 
 }  // namespace gpuforensics::collect

@@ -119,7 +119,7 @@ std::vector<std::string> suspect_hosts(const attribute::Verdict& verdict) {
   return hosts;
 }
 
-bool has_probe_in(Phase phase, const Catalogue& catalogue) {
+bool has_probe_in(Phase phase, const ProbeCatalogue& catalogue) {
   return std::any_of(catalogue.probes.begin(), catalogue.probes.end(),
                      [&](const Probe& probe) { return probe.phase == phase; });
 }

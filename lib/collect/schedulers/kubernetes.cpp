@@ -70,7 +70,7 @@ Window kube_job_span(const KubeJob& job, bool has_running_pods) {
 }
 
 void describe_pods(const KubeJob& job, std::vector<std::string> hosts, Workload& workload,
-                   const Catalogue& catalogue) {
+                   const ProbeCatalogue& catalogue) {
   for (const Json& pod : job.pods.items) {
     if (const std::string node = json_text(pod, "spec.nodeName"); !node.empty()) hosts.push_back(node);
     for (const Json& container : json_items(pod, "spec.containers")) {

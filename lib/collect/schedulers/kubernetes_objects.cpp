@@ -12,7 +12,7 @@ namespace gpuforensics::collect {
 namespace {
 
 /// Removes the values of variables outside the allowlist, and the copies of the manifest that hold them too.
-void drop_other_variables(base::Json& value, const Catalogue& catalogue) {
+void drop_other_variables(base::Json& value, const ProbeCatalogue& catalogue) {
   if (value.is_object()) {
     // The last two are Ray's: a YAML text with variables in it, and a flag of `ray start`.
     for (const char* key : {"managedFields", "kubectl.kubernetes.io/last-applied-configuration",

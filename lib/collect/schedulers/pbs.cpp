@@ -51,7 +51,7 @@ SchedulerRecords records_of_pbs_runs(const std::vector<PbsRun>& runs) {
 }
 
 /// `qsub -V` puts the user's whole environment in the job's record. Only allowed variables keep their values.
-std::string without_other_variables(std::string_view qstat, const Catalogue& catalogue) {
+std::string without_other_variables(std::string_view qstat, const ProbeCatalogue& catalogue) {
   static const RE2 variable_list(R"((\s*Variable_List = )(.*))", RE2::Latin1);
   const std::string joined = extract::job::join_wrapped_qstat(qstat);
   std::string text;

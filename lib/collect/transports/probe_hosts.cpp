@@ -7,7 +7,7 @@ namespace gpuforensics::collect {
 
 std::vector<bundle::Record> probe_hosts(const std::vector<std::string>& hosts,
                                         const bundle::Consumer& consume, const ProbeOptions& options) {
-  const Catalogue catalogue = load_catalogue(options.config);
+  const ProbeCatalogue catalogue = load_catalogue(options.config);
   Evidence evidence(nullptr, consume);
   const Context context{options.config, catalogue, evidence, {}, options.on_progress};
   Workload workload;

@@ -229,7 +229,7 @@ class Visit {
 
 }  // namespace
 
-std::string probe_preamble(const Workload& workload, const Catalogue& catalogue) {
+std::string probe_preamble(const Workload& workload, const ProbeCatalogue& catalogue) {
   const bool running = !workload.running_on.empty() && !workload.is_our_own;
   return fmt::format(
       "job={} job_variable={} running={} owner={} since={} until={}\nallowed={}\ndenied={}\n{}",

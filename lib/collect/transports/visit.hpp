@@ -52,7 +52,7 @@ struct VisitShared {
 };
 
 /// The shell text that precedes every probe.
-std::string probe_preamble(const Workload& workload, const Catalogue& catalogue);
+std::string probe_preamble(const Workload& workload, const ProbeCatalogue& catalogue);
 
 /// Runs the probes of `phases` over `shell`. Phase::node also fetches the job's files.
 void visit_node(Node& node, Shell& shell, const std::vector<Phase>& phases, const Workload& workload,

@@ -17,7 +17,7 @@ TEST_CASE("the example configuration and its probes load") {
   CHECK(config.ssh == std::vector<std::string>{"ssh", "-l", "ops"});
   CHECK(config.host_timeout == std::chrono::seconds(120));
   CHECK(config.prometheus.queries.contains("gpus"));
-  const Catalogue catalogue = load_catalogue(config);
+  const ProbeCatalogue catalogue = load_catalogue(config);
   CHECK(catalogue.probes.back().id == "bmc_sensors");
   CHECK(catalogue.allows_variable("SITE_RACK"));
   CHECK_FALSE(catalogue.allows_variable("SITE_TOKEN"));
@@ -30,7 +30,7 @@ TEST_CASE("a mistake in the configuration is named with its line") {
       {"\nfan_out: 3", "config.yaml:2"},
       {"via: telnet", "auto, ssh, srun"},
       {"ssh: ssh -l admin", "no shell splits it"},
-      {"probe_timeout: soon", "30s"},
+      {"probe_timeout: soon", "is not a duration"},
       {"fanout: 0", "1 to 1024"},
       {"loki: {token: abc}", "token"},
       {"version: 2", "newer gpuforensics"},
@@ -52,7 +52,7 @@ TEST_CASE("a configured token is sent only to the configured server") {
 }
 
 TEST_CASE("every probe is valid shell") {
-  const Catalogue catalogue = load_catalogue(default_config());
+  const ProbeCatalogue catalogue = load_catalogue(default_config());
   for (const Probe& probe : catalogue.probes) {
     const auto result = base::run({.argv = {"sh", "-n"}, .input = probe_preamble({}, catalogue) + probe.run});
     CHECK_MESSAGE(result.ok(), probe.id, result.err);

@@ -6,7 +6,7 @@ namespace gpuforensics::collect {
 namespace {
 
 ScriptFacts facts_of(std::string_view script) {
-  static const Catalogue catalogue = load_catalogue(default_config());
+  static const ProbeCatalogue catalogue = load_catalogue(default_config());
   return read_script(script, {{"PWD", "/w"}, {"SLURM_JOB_ID", "12"}, {"HOME", "/home/u"}}, {{'j', "12"}},
                      catalogue);
 }
