@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <optional>
+#include <ostream>
 #include <string>
 
 #include "attribute/analysis.hpp"
@@ -28,13 +30,24 @@ inline std::string init_line(int rank, int size, int pid_base = 100) {
       rank / 4 + 1, pid_base + rank, rank % 4, rank, size, rank % 4 + 1);
 }
 
-/// "sub_domain host rank", with the domain where there is no sub-domain and a dash for what is unknown.
-inline std::string blame_in(const Files& files, const bundle::Overrides& overrides = {}) {
+/// What a verdict blames. `cause` is the sub-domain, or the domain where there is none.
+struct Blamed {
+  std::string cause;
+  std::string host;
+  std::optional<int> rank;
+
+  bool operator==(const Blamed&) const = default;
+  friend std::ostream& operator<<(std::ostream& out, const Blamed& blamed) {
+    out << blamed.cause << (blamed.host.empty() ? "" : " on " + blamed.host);
+    return blamed.rank ? out << ", rank " << *blamed.rank : out;
+  }
+};
+
+inline Blamed blame_in(const Files& files, const bundle::Overrides& overrides = {}) {
   const Verdict verdict = analyse_texts(files, overrides).verdict;
   const extract::Place& place = verdict.root_cause.place;
-  return fmt::format("{} {} {}", verdict.sub_domain.empty() ? verdict.domain : verdict.sub_domain,
-                     place.host.empty() ? "-" : place.host,
-                     place.rank ? std::to_string(base::number(*place.rank)) : "-");
+  return {verdict.sub_domain.empty() ? verdict.domain : verdict.sub_domain, place.host,
+          place.rank ? std::optional<int>(base::number(*place.rank)) : std::nullopt};
 }
 
 inline std::string summary_in(const Files& files) { return analyse_texts(files).verdict.summary; }

@@ -24,13 +24,14 @@ inline Findings read_job_file(std::string_view text, std::string_view name = "fi
   return test::extract_text(name, text);
 }
 
-/// "kind@host:line" for each event.
-inline std::string outline(const Findings& findings) {
+/// Such as "sacct.failed_node on gpu012 at line 3; sacct.out_of_memory at line 6".
+inline std::string events_in(const Findings& findings) {
   std::vector<std::string> events;
   for (const Event& event : findings.events) {
-    events.push_back(event.kind + "@" + event.place.host + ":" + std::to_string(event.citation.line));
+    events.push_back(event.kind + (event.place.host.empty() ? "" : " on " + event.place.host) + " at line " +
+                     std::to_string(event.citation.line));
   }
-  return base::join(events, " ");
+  return base::join(events, "; ");
 }
 
 inline std::string time_text(const base::Stamp& stamp) {

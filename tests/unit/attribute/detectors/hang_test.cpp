@@ -90,7 +90,8 @@ TEST_CASE("without stamps, the silence counts from when the log was last written
 TEST_CASE("a pause that the job has already come out of is no hang") {
   const std::vector<int> one_idle{0, 100, 100, 100};
   CHECK_FALSE(is_hung(sampled(job_at_pace(1, 200), 300, one_idle)));
-  CHECK(blame_in(sampled(job_at_pace(1, 200), 500, one_idle)) == "rank_stalled gpu01 0");
+  CHECK(blame_in(sampled(job_at_pace(1, 200), 500, one_idle)) ==
+        Blamed{.cause = "rank_stalled", .host = "gpu01", .rank = 0});
 }
 
 TEST_CASE("the less that the GPUs show, the longer a silence must be, and nobody is blamed for it") {
@@ -98,7 +99,7 @@ TEST_CASE("the less that the GPUs show, the longer a silence must be, and nobody
   CHECK_FALSE(is_hung(sampled(job_at_pace(1), 200, {60, 70, 100, 40})));
   for (const auto& percents : {std::vector{100, 100, 100, 100}, std::vector{0, 0, 0, 0}}) {
     CHECK(is_hung(sampled(job_at_pace(1), 150, percents)));
-    CHECK(blame_in(sampled(job_at_pace(1), 150, percents)) == "ambiguous - -");
+    CHECK(blame_in(sampled(job_at_pace(1), 150, percents)) == Blamed{.cause = "ambiguous"});
   }
   CHECK(is_hung(sampled(job_at_pace(1), 400, {60, 70, 100, 40})));
 }
@@ -106,7 +107,7 @@ TEST_CASE("the less that the GPUs show, the longer a silence must be, and nobody
 TEST_CASE("an idle GPU that the job does not use shows nothing") {
   const std::vector<int> half_used{100, 100, 100, 100, 0, 0, 0, 0};
   CHECK_FALSE(is_hung(sampled(job_at_pace(1), 75, half_used)));
-  CHECK(blame_in(sampled(job_at_pace(1), 150, half_used)) == "ambiguous - -");
+  CHECK(blame_in(sampled(job_at_pace(1), 150, half_used)) == Blamed{.cause = "ambiguous"});
 }
 
 TEST_CASE("the rank whose stack stands on a line of its own is named") {
@@ -116,7 +117,7 @@ TEST_CASE("the rank whose stack stands on a line of its own is named") {
       summary_in(with_stacks(busy, {common, "read (data.py:7)", common, common})),
       "Rank 1 on gpu01 kept ranks 0,2-3 waiting for the 1 min 15 s after step 20: it stayed at read");
   const std::string barrier = "barrier (torch/distributed/distributed_c10d.py:4200)";
-  CHECK(blame_in(with_stacks(busy, {common, barrier, common, common})) == "ambiguous - -");
+  CHECK(blame_in(with_stacks(busy, {common, barrier, common, common})) == Blamed{.cause = "ambiguous"});
 }
 
 TEST_CASE("without GPUs, a rank in its backward pass waits for one that is elsewhere") {

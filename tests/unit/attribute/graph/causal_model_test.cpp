@@ -52,7 +52,7 @@ TEST_CASE("the chain leads from the cause through the rank's error to the waits"
 TEST_CASE("among equal faults that have no order, the one on fewer ranks is the cause") {
   CHECK(blame_in({{"rank0.log", "[rank0]: ValueError: no peer\n"},
                   {"rank1.log", "[rank1]: ValueError: no peer\n"},
-                  {"rank2.log", "[rank2]: KeyError: 'lr'\n"}}) == "exception - 2");
+                  {"rank2.log", "[rank2]: KeyError: 'lr'\n"}}) == Blamed{.cause = "exception", .rank = 2});
 }
 
 TEST_CASE("a number is read as the nearest level") {

@@ -44,6 +44,15 @@ TEST_CASE("every pattern and rule passes its own examples") {
   CHECK(results.passed > 300);
 }
 
+TEST_CASE("every built-in rule has an example on which it must not fire") {
+  const auto ruleset = load_ruleset();
+  for (const Rule& rule : ruleset->rules) {
+    if (rule.source.find("when") == nullptr) continue;  // a row of the propagation table
+    const auto is_negative = [](const base::Yaml& example) { return !example.boolean_or("fires", true); };
+    CHECK_MESSAGE(std::ranges::any_of(rule.source.at("examples").items(), is_negative), rule.id);
+  }
+}
+
 TEST_CASE("the prefilter finds what plain RE2 finds, on every line") {
   const auto ruleset = load_ruleset();
   std::vector<std::string> texts(1);

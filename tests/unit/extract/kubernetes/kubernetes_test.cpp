@@ -27,7 +27,7 @@ items:
   metadata: {name: exporter-x, ownerReferences: [{kind: DaemonSet}]}
   status: {phase: Failed, reason: Evicted}
 )");
-  CHECK(outline(findings) == "kubernetes.oom_killed@gpu011:16");
+  CHECK(events_in(findings) == "kubernetes.oom_killed on gpu011 at line 16");
   REQUIRE(findings.job.records.size() == 2);
   CHECK(findings.job.records[0].job == "lm");
   CHECK(findings.job.records[0].state == TerminalState::failed);
@@ -48,40 +48,40 @@ TEST_CASE("each object's status means what Kubernetes means by it") {
   } rows[] = {
       {"Pod",
        R"("phase": "Failed", "containerStatuses": [{"state": {"terminated": {"exitCode": 137, "reason": "Error"}}}])",
-       "kubernetes.container_failed@gpu1:1", TerminalState::failed},
+       "kubernetes.container_failed on gpu1 at line 1", TerminalState::failed},
       {"Pod", R"("phase": "Failed", "reason": "Evicted", "message": "The node was low on resource: memory.")",
-       "kubernetes.evicted_for_memory@gpu1:1", TerminalState::failed},
+       "kubernetes.evicted_for_memory on gpu1 at line 1", TerminalState::failed},
       {"Pod",
        R"("phase": "Failed", "conditions": [{"type": "DisruptionTarget", "status": "True", "reason": "PreemptionByScheduler"}])",
-       "kubernetes.preempted@:1", TerminalState::preempted},
+       "kubernetes.preempted at line 1", TerminalState::preempted},
       {"Pod",
        R"("phase": "Running", "conditions": [{"type": "DisruptionTarget", "status": "False", "reason": "PreemptionByScheduler"}])",
        "", TerminalState::running},
       {"Job", R"("conditions": [{"type": "Failed", "status": "True", "reason": "DeadlineExceeded"}])",
-       "kubernetes.deadline@:1", TerminalState::timeout},
+       "kubernetes.deadline at line 1", TerminalState::timeout},
       {"JobSet", R"("conditions": [{"type": "Completed", "status": "True"}])", "", TerminalState::completed},
       {"PyTorchJob",
        R"("conditions": [{"type": "Running", "status": "False"}, {"type": "Failed", "status": "True"}])", "",
        TerminalState::failed},
       {"Workload", R"("conditions": [{"type": "Evicted", "status": "True", "reason": "Preempted"}])",
-       "kubernetes.preempted@:1", TerminalState::preempted},
+       "kubernetes.preempted at line 1", TerminalState::preempted},
       {"Workload",
        R"("unhealthyNodes": [{"name": "gpu2"}], "conditions": [{"type": "Evicted", "status": "True", "reason": "NodeFailures"}])",
-       "kubernetes.pod_lost_node@gpu2:1", TerminalState::node_fail},
+       "kubernetes.pod_lost_node on gpu2 at line 1", TerminalState::node_fail},
   };
   for (const auto& row : rows) {
     CAPTURE(row.status);
     const Findings findings = read_job_file(fmt::format(
         R"({{"apiVersion": "v1", "kind": "{}", "metadata": {{"name": "lm"}}, "spec": {{"nodeName": "gpu1"}}, "status": {{{}}}}})",
         row.kind, row.status));
-    CHECK(outline(findings) == row.events);
+    CHECK(events_in(findings) == row.events);
     REQUIRE(findings.job.records.size() == 1);
     CHECK(findings.job.records[0].state == row.state);
   }
 }
 
 TEST_CASE("nodes and events are read from a file of several documents") {
-  CHECK(outline(read_job_file(R"(---
+  CHECK(events_in(read_job_file(R"(---
 apiVersion: v1
 kind: Node
 metadata: {name: gpu011}
@@ -95,7 +95,7 @@ kind: Event
 metadata: {name: lm.1}
 involvedObject: {kind: Pod, name: lm-0}
 reason: Preempted
-)")) == "kubernetes.node_lost@gpu011:8 kubernetes.preempted@:14");
+)")) == "kubernetes.node_lost on gpu011 at line 8; kubernetes.preempted at line 14");
 }
 
 TEST_CASE("kubectl describe says what the object would") {
@@ -120,7 +120,8 @@ Conditions:
   Type    Status    LastHeartbeatTime                 LastTransitionTime                Reason              Message
   Ready   Unknown   Wed, 04 Mar 2026 10:14:00 +0000   Wed, 04 Mar 2026 10:15:00 +0000   NodeStatusUnknown   Kubelet stopped posting node status.
 )");
-  REQUIRE(outline(findings) == "kubernetes.node_lost@gpu013:20 kubernetes.oom_killed@gpu012:10");
+  REQUIRE(events_in(findings) ==
+          "kubernetes.node_lost on gpu013 at line 20; kubernetes.oom_killed on gpu012 at line 10");
   CHECK(time_text(findings.events[1].stamp) == "2026-03-04T10:15:02Z");
   REQUIRE(findings.job.records.size() == 1);
   CHECK(findings.job.records[0].job == "lm");
@@ -135,7 +136,8 @@ $ kubectl get events
 LAST SEEN   TYPE      REASON         OBJECT        MESSAGE
 5m          Normal    NodeNotReady   node/gpu013   Node gpu013 status is now: NodeNotReady
 )");
-  CHECK(outline(findings) == "kubernetes.node_not_ready@gpu013:6 kubernetes.oom_killed@gpu012:3");
+  CHECK(events_in(findings) ==
+        "kubernetes.node_not_ready on gpu013 at line 6; kubernetes.oom_killed on gpu012 at line 3");
   CHECK(findings.job.aliases.size() == 3);
   REQUIRE(findings.job.records.size() == 1);
   CHECK(findings.job.records[0].restarts == 2);
@@ -150,21 +152,21 @@ TEST_CASE("each controller's status gives the job's state and restarts") {
     int restarts;
   } rows[] = {
       {"trainer.kubeflow.org/v1alpha1 TrainJob",
-       "conditions: [{type: Failed, status: 'True', reason: DeadlineExceeded}]", "kubernetes.deadline@:4",
-       TerminalState::timeout, 0},
+       "conditions: [{type: Failed, status: 'True', reason: DeadlineExceeded}]",
+       "kubernetes.deadline at line 4", TerminalState::timeout, 0},
       {"trainer.kubeflow.org/v1alpha1 TrainJob", "conditions: [{type: Complete, status: 'True'}]", "",
        TerminalState::completed, 0},
       {"jobset.x-k8s.io/v1alpha2 JobSet",
        "restarts: 3, conditions: [{type: Failed, status: 'True', reason: ReachedMaxRestarts}]",
-       "kubernetes.job_failed@:4", TerminalState::failed, 3},
+       "kubernetes.job_failed at line 4", TerminalState::failed, 3},
       {"kubeflow.org/v2beta1 MPIJob",
        "conditions: [{type: Failed, status: 'True', reason: BackoffLimitExceeded/}]",
-       "kubernetes.job_failed@:4", TerminalState::failed, 0},
+       "kubernetes.job_failed at line 4", TerminalState::failed, 0},
       {"ray.io/v1 RayJob", "jobStatus: FAILED, jobDeploymentStatus: Failed, reason: AppFailed, failed: 3",
-       "kubernetes.job_failed@:4", TerminalState::failed, 2},
+       "kubernetes.job_failed at line 4", TerminalState::failed, 2},
       {"ray.io/v1 RayJob",
        "jobStatus: RUNNING, jobDeploymentStatus: Failed, reason: DeadlineExceeded, failed: 1",
-       "kubernetes.deadline@:4", TerminalState::timeout, 0},
+       "kubernetes.deadline at line 4", TerminalState::timeout, 0},
       {"ray.io/v1 RayJob", "jobStatus: FAILED, jobDeploymentStatus: Complete", "", TerminalState::failed, 0},
       {"ray.io/v1 RayJob", "jobStatus: STOPPED, jobDeploymentStatus: Complete", "", TerminalState::cancelled,
        0},
@@ -183,7 +185,7 @@ TEST_CASE("each controller's status gives the job's state and restarts") {
     const auto type = base::words(row.type);
     const Findings findings = read_job_file(fmt::format(
         "apiVersion: {}\nkind: {}\nmetadata: {{name: lm}}\nstatus: {{{}}}\n", type[0], type[1], row.status));
-    CHECK(outline(findings) == row.events);
+    CHECK(events_in(findings) == row.events);
     REQUIRE(findings.job.records.size() == 1);
     CHECK(findings.job.records[0].state == row.state);
     CHECK(findings.job.records[0].restarts.value_or(0) == row.restarts);

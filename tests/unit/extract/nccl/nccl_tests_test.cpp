@@ -58,11 +58,11 @@ TEST_CASE("an old table's error column is no count, and each table is a run of i
 TEST_CASE("only a run that finished with no wrong values has passed") {
   const std::string row =
       "#  size  count  type  time  algbw  busbw  #wrong\n  8  2  float  20.5  0.05  0.09  ";
-  CHECK(outline(read_job_file(row + "0\n# Out of bounds values : 0 OK\n")) ==
-        "nccl_tests.finished@:3 nccl_tests.result@:3");
-  CHECK(outline(read_job_file(row + "0\n")) == "nccl_tests.partial_result@:2");
-  CHECK(outline(read_job_file(row + "2\n# Out of bounds values : 1 FAILED\n")) ==
-        "nccl_tests.wrong_values@:2 nccl_tests.partial_result@:2");
+  CHECK(events_in(read_job_file(row + "0\n# Out of bounds values : 0 OK\n")) ==
+        "nccl_tests.finished at line 3; nccl_tests.result at line 3");
+  CHECK(events_in(read_job_file(row + "0\n")) == "nccl_tests.partial_result at line 2");
+  CHECK(events_in(read_job_file(row + "2\n# Out of bounds values : 1 FAILED\n")) ==
+        "nccl_tests.wrong_values at line 2; nccl_tests.partial_result at line 2");
 }
 
 TEST_CASE("nccl-tests' JSON reads like its table") {

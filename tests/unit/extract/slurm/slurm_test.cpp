@@ -13,7 +13,8 @@ TEST_CASE("sacct gives a record for each attempt, and an event for a cause") {
       "8812.batch|batch|CANCELLED|2026-03-04T09:05:00|2026-03-04T10:15:02|gpu011|||\r\n"
       "8812.0|train|OUT_OF_MEMORY|2026-03-04T09:05:00|2026-03-04T10:14:40|gpu013|||\r\n"
       "8812|a|b|PENDING|Unknown|Unknown|None assigned|||\r\n");
-  CHECK(outline(findings) == "sacct.failed_node@gpu012:3 sacct.out_of_memory@gpu013:6");
+  CHECK(events_in(findings) ==
+        "sacct.failed_node on gpu012 at line 3; sacct.out_of_memory on gpu013 at line 6");
   REQUIRE(findings.job.records.size() == 2);
   const SchedulerRecord& first = findings.job.records[0];
   CHECK(first.name == "a|b");
@@ -41,7 +42,7 @@ TEST_CASE("sacct's fixed columns cut values short, and a cut node list names no 
 8812_3         pretrain CANCELLED+      0:0 gpu[011-014,02+
 8812_3.batch      batch OUT_OF_ME+    0:125          gpu011
 )");
-  CHECK(outline(findings) == "sacct.out_of_memory@:4");
+  CHECK(events_in(findings) == "sacct.out_of_memory at line 4");
   REQUIRE(findings.job.records.size() == 1);
   CHECK(findings.job.records[0].job == "8812_3");
   CHECK(findings.job.records[0].state == TerminalState::cancelled);
@@ -56,7 +57,7 @@ TEST_CASE("sacct --json is read in its old and new spellings") {
  "exit_code": {"return_code": {"set": true, "number": 1}, "signal": {"id": {"set": false, "number": 0}}},
  "steps": [{"step": {"id": "7.0"}, "state": ["OUT_OF_MEMORY"], "nodes": {"range": "gpu2"},
             "time": {"end": {"set": true, "number": 1772590474}}}]}]})");
-  CHECK(outline(findings) == "sacct.out_of_memory@gpu2:5");
+  CHECK(events_in(findings) == "sacct.out_of_memory on gpu2 at line 5");
   REQUIRE(findings.job.records.size() == 2);
   CHECK(findings.job.records[0].state == TerminalState::timeout);
   CHECK(time_text(findings.job.records[0].start) == "2026-03-04T02:14:34Z");
@@ -98,9 +99,10 @@ REASON               USER      TIMESTAMP           NODELIST
 Node unexpectedly re slurm     2026-03-04T10:20:00 gpu013
 firmware update      root      2026-03-01T09:00:00 gpu[020-021]
 )");
-  CHECK(outline(findings) ==
-        "sinfo.node_lost@gpu012:5 sinfo.node_lost@gpu013:8 sinfo.node_drained@gpu020:9 "
-        "sinfo.node_drained@gpu021:9");
+  CHECK(events_in(findings) ==
+        "sinfo.node_lost on gpu012 at line 5; sinfo.node_lost on gpu013 at line 8; sinfo.node_drained on "
+        "gpu020 at line 9; "
+        "sinfo.node_drained on gpu021 at line 9");
   CHECK(time_text(findings.events[0].stamp) == "2026-03-04T10:15:02Z");
   REQUIRE(findings.job.aliases.size() == 1);
   CHECK(findings.job.aliases[0].alias == "10.0.0.12");
@@ -115,7 +117,7 @@ TEST_CASE("a log that only mentions the tools' words is none of them") {
 TEST_CASE("torchrun's error file gives its message and time") {
   const Findings findings = read_job_file(
       R"({"message": {"message": "ValueError: bad\nrecord", "extraInfo": {"timestamp": "1772590474"}}})");
-  REQUIRE(outline(findings) == "torchrun.error_file@:1");
+  REQUIRE(events_in(findings) == "torchrun.error_file at line 1");
   CHECK(findings.events[0].fields.get("message") == "ValueError: bad\nrecord");
   CHECK(time_text(findings.events[0].stamp) == "2026-03-04T02:14:34Z");
 }

@@ -25,10 +25,10 @@ TEST_CASE("a site's workload is a record for each attempt") {
 }
 
 TEST_CASE("Slurm's node events tell a lost node from a drained one") {
-  CHECK(outline(read_job_file(
+  CHECK(events_in(read_job_file(
             "NodeName|TimeStart|TimeEnd|State|Reason\n|1772580000|Unknown||Cluster Registered TRES\n"
             "n2|1772590000|1772590100|DOWN*|Not responding\nn3|1772590000|Unknown|DRAIN|fan\n")) ==
-        "sinfo.node_lost@n2:3 sinfo.node_drained@n3:4");
+        "sinfo.node_lost on n2 at line 3; sinfo.node_drained on n3 at line 4");
 }
 
 }  // namespace

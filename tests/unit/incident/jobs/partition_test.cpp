@@ -160,7 +160,7 @@ TEST_CASE("a job that only a node's syslog mentions is no further job, and has n
       "2026-03-04T10:15:00+00:00 gpu01 slurmstepd[991]: " +
       cancelled_line("6");
   const Files files{{"slurm-7.out", steps_at(4, 11) + out_of_memory}, {"gpu01/journal.txt", syslog}};
-  CHECK(blame_in(files).starts_with("cuda_oom"));
+  CHECK(blame_in(files).cause == "cuda_oom");
   CHECK(analyse_texts(files).verdict.workload.attempts == 1);
 }
 
@@ -170,8 +170,7 @@ TEST_CASE("a log without an id gets that of the record which covers it") {
       "7|FAILED|1:0|2026-03-04T10:00:01|2026-03-04T10:30:01|gpu01\n"
       "8|TIMEOUT|0:0|2026-03-05T10:00:01|2026-03-05T11:00:01|gpu01\n";
   CHECK(partition_of({{"sacct.txt", sacct}, {"sft.log", steps_at(4, 10)}}) == "7: sft.log; 8: ");
-  CHECK(
-      blame_in({{"sacct.txt", sacct}, {"sft.log", steps_at(4, 10) + out_of_memory}}).starts_with("cuda_oom"));
+  CHECK(blame_in({{"sacct.txt", sacct}, {"sft.log", steps_at(4, 10) + out_of_memory}}).cause == "cuda_oom");
 }
 
 }  // namespace gpuforensics::attribute

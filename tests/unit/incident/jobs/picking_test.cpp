@@ -33,7 +33,9 @@ TEST_CASE("a picked job has the verdict that its files and its nodes' give alone
   both.insert(second.begin(), second.end());
   CHECK(whole_verdict(both, {.job = "501"}) == whole_verdict(first));
   CHECK(whole_verdict(both, {.job = "502"}) == whole_verdict(second));
-  CHECK(blame_in(both, {.job = "501"}).starts_with("gpu_off_bus gpu01"));
+  const Blamed picked = blame_in(both, {.job = "501"});
+  CHECK(picked.cause == "gpu_off_bus");
+  CHECK(picked.host == "gpu01");
   CHECK_LACKS(whole_verdict(both, {.job = "502"}), "gpu01");
   CHECK_CONTAINS(test::error_from([&] { blame_in(both); }), "holds 2 jobs: 501, 502");
   CHECK_CONTAINS(test::error_from([&] { blame_in(both, {.job = "9"}); }),

@@ -39,16 +39,17 @@ TEST_CASE("ranks are mapped to host, pid, GPU, PCI address and NIC") {
 
 TEST_CASE("a group's rank, a local rank and a task are not taken for the global rank") {
   const std::string error = "RuntimeError: CUDA out of memory.\n";
-  CHECK(blame_in({{"job", "1: [default3]:" + error}}) == "cuda_oom - -");
-  CHECK(blame_in({{"job", "1: [default2]:[rank10]: step 1\n1: [default3]:" + error}}) == "cuda_oom - 11");
-  CHECK(blame_in({{"job", "0: step 1\n3: " + error}}) == "cuda_oom - 3");
-  CHECK(blame_in({{"job", "0: world_size=16\n1: " + error}}) == "cuda_oom - -");
-  CHECK(blame_in({{"logs/rank_7.log", error}}) == "cuda_oom - 7");
+  CHECK(blame_in({{"job", "1: [default3]:" + error}}) == Blamed{.cause = "cuda_oom"});
+  CHECK(blame_in({{"job", "1: [default2]:[rank10]: step 1\n1: [default3]:" + error}}) ==
+        Blamed{.cause = "cuda_oom", .rank = 11});
+  CHECK(blame_in({{"job", "0: step 1\n3: " + error}}) == Blamed{.cause = "cuda_oom", .rank = 3});
+  CHECK(blame_in({{"job", "0: world_size=16\n1: " + error}}) == Blamed{.cause = "cuda_oom"});
+  CHECK(blame_in({{"logs/rank_7.log", error}}) == Blamed{.cause = "cuda_oom", .rank = 7});
   // Two communicators of two ranks each, and no world.
   const std::string pairs =
       init_line(0, 2) + init_line(1, 2) + base::replace_all(init_line(1, 2, 200), "gpu01", "gpu02");
   CHECK(blame_in({{"job", pairs + "gpu02:201:201 [1] a.cc:1 NCCL WARN Cuda failure 'out of memory'\n"}}) ==
-        "cuda_oom gpu02 -");
+        Blamed{.cause = "cuda_oom", .host = "gpu02"});
 }
 
 TEST_CASE("a launcher places only the ranks that it can have started") {
@@ -56,20 +57,21 @@ TEST_CASE("a launcher places only the ranks that it can have started") {
       "  time      : 2026-03-04_10:15:09\n  host      : gpu02\n  rank      : 5 (local_rank: 1)\n  exitcode  "
       ": -15 (pid: 7)\n";
   CHECK(blame_in({{"slurm-1.out", "[rank4]: RuntimeError: CUDA out of memory.\n" + summary}}) ==
-        "cuda_oom gpu02 4");
+        Blamed{.cause = "cuda_oom", .host = "gpu02", .rank = 4});
   CHECK(blame_in({{"slurm-1.out", "[rank3]: RuntimeError: CUDA out of memory.\n" + summary}}) ==
-        "cuda_oom - 3");
+        Blamed{.cause = "cuda_oom", .rank = 3});
 }
 
 TEST_CASE("node evidence gets its host from its text, its folder or its name, and is never guessed") {
-  CHECK(blame_in({{"a", "Mar  3 02:14:07 gpu07.example.com kernel: " + lost_gpu}}) == "gpu_off_bus gpu07 -");
-  CHECK(blame_in({{"gpu07/dmesg.txt", lost_gpu}}) == "gpu_off_bus gpu07 -");
-  CHECK(blame_in({{"dmesg-gpu07.log", lost_gpu}}) == "gpu_off_bus gpu07 -");
-  CHECK(blame_in({{"run2/dmesg-xid79.log", lost_gpu}}) == "gpu_off_bus - -");
+  CHECK(blame_in({{"a", "Mar  3 02:14:07 gpu07.example.com kernel: " + lost_gpu}}) ==
+        Blamed{.cause = "gpu_off_bus", .host = "gpu07"});
+  CHECK(blame_in({{"gpu07/dmesg.txt", lost_gpu}}) == Blamed{.cause = "gpu_off_bus", .host = "gpu07"});
+  CHECK(blame_in({{"dmesg-gpu07.log", lost_gpu}}) == Blamed{.cause = "gpu_off_bus", .host = "gpu07"});
+  CHECK(blame_in({{"run2/dmesg-xid79.log", lost_gpu}}) == Blamed{.cause = "gpu_off_bus"});
   CHECK(blame_in({{"dmesg", lost_gpu}, {"job", init_line(1, 8) + init_line(5, 8) + timeout_line(1)}}) ==
-        "gpu_off_bus - -");
+        Blamed{.cause = "gpu_off_bus"});
   CHECK(blame_in({{"dmesg", lost_gpu}, {"job", init_line(0, 2) + init_line(1, 2) + timeout_line(0)}}) ==
-        "gpu_off_bus gpu01 1");
+        Blamed{.cause = "gpu_off_bus", .host = "gpu01", .rank = 1});
 }
 
 TEST_CASE("stamps are related to UTC by the best evidence there is") {
@@ -121,11 +123,13 @@ TEST_CASE("the verdict is about the first attempt that failed, and says when the
     CHECK(verdict.sub_domain == "exception");
     CHECK(verdict.latest_failure_differs);
     CHECK(verdict.other_attempts.at(0).sub_domain == "cuda_oom");
-    CHECK(blame_in(files, {.attempt = "last"}) == "cuda_oom - 1");
+    CHECK(blame_in(files, {.attempt = "last"}) == Blamed{.cause = "cuda_oom", .rank = 1});
     CHECK_CONTAINS(test::error_from([&] { blame_in(files, {.attempt = "3"}); }), "shows 2 attempts");
   }
-  CHECK(blame_in({{"job", first + second}}, {.attempt = "2", .since = "2026-03-04 10:30"}) == "cuda_oom - 1");
-  CHECK(blame_in({{"job", first + second}}, {.since = "2026-03-04 10:30"}) == "cuda_oom - 1");
+  CHECK(blame_in({{"job", first + second}}, {.attempt = "2", .since = "2026-03-04 10:30"}) ==
+        Blamed{.cause = "cuda_oom", .rank = 1});
+  CHECK(blame_in({{"job", first + second}}, {.since = "2026-03-04 10:30"}) ==
+        Blamed{.cause = "cuda_oom", .rank = 1});
 }
 
 TEST_CASE("an attempt ends with its own last line, and an event never ends before it begins") {
@@ -149,7 +153,7 @@ TEST_CASE("records of several jobs are refused until one is picked") {
                      "04T09:00:01|gpu01\n"
                      "8|PREEMPTED|0:0|2026-03-04T10:00:01|2026-03-04T11:00:01|gpu01\n"}};
   CHECK_CONTAINS(test::error_from([&] { blame_in(files); }), "2 jobs: 7, 8");
-  CHECK(blame_in(files, {.job = "8"}) == "preempted - -");
+  CHECK(blame_in(files, {.job = "8"}) == Blamed{.cause = "preempted"});
   CHECK_CONTAINS(test::error_from([&] { blame_in(files, {.job = "9"}); }), "nothing on job 9");
 }
 

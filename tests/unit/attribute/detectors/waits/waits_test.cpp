@@ -43,25 +43,25 @@ std::string failed_transfer(int from, int to) {
 }  // namespace
 
 TEST_CASE("the one rank that went quiet is named") {
-  CHECK(blame_in(all_time_out_but({6})) == "rank_stalled gpu02 6");
-  CHECK(blame_in(all_time_out_but({})) == "ambiguous - -");
-  CHECK(blame_in(all_time_out_but({1, 2, 6})) == "ambiguous - -");
-  CHECK(blame_in(all_time_out_but({4, 5, 6, 7})) == "ambiguous gpu02 -");
+  CHECK(blame_in(all_time_out_but({6})) == Blamed{.cause = "rank_stalled", .host = "gpu02", .rank = 6});
+  CHECK(blame_in(all_time_out_but({})) == Blamed{.cause = "ambiguous"});
+  CHECK(blame_in(all_time_out_but({1, 2, 6})) == Blamed{.cause = "ambiguous"});
+  CHECK(blame_in(all_time_out_but({4, 5, 6, 7})) == Blamed{.cause = "ambiguous", .host = "gpu02"});
 }
 
 TEST_CASE("several quiet ranks are all named, unless the launcher gave them no time to time out") {
   Files files = all_time_out_but({1, 6});
   CHECK(summary_in(files) == "Ranks 1,6 on gpu[01-02] went quiet while ranks 0,2-5,7 waited in ALLREDUCE.");
   files["launcher.log"] = "W0304 10:16:03.182000 90 api.py:897] Sending process 101 closing signal SIGTERM\n";
-  CHECK(blame_in(files) == "rank_stalled gpu01 1");
+  CHECK(blame_in(files) == Blamed{.cause = "rank_stalled", .host = "gpu01", .rank = 1});
   files["launcher.log"] = "W0304 10:15:03.182000 90 api.py:897] Sending process 101 closing signal SIGTERM\n";
-  CHECK(blame_in(files) == "ambiguous - -");
+  CHECK(blame_in(files) == Blamed{.cause = "ambiguous"});
 }
 
 TEST_CASE("a rank that began to wait only after the others had given up came too late") {
   Files files = all_time_out_but({6});
   files["rank6.log"] += timeout_line(6, "10:31:00");
-  CHECK(blame_in(files) == "rank_stalled gpu02 6");
+  CHECK(blame_in(files) == Blamed{.cause = "rank_stalled", .host = "gpu02", .rank = 6});
 }
 
 TEST_CASE("losing the store does not show that a rank was waiting") {
@@ -69,7 +69,7 @@ TEST_CASE("losing the store does not show that a rank was waiting") {
   files["rank6.log"] +=
       "[rank6]:[W304 10:15:04.1 TCPStore.cpp:125] [c10d] recvValue failed on SocketImpl(fd=3): failed to "
       "recv\n";
-  CHECK(blame_in(files) == "rank_stalled gpu02 6");
+  CHECK(blame_in(files) == Blamed{.cause = "rank_stalled", .host = "gpu02", .rank = 6});
 }
 
 TEST_CASE("a rank that timed out inside a collective did not stay away, however far behind it is") {
@@ -80,7 +80,7 @@ TEST_CASE("a rank that timed out inside a collective did not stay away, however 
         timeout_line(rank, "10:15:02", rank, sequence, "BROADCAST") +
         status_line(rank, "0(default_pg)", rank, sequence, sequence + 1);
   }
-  CHECK(blame_in(files) == "ambiguous - -");
+  CHECK(blame_in(files) == Blamed{.cause = "ambiguous"});
   CHECK_CONTAINS(summary_in(files),
                  "no rank stayed away, but rank 1 entered BROADCAST number 4 in the default");
 }
@@ -117,13 +117,13 @@ TEST_CASE("groups that share a GUID are not compared as one") {
     log += timeout_line(rank, "10:15:02", rank % 2, 7, rank < 2 ? "ALLREDUCE" : "BROADCAST") +
            status_line(rank, "3(split)", rank % 2, 7, 7);
   }
-  CHECK(blame_in({{"job", log}}) == "ambiguous - -");
+  CHECK(blame_in({{"job", log}}) == Blamed{.cause = "ambiguous"});
 }
 
 TEST_CASE("PyTorch's own desync report names the ranks that never joined") {
   const std::string log = timeout_line(0) + timeout_line(3) +
                           "\t     [2] finished collective #6, but didn't join collective #7 (count from 1)\n";
-  CHECK(blame_in({{"job", log}}) == "rank_stalled - 2");
+  CHECK(blame_in({{"job", log}}) == Blamed{.cause = "rank_stalled", .rank = 2});
 }
 
 TEST_CASE("when all the others lose a peer, the one rank without last words is named, but no cause") {
@@ -132,12 +132,12 @@ TEST_CASE("when all the others lose a peer, the one rank without last words is n
     files[fmt::format("rank{}.log", rank)] +=
         fmt::format("[rank{}]: ncclRemoteError: A call failed possibly due to a network error\n", rank);
   }
-  CHECK(blame_in(files) == "ambiguous gpu02 5");
+  CHECK(blame_in(files) == Blamed{.cause = "ambiguous", .host = "gpu02", .rank = 5});
   Files finished = files;
   finished["rank0.log"].insert(finished["rank0.log"].find("[rank0]: nccl"), "training complete\n");
   CHECK(analyse_texts(finished).verdict.root_cause.kind != "waits.rank_vanished");
   files.erase("rank5.log");
-  CHECK(blame_in(files) == "ambiguous - -");
+  CHECK(blame_in(files) == Blamed{.cause = "ambiguous"});
 }
 
 TEST_CASE("one rank that times out alone blames the other of two, but nobody among more") {
@@ -148,20 +148,20 @@ TEST_CASE("one rank that times out alone blames the other of two, but nobody amo
                          100 + other);
     return Files{{"job", log}};
   };
-  CHECK(blame_in(job(1)) == "rank_stalled - 0");
-  CHECK(blame_in(job(7)) == "ambiguous - -");
+  CHECK(blame_in(job(1)) == Blamed{.cause = "rank_stalled", .rank = 0});
+  CHECK(blame_in(job(7)) == Blamed{.cause = "ambiguous"});
 }
 
 TEST_CASE("a log that is absent or cut short is a gap, and blames nobody") {
   Files files = all_time_out_but({});
   files["rank6.log"].resize(files["rank6.log"].find("step 3"));
-  CHECK(blame_in(files) == "ambiguous - -");
+  CHECK(blame_in(files) == Blamed{.cause = "ambiguous"});
   files.erase("rank6.log");
-  CHECK(blame_in(files) == "ambiguous - -");
+  CHECK(blame_in(files) == Blamed{.cause = "ambiguous"});
   CHECK(analyse_texts(files).verdict.gaps.at(0).ranks == std::vector{base::Rank{6}});
   // The lost log could be the culprit's, so another rank's silence no longer decides.
   files["rank1.log"] = stepping_job()["rank1.log"];
-  CHECK(blame_in(files) == "ambiguous - -");
+  CHECK(blame_in(files) == Blamed{.cause = "ambiguous"});
 }
 
 TEST_CASE("waits are followed through sub-groups to the rank that waits for nobody") {
@@ -174,7 +174,7 @@ TEST_CASE("waits are followed through sub-groups to the rank that waits for nobo
       log += timeout_line(rank, "10:15:02", rank - 4, 30) + status_line(rank, "2(tp)", rank - 4, 30, 30);
     if (rank >= 4) log += status_line(rank, "0(default_pg)", rank, 0, 6);
   }
-  CHECK(blame_in(files) == "rank_stalled gpu02 6");
+  CHECK(blame_in(files) == Blamed{.cause = "rank_stalled", .host = "gpu02", .rank = 6});
 }
 
 TEST_CASE("collective traces show the rank that is behind before any watchdog fires") {
@@ -187,11 +187,11 @@ TEST_CASE("collective traces show the rank that is behind before any watchdog fi
           rank / 4 + 1, 100 + rank, rank % 4);
     }
   }
-  CHECK(blame_in(files) == "none - -");
+  CHECK(blame_in(files) == Blamed{.cause = "none"});
   files["gpu01/smi.csv"] =
       "timestamp, index, utilization.gpu [%]\n2026/03/04 10:14:00.000, 0, 100 %\n2026/03/04 10:14:00.000, 1, "
       "100 %\n";
-  CHECK(blame_in(files) == "rank_stalled gpu01 2");
+  CHECK(blame_in(files) == Blamed{.cause = "rank_stalled", .host = "gpu01", .rank = 2});
   CHECK(analyse_texts(files).verdict.terminal_state == TerminalState::hung);
 
   // Nobody can be so many collectives ahead of a rank that it waits for.
@@ -200,7 +200,7 @@ TEST_CASE("collective traces show the rank that is behind before any watchdog fi
     const std::string trace = log.substr(log.rfind("gpu0"));
     for (int call = 0; call < 60; ++call) log += trace;
   }
-  CHECK(blame_in(files) == "ambiguous - -");
+  CHECK(blame_in(files) == Blamed{.cause = "ambiguous"});
 }
 
 TEST_CASE("the traces in a node's log that lost its end blame none of its ranks") {
@@ -214,9 +214,9 @@ TEST_CASE("the traces in a node's log that lost its end blame none of its ranks"
     }
   }
   for (int rank = 0; rank < 4; ++rank) files["node0.log"] += timeout_line(rank);
-  CHECK(blame_in(files) == "ambiguous gpu02 -");
+  CHECK(blame_in(files) == Blamed{.cause = "ambiguous", .host = "gpu02"});
   files["node1.log"] += timeout_line(4);
-  CHECK(blame_in(files) == "rank_stalled gpu02 6");
+  CHECK(blame_in(files) == Blamed{.cause = "rank_stalled", .host = "gpu02", .rank = 6});
 }
 
 TEST_CASE("the odd collective is found by majority, and an even split blames no rank") {
@@ -226,12 +226,13 @@ TEST_CASE("the odd collective is found by majority, and an even split blames no 
       log += timeout_line(rank, "10:15:02", rank, 7, rank < odd_below ? odd_call : "ALLREDUCE, NumelIn=8");
     return Files{{"job", log}};
   };
-  CHECK(blame_in(job(1, "BROADCAST, NumelIn=8")) == "collective_mismatch - 0");
-  CHECK(blame_in(job(1, "ALLREDUCE, NumelIn=9")) == "collective_mismatch - 0");
-  CHECK(blame_in(job(2, "ALLREDUCE, NumelIn=9")) == "collective_mismatch - -");
+  CHECK(blame_in(job(1, "BROADCAST, NumelIn=8")) == Blamed{.cause = "collective_mismatch", .rank = 0});
+  CHECK(blame_in(job(1, "ALLREDUCE, NumelIn=9")) == Blamed{.cause = "collective_mismatch", .rank = 0});
+  CHECK(blame_in(job(2, "ALLREDUCE, NumelIn=9")) == Blamed{.cause = "collective_mismatch"});
   // Different groups may be at the same number with different work.
   CHECK(blame_in({{"job", timeout_line(0) + timeout_line(1) + timeout_line(2, "10:15:02", 0, 7, "BROADCAST") +
-                              timeout_line(3, "10:15:02", 1, 7, "BROADCAST")}}) == "ambiguous - -");
+                              timeout_line(3, "10:15:02", 1, 7, "BROADCAST")}}) ==
+        Blamed{.cause = "ambiguous"});
 }
 
 TEST_CASE("the host at one end of every failed transfer is named, but not either end of a single one") {
@@ -239,9 +240,10 @@ TEST_CASE("the host at one end of every failed transfer is named, but not either
   for (int host = 1; host <= 3; ++host)
     hosts += fmt::format("gpu0{0}:1:1 [0] NCCL INFO Bootstrap : Using eth0:10.0.0.{0}<0>\n", host);
   CHECK(blame_in({{"job", hosts + failed_transfer(1, 3) + failed_transfer(2, 3) + failed_transfer(3, 1)}}) ==
-        "transport gpu03 -");
-  CHECK(blame_in({{"job", hosts + failed_transfer(1, 3) + failed_transfer(3, 1)}}) == "transport - -");
-  CHECK(blame_in({{"job", failed_transfer(1, 2) + failed_transfer(1, 3)}}) == "transport - -");
+        Blamed{.cause = "transport", .host = "gpu03"});
+  CHECK(blame_in({{"job", hosts + failed_transfer(1, 3) + failed_transfer(3, 1)}}) ==
+        Blamed{.cause = "transport"});
+  CHECK(blame_in({{"job", failed_transfer(1, 2) + failed_transfer(1, 3)}}) == Blamed{.cause = "transport"});
 }
 
 TEST_CASE("a name from a log never becomes part of a command") {
