@@ -34,6 +34,7 @@ versions:
 
 # Never replaced: these identify nobody.
 anonymous: >-
+  unbound
   root localhost localdomain nobody nogroup none null nil true false yes no on off n/a na unknown undefined default
   all any auto empty unset not set optional required enabled disabled admin administrator user users ubuntu ec2-user
   centos debian git daemon bin sys system systemd slurm munge syslog nvidia nvidia-persistenced runner jovyan app

@@ -17,6 +17,10 @@ lines:
     - '^\S+\.py FAILED$|^Root Cause \(first observed failure\):|^Failures:$|^\s*<NO_OTHER_FAILURES>$|^\[\d+\]:$'
     # Older torchruns print this without a prefix. It tells one launch from the next.
     - '^Setting OMP_NUM_THREADS environment variable for each process to be \d+ in default'
+    # Lines that a rule needs, with words that would be taken for a sentence or a name.
+    - '^Job .raysubmit_\w+. (?:succeeded|failed)$|^Resource usage summary:$|^\s*Exit code: +\d+$'
+    - '^Found NaN, decreased lg_loss_scale to -?[\d.]+$'
+    - '^\s*- To our best knowledge, ranks \[[\d, ]+\] are the lagging ranks that caused this timeout\.(?: They never joined any collectives)?$'
     - '^\((?:variable|data|entry|text) removed\)$'
   # Prefixes that show a known source: native code's glog lines, and torchrun's.
   writers:

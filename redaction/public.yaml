@@ -122,6 +122,7 @@ public_trees:
 
 # Every other public word. None of them makes a line stay by itself.
 public_words: >-
+  publickey
   aarch abi able abnormal about above abruptly abs absent absolute abstract ac acc accel accelerate accept access
   accessible accord account acct accum accumulate accumulation accurate achieve ack acknowledge acl acpi acquire
   across acs act action activate active activity actor actual ad ada adafactor adagrad adapt adapter adaptive add
