@@ -1,6 +1,7 @@
 #include "assess/stack.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "assess/catalogue_entries.hpp"
@@ -125,10 +126,10 @@ Stack stack_of(const NodeEvidence& evidence, const CheckCatalogue& catalogue) {
     std::erase_if(node.second.values,
                   [&](const auto& entry) { return fits_any(catalogue.drift_ignores, entry.first.second); });
   }
+  const std::set<std::string_view> hosts(evidence.hosts.begin(), evidence.hosts.end());
   // Evidence that names no node, such as the switches', does not make one more node to account for.
-  std::erase_if(stack, [&](const auto& node) {
-    return node.second.values.empty() && !base::has(evidence.hosts, node.first);
-  });
+  std::erase_if(stack,
+                [&](const auto& node) { return node.second.values.empty() && !hosts.contains(node.first); });
   return stack;
 }
 
