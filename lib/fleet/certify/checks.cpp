@@ -59,7 +59,7 @@ std::optional<CheckResult> objection_of(const assess::Check& check, bool allow_w
       !check.observations.empty() && check.observations.front().status == Health::unknown;
   if ((check.status != Health::unknown || is_beyond_data) && check.missing_hosts.empty()) return std::nullopt;
   return CheckResult{"triage", Status::missing, hosts_or_sample(check.missing_hosts, sample),
-                     fmt::format("{} was not collected (to do without it, skip {})", check.title, check.id)};
+                     fmt::format("{}: not collected (to do without it, skip {})", check.title, check.id)};
 }
 
 void require_known_ids(const Thresholds::Triage& wanted, const assess::Triage& triage) {

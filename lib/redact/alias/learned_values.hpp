@@ -36,7 +36,6 @@ class LearnedValues {
   /// `match` was found in `text`, which starts at `start`.
   void learn(const Match& match, std::string_view text, FoundAt start = {});
   void add(Class what, const std::string& value, Value seen);
-  void add_owner(std::string owner) { owners_.insert(std::move(owner)); }
   void merge(LearnedValues other);
   /// Every rank may print the job's host list, so `learn` only notes a list. This adds the members of each,
   /// once.

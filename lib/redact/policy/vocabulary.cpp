@@ -186,8 +186,6 @@ bool Vocabulary::is_public(std::string_view text) const {
   return true;
 }
 
-bool Vocabulary::has_public_word(std::string_view text) const { return lists_of_text(text).lists != 0; }
-
 bool Vocabulary::has_job_word(std::string_view text) const { return standing_of(text).has_job_word; }
 
 bool Vocabulary::is_made_of(std::string_view name, unsigned lists) const {

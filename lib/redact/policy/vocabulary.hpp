@@ -36,7 +36,6 @@ class Vocabulary {
   /// Whether `text` holds nothing but numbers, aliases and public words, however they are joined and
   /// inflected: "maxRetries", "NCCL_IB_HCA", "bf16".
   bool is_public(std::string_view text) const;
-  bool has_public_word(std::string_view text) const;
   bool has_job_word(std::string_view text) const;
 
   /// Both of those answers for the cost of one.

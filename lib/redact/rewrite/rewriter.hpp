@@ -93,9 +93,4 @@ class Rewriter {
   mutable std::map<std::string, bool, std::less<>> possible_hostlists_;  // whether each names a host
 };
 
-/// Redacts one text on its own: learns from it, and rewrites it until nothing new turns up. `map` gains its
-/// aliases.
-std::string redact_text(const Finder& finder, std::string_view text, AliasMap& map,
-                        const FileType& type = {});
-
 }  // namespace gpuforensics::redact

@@ -44,7 +44,7 @@ kinds:
     speaker: scheduler
     says: "Flux lost the node {host}"
     fields: {scheduler: true, shared: nothing, blames: host}
-    match: 'job\.exception (?:\S+ )?type=(?:node-failure|exec) severity=0 (?:node failure|lost contact with job shell) on (?:broker )?(?P<host>[\w.-]+)'
+    match: 'job\.exception (?:\S+ )?type=\S+ severity=0 (?:node failure|lost contact with job shell) on (?:broker )?(?P<host>[\w.-]+)'
     examples: [{line: '88.100s: job.exception type=node-failure severity=0 node failure on gpu07 (rank 3)', expect: {host: gpu07, rank: {present: false}}}]
     counterexamples: ['88.100s: job.exception type=node-failure severity=2 node failure on gpu07 (rank 3)']
   - id: flux.out_of_memory

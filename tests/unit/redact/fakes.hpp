@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "redact/rewrite/rewriter.hpp"
+#include "support/redact_text.hpp"
 #include "support/support.hpp"
 
 // Fake secrets are made at run time, so that no scanner finds one in the source.

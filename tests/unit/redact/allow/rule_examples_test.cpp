@@ -38,7 +38,7 @@ TEST_CASE("every rule's example still matches after the sieve") {
   const redact::WordRules words(policy, {}, {});
   const redact::Sieve sieve(policy, words, ruleset->extractor->matcher(), fixed_map().key);
   // An example of each of these needs a word that stands where a name or a path would, and so is replaced.
-  const std::set<std::string> lose_a_needed_word{"flux.node_lost", "pals.shepherd_died", "store.name_unknown",
+  const std::set<std::string> lose_a_needed_word{"pals.shepherd_died", "store.name_unknown",
                                                  "store.never_formed"};
   int checked = 0;
   for (const auto& pattern : ruleset->catalogue.patterns()) {
