@@ -16,6 +16,7 @@ constexpr std::size_t lead_in = 2 * base::kib;
 constexpr std::size_t longest_passage = 16 * base::mib;
 /// More than the tools print that a job runs as it starts.
 constexpr std::size_t much_output = 256 * base::kib;
+constexpr std::size_t first_tried_bytes = 16 * base::kib;
 /// They bound the memory that is spent on sparing a reader.
 constexpr std::size_t most_hashes = 4096;
 constexpr std::size_t most_copies = 16;
@@ -147,12 +148,16 @@ void SectionCollector::end_block(Gathering& gathering, std::string_view text) {
   // False anchors that keep coming would never let the passage end.
   if (passage.text.size() <= much_output || !is_spared(gathering) || std::exchange(passage.was_tried, true))
     return;
-  if (Findings trial{.artifact = findings_.artifact};
-      !read(reader, passage, trial) && trial.problems.empty()) {
-    gathering.false_anchors.insert(passage.anchors.begin(), passage.anchors.end());
-    gathering.bytes_read += passage.text.size();
-    passage = {};
+  // A tool's real output nearly always shows at once.
+  const std::size_t start = passage.text.find('\n', passage.first_anchor + first_tried_bytes);
+  for (const std::size_t size : {start, passage.text.size()}) {
+    Findings trial{.artifact = findings_.artifact};
+    if (read(reader, {passage.text.substr(0, size), passage.first_line, passage.first_anchor}, trial)) return;
+    if (size == passage.text.size() && !trial.problems.empty()) return;
   }
+  gathering.false_anchors.insert(passage.anchors.begin(), passage.anchors.end());
+  gathering.bytes_read += passage.text.size();
+  passage = {};
 }
 
 void SectionCollector::close(Gathering& gathering) {
