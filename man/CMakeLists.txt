@@ -7,3 +7,4 @@ add_custom_command(OUTPUT pages.cpp DEPENDS embed-pages.cmake ${pages} COMMENT "
 add_library(gpuforensics_pages STATIC "${CMAKE_CURRENT_BINARY_DIR}/pages.cpp")
 target_include_directories(gpuforensics_pages PRIVATE "${PROJECT_SOURCE_DIR}")
 target_compile_options(gpuforensics_pages PRIVATE -Wno-overlength-strings)
+set_target_properties(gpuforensics_pages PROPERTIES UNITY_BUILD OFF)

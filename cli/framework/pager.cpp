@@ -22,7 +22,7 @@ constexpr const char* pager_command =
 PagedOutput::PagedOutput(bool may_page) {
   if (!may_page || ::isatty(STDOUT_FILENO) != 1) return;
   // The command is fixed, and $PAGER is a shell command by convention.
-  pager_ = ::popen(pager_command, "w");  // NOLINT(cert-env33-c)
+  pager_ = ::popen(pager_command, "w");  // NOLINT(bugprone-command-processor)
   std::signal(SIGPIPE, SIG_IGN);
 }
 

@@ -28,7 +28,7 @@ std::optional<FailurePeriod> window_of(const MeasureInput& measuring) {
   const auto failure = first != nullptr ? first->time.utc() : std::nullopt;
   const auto end = measuring.evidence.analysis.verdict.workload.end;
   if (!failure && !end) return std::nullopt;
-  const base::Time last = end ? *end : *failure;
+  const base::Time last = end ? *end : failure.value();
   return FailurePeriod{std::min(failure.value_or(last), last) - measuring.catalogue.lead_in, last};
 }
 

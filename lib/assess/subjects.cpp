@@ -174,7 +174,7 @@ void add_rank_fields(const incident::Attempt& attempt, std::map<std::string, Sub
   for (auto& entry : nodes) {
     extract::Readings& fields = entry.second.fields;
     if (!fields.number("ranks") || !fields.number("gpus")) continue;
-    fields.set("spare_gpus", plain_number(*fields.number("gpus") - *fields.number("ranks")),
+    fields.set("spare_gpus", plain_number(fields.number("gpus").value() - fields.number("ranks").value()),
                fields.find("gpus")->source);
   }
 }

@@ -181,7 +181,8 @@ std::optional<Stamp> take_named_date(std::string_view& text) {
   if (std::string_view rest = text; !year && has_weekday && take(rest, " ")) {
     const std::string_view zone = take_while(rest, is_upper);
     take(rest, " ");
-    if ((year = take_number(rest, 4, 4))) text = rest;
+    year = take_number(rest, 4, 4);
+    if (year) text = rest;
     if (year && (zone == "UTC" || zone == "GMT")) stamp->kind = Stamp::Kind::wall;
   }
   const auto date = midnight(year.value_or(placeholder_year), *month, *day);
@@ -256,9 +257,12 @@ std::optional<chrono::minutes> take_utc_offset(std::string_view& text) {
   if (const auto packed = take_number(rest, 4, 4)) {
     hours = *packed / 100;
     minutes = *packed % 100;
-  } else if ((hours = take_number(rest, 1, 2)) && rest.size() >= 3 && rest[0] == ':' && is_digit(rest[1])) {
-    rest.remove_prefix(1);
-    minutes = take_number(rest, 2, 2);
+  } else {
+    hours = take_number(rest, 1, 2);
+    if (rest.size() >= 3 && rest[0] == ':' && is_digit(rest[1])) {
+      rest.remove_prefix(1);
+      minutes = take_number(rest, 2, 2);
+    }
   }
   if (!hours || !minutes || *hours > 14 || *minutes > 59) return std::nullopt;
   const chrono::minutes offset((*hours * 60 + *minutes) * (text.front() == '-' ? -1 : 1));

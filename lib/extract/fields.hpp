@@ -41,7 +41,8 @@ class Fields {
   /// A name whose bit is not among `name_bits()` is certainly absent.
   std::uint64_t name_bits() const { return name_bits_; }
   static std::uint64_t bit_of(std::string_view name) {
-    return name.empty() ? 1 : std::uint64_t{1} << ((name.size() * 11 + name.front() * 5 + name.back()) & 63);
+    return name.empty() ? 1
+                        : std::uint64_t{1} << ((name.size() * 11 + name.front() * 5UL + name.back()) & 63);
   }
 
   Iterator begin() const { return Iterator(packed_.data()); }

@@ -25,7 +25,7 @@ base::Fd lock_byte(const std::string& path, std::string_view name, int command) 
   base::Fd fd = base::open_file(path, O_RDWR | O_CREAT, 0600);
   struct flock range {};
   range.l_type = F_WRLCK;
-  range.l_start = static_cast<off_t>(*base::parse_hex("1" + base::sha256_hex(name).substr(0, 14)));
+  range.l_start = static_cast<off_t>(base::parse_hex("1" + base::sha256_hex(name).substr(0, 14)).value());
   range.l_len = 1;
   while (::fcntl(fd.get(), command, &range) != 0) {
     if (errno == EAGAIN || errno == EACCES) return {};

@@ -46,7 +46,7 @@ void restore_original_lines(Incident& incident) {
     restore(attempt.ending.last_step);
     for (auto& rank : attempt.ranks) restore(rank.second.last_line);
     for (extract::CollectiveTrace& trace : attempt.traces) restore(trace.last);
-    if (attempt.record) restore(attempt.record->citation);
+    if (attempt.record) restore(attempt.record.value().citation);
   }
   for (auto& [host, node] : incident.nodes) {
     std::apply([&](auto&... facts) { (restore_facts(facts, restore), ...); },

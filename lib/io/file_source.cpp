@@ -87,7 +87,7 @@ void FileSource::fail(int code) {
   ended_ = true;
   if (code == read_stalled) {
     trouble_ = {.status = Record::Status::timed_out,
-                .reason = "nothing could be read from it for " + base::format_duration(*timeout_),
+                .reason = "nothing could be read from it for " + base::format_duration(timeout_.value()),
                 .remedy = "Check what it comes from, or allow longer with --read-timeout."};
     return;
   }
@@ -121,9 +121,9 @@ void FileSource::note_change_of_size() {
   struct stat status {};
   if (trouble_ || ::fstat(fd_->get(), &status) != 0) return;
   const auto now = static_cast<std::uint64_t>(status.st_size);
-  if (now == *size_ || (now < *size_ && offset_ == *size_)) return;
+  if (now == size_.value() || (now < size_.value() && offset_ == size_.value())) return;
   trouble_ = {.reason = fmt::format("it {} while it was read, and its first {} bytes were taken",
-                                    offset_ == *size_ ? "grew" : "shrank", offset_)};
+                                    offset_ == size_.value() ? "grew" : "shrank", offset_)};
 }
 
 std::size_t FileSource::read(char* buffer, std::size_t size) {

@@ -31,7 +31,7 @@ bool PooledHash::hand_over(std::string_view bytes) {
   lock.lock();
   backlog_.push_back(std::move(copy));
   backlog_bytes_ += bytes.size();
-  if (backlog_.size() == 1) task_->enqueue([this] { catch_up(); });
+  if (backlog_.size() == 1) task_.value().enqueue([this] { catch_up(); });
   return true;
 }
 

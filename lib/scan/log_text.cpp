@@ -68,13 +68,13 @@ bool LogText::rewrite_more() {
     join_wrapped_lines(text, is_last);
     return !text.empty() || !is_last;
   }
-  if (text.empty()) return !export_->is_read_whole && !blocks_.at_end();
-  RecordBuilder builder(formats_, export_->message_key);
-  RecordBatch batch = export_->read(text, next_line_, builder);
+  if (text.empty()) return !export_.value().is_read_whole && !blocks_.at_end();
+  RecordBuilder builder(formats_, export_.value().message_key);
+  RecordBatch batch = export_.value().read(text, next_line_, builder);
   next_line_ += count_line_feeds(text);
   if (batch.damaged_line != 0 && problems_.empty())
     problems_.push_back(fmt::format("its records break off at line {}", batch.damaged_line));
-  if (export_->is_read_whole) put_in_time_order(batch.records);
+  if (export_.value().is_read_whole) put_in_time_order(batch.records);
   write_records(batch.records);
   return true;
 }
@@ -112,8 +112,8 @@ void LogText::join_wrapped_lines(std::string_view text, bool is_last) {
     for (std::string_view last = first; !text.empty(); ++count) {
       std::string_view after = text;
       const std::string_view next = take_line(after);
-      if (!continues_line(formats_, *width_, first, last, next)) break;
-      if (width_->drops_last_space && width_->of(last) < width_->columns) joined += ' ';
+      if (!continues_line(formats_, width_.value(), first, last, next)) break;
+      if (width_.value().drops_last_space && width_.value().of(last) < width_.value().columns) joined += ' ';
       joined += next;
       last = next;
       text = after;

@@ -97,6 +97,7 @@ base::Json outcome_of(const Workers::Work& work, std::string_view task) {
   }
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a forked worker must die, and never unwind into the server.
 [[noreturn]] void be_a_worker(const Workers::Work& work, const base::Fd& server) noexcept {
   std::thread([socket = server.get()] {
     constexpr int without_limit = -1;

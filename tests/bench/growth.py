@@ -250,7 +250,7 @@ def cpu_seconds(arguments: list[str], work: Path) -> float:
         if status != 0:
             errors.seek(0)
             sys.exit(f"gpuforensics {' '.join(arguments)} failed:\n{errors.read()}")
-    return usage.ru_utime + usage.ru_stime
+    return float(usage.ru_utime + usage.ru_stime)
 
 
 def measure(name: str, commands: list[str], repeats: int, work: Path) -> list[tuple[float, float]]:

@@ -70,7 +70,7 @@ std::string install_step_text(std::size_t number, const InstallStep& step, Bibli
 std::string plan_text(const StackPlan& plan) {
   std::string out = "# " + base::printable("gpuforensics stack " + plan.choice.flags()) + "\n";
   for (const auto& [name, basis] : plan.choice.basis)
-    out += lock_comment("  ", "--" + name + " is from " + basis);
+    out += lock_comment("  ", fmt::format("--{} is from {}", name, basis));
   out += lock_comment("", "The sources were read on " + plan.days_read + ". Nothing has been installed.");
   out += "#\n# Install in this order:\n";
   Bibliography sources;

@@ -119,7 +119,7 @@ class StepWriter {
   }
 
   std::optional<Hosts> hosts_named(std::string_view name) const {
-    const Hosts own = finding_.place.host.empty() ? Hosts() : Hosts{finding_.place.host};
+    Hosts own = finding_.place.host.empty() ? Hosts() : Hosts{finding_.place.host};
     if (name == "host") return own;
     if (name == "exclude") return verdict_.exclude_hosts;
     if (name == "job_hosts") return job_.hosts;

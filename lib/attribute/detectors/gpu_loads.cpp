@@ -27,7 +27,7 @@ void match_ranks_to_gpus(const std::vector<const extract::Place*>& ranks, std::v
     if (!place.pci && !place.gpu && gpus.size() == ranks.size())
       own = gpus.begin() + static_cast<std::ptrdiff_t>(i);
     if (own == gpus.end()) continue;
-    own->ranks.push_back(*place.rank);
+    own->ranks.push_back(place.rank.value());
     ++matched;
   }
   if (matched > 0 && matched == ranks.size())

@@ -235,7 +235,7 @@ std::optional<incident::PlacedEvent> find_hang(const DetectorInput& input) {
   if (!knows_the_pace || !incident::before(since, signs.alive, limit)) return std::nullopt;
   incident::PlacedEvent event = at_last_step(attempt, "progress.stalled");
   event.time = since;
-  event.fields.set("silence", base::format_duration(*signs.alive.nominal - *since.nominal));
+  event.fields.set("silence", base::format_duration(signs.alive.nominal.value() - since.nominal.value()));
   event.fields.set("gpus_busy", describe_gpus(signs));
   return event;
 }

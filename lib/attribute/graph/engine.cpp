@@ -191,7 +191,7 @@ class RuleRun {
     for (const Relation& relation : rule_.unless) unless.emplace_back(relation, reader_, items);
 
     for (JudgedEvent* item : subjects) {
-      if (given && rule_.given->explains && cause_of(*item) != nullptr) continue;
+      if (given && rule_.given.value().explains && cause_of(*item) != nullptr) continue;
       JudgedEvent* other = given ? given->find(*item) : nullptr;
       const bool is_excepted = std::any_of(unless.begin(), unless.end(),
                                            [&](const RelatedEvents& p) { return p.find(*item) != nullptr; });
@@ -232,6 +232,8 @@ class RuleRun {
         changes.emplace_back("kept it as a fault that did not end the job");
         break;
       case Outcome::merge:
+        // The parser lets only a rule with `given` merge, and such a rule fires only with another event.
+        if (other == nullptr) return;
         item.state = JudgedEvent::State::merged;
         if (other->follows_from(item)) other->explained_by = item.explained_by;
         item.explained_by = other;
@@ -240,7 +242,7 @@ class RuleRun {
         changes.push_back("merged it into " + line_of(*other));
         break;
     }
-    const bool locates = rule_.effect.locates && (was_fault || !rule_.given->explains);
+    const bool locates = rule_.effect.locates && (was_fault || !rule_.given.value().explains);
     if (rule_.effect.outcome == Outcome::merge || locates) located_[other].push_back(&item);
     item.rule = &rule_;
     if (!firing_) {

@@ -161,7 +161,7 @@ std::string JobRelevance::host_in_job(const JudgedEvent& item) const {
 
 std::string JobRelevance::device_in_job(const JudgedEvent& item) const {
   const std::set<base::PciAddress>* used = item.place.pci ? base::lookup(gpus_, item.place.host) : nullptr;
-  return used == nullptr ? "unknown" : used->contains(*item.place.pci) ? "true" : "false";
+  return used == nullptr ? "unknown" : used->contains(item.place.pci.value()) ? "true" : "false";
 }
 
 /// Whether the job went on working after a node's event. The job's own events are judged earlier, in

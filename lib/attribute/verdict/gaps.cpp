@@ -153,7 +153,7 @@ void add_clock_gaps(const incident::Incident& incident, const incident::Attempt&
     verdict.gaps.push_back(
         {"earlier attempts",
          fmt::format("the scheduler counts {}, and the evidence shows {}",
-                     base::counted(static_cast<std::uint64_t>(*attempt.record->restarts), "restart"),
+                     base::counted(static_cast<std::uint64_t>(attempt.record->restarts.value()), "restart"),
                      base::counted(incident.attempts.size(), "attempt")),
          snippet_commands("list_attempts", {}, ruleset, verdict).command});
   }

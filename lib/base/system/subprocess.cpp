@@ -143,6 +143,7 @@ class Child {
 
  private:
   void terminate_tree() {
+    if (!tree_) return;
     // Long enough for a script's trap to delete a Kubernetes Job, or for srun to cancel its step.
     constexpr std::chrono::milliseconds time_to_clean_up(5000);
     constexpr std::chrono::milliseconds time_to_die(500);

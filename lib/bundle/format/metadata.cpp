@@ -65,7 +65,7 @@ Record record_from(const base::Json& json) {
   if (const auto seconds = base::json_double(json, "duration_s"))
     record.duration = base::from_seconds(*seconds);
   if (const auto size = base::json_int(json, "size"); size >= 0)
-    record.size = static_cast<std::uint64_t>(*size);
+    record.size = static_cast<std::uint64_t>(size.value());
   return record;
 }
 
@@ -101,7 +101,7 @@ std::optional<BundleInfo> parse_header(std::string_view text, const std::string&
   if (version > format_version) {
     throw base::Error(place,
                       fmt::format("it is a bundle of format {}, and gpuforensics {} reads up to format {}",
-                                  *version, base::version(), format_version),
+                                  version.value(), base::version(), format_version),
                       "Read it with a newer gpuforensics.");
   }
   BundleInfo info;

@@ -183,7 +183,7 @@ std::optional<BagGlance> glance_at_archive(ByteSource& source, const std::string
       tags.insert(*path);
     } else if (!glance.first_file) {
       glance.first_file = artifact_at(*path);
-      glance.first_file->mtime = entry->mtime;
+      glance.first_file.value().mtime = entry->mtime;
     }
     if (glance.first_file && is_bundle()) break;
   }

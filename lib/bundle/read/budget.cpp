@@ -32,7 +32,7 @@ void Budget::count_file(const std::string& name) {
 
 void Budget::charge(const std::string& name, std::uint64_t bytes) {
   const std::uint64_t most = input_.limits.total_bytes;
-  if (bytes > most || (content_ += bytes) > most) refuse_bytes(name);
+  if (bytes > most || content_.fetch_add(bytes) + bytes > most) refuse_bytes(name);
 }
 
 void Budget::charge_packaging(const std::string& name, std::uint64_t bytes) {

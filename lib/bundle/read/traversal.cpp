@@ -53,7 +53,7 @@ class Traversal {
 
   void require_open(const PlannedItem& item, const FileSource& file) const {
     if (item.named && !file.is_open())
-      throw base::Error(item.path, file.trouble()->reason, file.trouble()->remedy);
+      throw base::Error(item.path, file.trouble().value().reason, file.trouble().value().remedy);
   }
 
   void note_trouble(const std::string& name, const FileSource& file) {

@@ -18,8 +18,8 @@ base::Process squeue_listing(const JobQuery& query) {
                                 "--all",
                                 "--array",
                                 "--noheader",
-                                "--Format=JobArrayID:|,JobID:|,UserName:|,State:|,StartTime:|,EndTime:|,"
-                                "NodeList:|,WorkDir:|,StdOut:|,Name:",
+                                ("--Format=JobArrayID:|,JobID:|,UserName:|,State:|,StartTime:|,EndTime:|,"
+                                 "NodeList:|,WorkDir:|,StdOut:|,Name:"),
                                 query.name.empty()
                                     ? std::string("--states=RUNNING,COMPLETING,") + slurm_failed_states
                                     : "--states=all"};

@@ -88,7 +88,7 @@ std::string job_from_labels(const LabelLookup& label) {
     for (const std::string& name : kind.labels) {
       const std::string job = label(name);
       if (job.empty()) continue;
-      const auto suffix = kind.label_suffix ? kind.label_suffix->find(job) : std::nullopt;
+      const auto suffix = kind.label_suffix ? kind.label_suffix.value().find(job) : std::nullopt;
       return job.substr(0, job.size() - (suffix ? suffix->front().size() : 0));
     }
   }

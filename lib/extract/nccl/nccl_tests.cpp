@@ -23,8 +23,8 @@ std::optional<double> finite(std::optional<double> value) {
 
 void add_wrong(std::optional<std::int64_t>& total, std::optional<double> count) {
   constexpr double most = 1e15;
-  if (finite(count) && *count >= 0)
-    total = total.value_or(0) + static_cast<std::int64_t>(std::min(*count, most));
+  if (finite(count) && count.value() >= 0)
+    total = total.value_or(0) + static_cast<std::int64_t>(std::min(count.value(), most));
 }
 
 void add_test_host(BandwidthRun& run, std::string_view name) {

@@ -136,7 +136,7 @@ class RasText {
       if (spans_job_) ranks_[{named.address, named.pid}] = base::Rank{rank};
       if (counting_) levels_[level_].named.push_back(with_gpu(std::move(named), first));
     } else if (!heading_.empty() && RE2::FullMatch(line, process, &named.pid, &named.address, &first)) {
-      (heading_ == "DEAD" ? report_->dead : report_->unresponsive)
+      (heading_ == "DEAD" ? report_.value().dead : report_.value().unresponsive)
           .push_back(with_gpu(std::move(named), first));
     } else if (RE2::FullMatch(line, missing, &rank)) {
       name_only_lost_process(base::Rank{rank});
@@ -159,8 +159,8 @@ class RasText {
   }
 
   void name_only_lost_process(base::Rank rank) {
-    if (!spans_job_ || report_->dead.size() + report_->unresponsive.size() != 1) return;
-    (report_->dead.empty() ? report_->unresponsive : report_->dead).front().rank = rank;
+    if (!spans_job_ || report_.value().dead.size() + report_.value().unresponsive.size() != 1) return;
+    (report_.value().dead.empty() ? report_.value().unresponsive : report_.value().dead).front().rank = rank;
   }
 
   void start_report() {

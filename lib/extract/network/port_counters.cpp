@@ -24,7 +24,7 @@ void read_perfquery(const Listing& listing) {
       ports.back().number = small_number((*lid)[2]).value_or(1);
       set_port_value(ports.back(), "lid", (*lid)[1], ports.back().source);
     } else {
-      set_port_value(ports.back(), name, (*value)[2], listing.source(line));
+      set_port_value(ports.back(), name, value.value()[2], listing.source(line));
     }
   }
   if (!ports.empty()) base::append(listing.facts("ib_counters").ports, std::move(ports));

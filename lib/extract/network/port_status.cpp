@@ -42,28 +42,28 @@ class PortStatusParser {
       adapter_->number = small_number((*named)[4]).value_or(1);
     } else if (const auto numbered = port.find(line.text); numbered && adapter_) {
       finish_port();
-      adapter_->number = small_number(std::string((*numbered)[1]).append((*numbered)[2])).value_or(1);
+      adapter_.value().number = small_number(std::string((*numbered)[1]).append((*numbered)[2])).value_or(1);
     } else if (const auto pair = key_value(line.text); pair && adapter_) {
       read_pair(line, *pair);
     }
   }
 
   void finish_port() {
-    if (port_) listing_.facts("ib_status").ports.push_back(*std::exchange(port_, std::nullopt));
+    if (port_) listing_.facts("ib_status").ports.push_back(std::exchange(port_, std::nullopt).value());
   }
 
  private:
   void read_pair(const ListingLine& line, const KeyValue& pair) {
     if (const std::string_view name = translate(adapter_keys, pair.key); !name.empty()) {
-      set_port_value(*adapter_, name, pair.value, listing_.source(line));
+      set_port_value(adapter_.value(), name, pair.value, listing_.source(line));
       if (name == "firmware") listing_.add_version("ib_status", line, "nic_firmware", pair.value);
     }
     const std::string_view name = translate(port_keys, pair.key);
     if (name.empty()) return;
     if (!port_) port_ = adapter_;
     // A key that comes again belongs to whatever was printed after this tool.
-    if (port_->readings.find(name) == nullptr)
-      set_port_value(*port_, name, pair.value, listing_.source(line));
+    if (port_.value().readings.find(name) == nullptr)
+      set_port_value(port_.value(), name, pair.value, listing_.source(line));
   }
 
   const Listing& listing_;

@@ -91,7 +91,7 @@ void read_probed_ranks(const Listing& listing) {
     }
   }
   listing.facts("ranks");
-  if (times.size() < 2) return;
+  if (last_time == nullptr || times.size() < 2) return;
   const std::int64_t watched = times.back() - times.front();
   for (const auto& [pid, series] : samples) {
     if (series.size() < 2) continue;

@@ -24,13 +24,15 @@ std::optional<base::Duration> probed_seconds(std::string_view text) {
 std::string probed_zone(std::string_view name, std::string_view utc_offset, base::Time time) {
   std::string_view rest = utc_offset;
   const auto offset = base::take_utc_offset(rest);
+  std::string by_offset = offset ? base::Zone::fixed(*offset).name() : "";
   try {
     if (!name.empty() && (!offset || base::Zone::parse(name).offset_at(time) == *offset))
       return base::Zone::parse(name).name();
   } catch (const base::Error&) {
     // This machine may not know the node's zone.
+    return by_offset;
   }
-  return offset ? base::Zone::fixed(*offset).name() : "";
+  return by_offset;
 }
 
 void read_probed_clock(const Listing& listing) {

@@ -55,7 +55,7 @@ TrainingFigures training_figures(const std::vector<incident::Attempt>& attempts)
     const std::int64_t left = last->total.value_or(0) - last->step;
     figures.steps_left = left > stride ? left : 0;
   }
-  if (times.empty()) return figures;
+  if (first == nullptr || times.empty()) return figures;
   figures.step_seconds = base::median(times);
   if (const auto wall = seconds_between(*first, *last)) {
     figures.goodput =

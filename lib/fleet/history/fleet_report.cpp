@@ -180,7 +180,8 @@ FleetReport summarise(const std::vector<IncidentRecord>& all, const ReportSettin
     report.last = record.time;
   }
   if (!gaps.empty()) {
-    report.mean_between = (*report.last - *report.first) / static_cast<std::int64_t>(gaps.size());
+    report.mean_between =
+        (report.last.value() - report.first.value()) / static_cast<std::int64_t>(gaps.size());
     report.median_between = base::median(gaps);
   }
   for (auto& entry : causes) report.causes.push_back(std::move(entry.second));

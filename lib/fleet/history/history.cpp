@@ -169,7 +169,7 @@ History::Added History::add(const std::vector<IncidentRecord>& records, bool rep
         continue;
       }
       ++(known ? counts.updated : counts.added);
-      const std::int64_t id = known ? *same.integer(0) : ++last_id;
+      const std::int64_t id = known ? same.integer(0).value() : ++last_id;
       if (known) drop_faults.with(id).step();
       put_place.with(id, hosts, r.suspect, r.bundle).step();
       put.with(id, r.fingerprint, digest, r.cluster, r.job, r.attempt, stored_time(r.time),

@@ -61,7 +61,7 @@ attribute::Action action_for(const Fault& fault, const std::vector<EarlierFailur
   const EarlierFailure& last = earlier.back();
   std::string record = fmt::format("has now failed this way {} times", earlier.size() + 1);
   if (last.fault->time || !last.incident->job.empty()) record += ", the time before";
-  if (last.fault->time) record += " on " + base::format_time(*last.fault->time, "%Y-%m-%d");
+  if (last.fault->time) record += " on " + base::format_time(last.fault->time.value(), "%Y-%m-%d");
   if (!last.incident->job.empty()) record += " in job " + last.incident->job;
   const std::string on_host = fault.host.empty() ? "" : " on " + fault.host;
   switch (last.part) {
@@ -134,10 +134,11 @@ std::vector<std::string> earlier_failures_of(const attribute::Verdict& verdict, 
   const std::vector<IncidentRecord> related = history.related_to(record);
   std::vector<std::string> clauses;
   for (const EarlierFailure& earlier : earlier_failures(record.faults.front(), record.cluster, related)) {
-    clauses.push_back(earlier.fault->cause +
-                      (earlier.fault->time ? base::format_time(*earlier.fault->time, " on %Y-%m-%d") : "") +
-                      (earlier.incident->job.empty() ? "" : " in job " + earlier.incident->job) +
-                      (earlier.part == SharedPart::slot ? " (the same slot)" : ""));
+    clauses.push_back(
+        earlier.fault->cause +
+        (earlier.fault->time ? base::format_time(earlier.fault->time.value(), " on %Y-%m-%d") : "") +
+        (earlier.incident->job.empty() ? "" : " in job " + earlier.incident->job) +
+        (earlier.part == SharedPart::slot ? " (the same slot)" : ""));
   }
   return clauses;
 }

@@ -39,7 +39,7 @@ std::string other_test(const TestIdentity& recorded, const std::vector<TestRun>&
     return std::all_of(runs.begin(), runs.end(), holds) ? "" : "of another test, with another --timeout";
   }
   if (recorded.settings != asked.settings) return "of another test, with " + recorded.settings;
-  if (std::chrono::abs(*recorded.timeout - *asked.timeout) < std::chrono::milliseconds(1)) return {};
+  if (std::chrono::abs(*recorded.timeout - asked.timeout.value()) < std::chrono::milliseconds(1)) return {};
   return "of another test, with a --timeout of " + base::format_duration(*recorded.timeout);
 }
 

@@ -105,7 +105,8 @@ DrainDecision decide_drain(const RemediationPolicy& policy, const attribute::Ver
     return {node, std::move(refusal)};
   }
   // Equal for one fault however often it is reported, even where its time is ahead of our clock.
-  node.id = base::sha256_hex(node.host + culprit.sub_domain + base::format_time(*culprit.time)).substr(0, 8);
+  node.id =
+      base::sha256_hex(node.host + culprit.sub_domain + base::format_time(culprit.time.value())).substr(0, 8);
   if (cluster.state.closed.contains(node.id))
     return {node, "the verdict is stale: this fault was already dealt with"};
 
@@ -122,7 +123,7 @@ DrainDecision decide_drain(const RemediationPolicy& policy, const attribute::Ver
   // The evidence that is collected before a repair starts this long before the fault.
   constexpr std::chrono::minutes lead_up(30);
   node.fields["since"] = base::format_time(
-      std::chrono::floor<std::chrono::seconds>(std::min(*culprit.time, cluster.now) - lead_up));
+      std::chrono::floor<std::chrono::seconds>(std::min(culprit.time.value(), cluster.now) - lead_up));
   return {node, ""};
 }
 

@@ -41,7 +41,7 @@ ClusterView look_at_cluster(RemediationRun& run) {
 /// What the node itself says against draining it, as a clause, or "".
 std::string nodes_objection(RemediationRun& run, const Culprit& culprit, const NodeCase& node) {
   if (run.request.ruleset && needs_node_check(culprit) &&
-      node_denies_fault(node.host, *culprit.time, run.request.ruleset))
+      node_denies_fault(node.host, culprit.time.value(), run.request.ruleset))
     return "the node was asked, and its kernel log and its GPUs show no such fault";
   if (node.fields.at("gpu_uuid").empty() && node.fields.at("gpu_serial").empty()) return {};
   const base::ProcessResult listing = run_in_shell(fill_command(run.policy.gpus_command, node.fields),

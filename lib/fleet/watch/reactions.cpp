@@ -14,7 +14,7 @@ std::vector<WatchEvent> hand_to_remediation(const WatchSettings& settings,
                                             const std::vector<attribute::Verdict>& verdicts) {
   // A repair may reboot this very node, so the rest is left to a run elsewhere.
   const Remediation result = remediate(
-      *settings.policy, *make_scheduler(settings.policy->scheduler),
+      settings.policy.value(), *make_scheduler(settings.policy.value().scheduler),
       {.verdicts = verdicts, .apply = settings.apply, .drain_only = true, .cancelled = settings.cancelled});
   std::vector<WatchEvent> events;
   for (const LoggedAction& step : result.steps) {

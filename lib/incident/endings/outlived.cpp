@@ -248,10 +248,10 @@ void note_endings(Evidences& evidences, const Clocks& clocks, Incident& incident
     const WorkAfterLine sequel(evidence, clocks);
     const auto chains = final_chains(evidence);
     for (PlacedEvent& event : evidence.events) {
-      if (!is_abnormal(event) || event.meaning->defaults.has("scheduler") ||
+      if (!event.attempt || !is_abnormal(event) || event.meaning->defaults.has("scheduler") ||
           event.meaning->defaults.has("launcher"))
         continue;
-      AttemptWork& work = works[*event.attempt - 1];
+      AttemptWork& work = works[event.attempt.value() - 1];
       const bool is_final =
           extract::is_final(*event.meaning, event) || chains.contains(event.fields.get("chain"));
       const Survival survival = std::max(survival_in_file(event, is_final, sequel),
@@ -259,7 +259,7 @@ void note_endings(Evidences& evidences, const Clocks& clocks, Incident& incident
       const bool is_fault = event.meaning->role == extract::Role::fault;
       if (survival != Survival::no) event.fields.set("outlived", "true");
       if (survival == Survival::by_order && is_fault && sequel.lines_after(event) < Activity::lines_kept)
-        doubtful[*event.attempt - 1] = &event;
+        doubtful[event.attempt.value() - 1] = &event;
       if (survival != Survival::no) continue;
       work.has_standing_fault |= is_fault || (is_final && !is_failing_exit(event));
       if (is_final) event.fields.set("final", "true");

@@ -242,7 +242,7 @@ class AttemptStarts {
 void assign(Evidence& evidence, Runs& runs, const AttemptStarts& starts, const Clocks& clocks,
             Incident& incident) {
   // A job that its scheduler starts again writes over its output, so what is left is of the last attempts.
-  const bool was_requeued = incident.attempts.back().record && incident.attempts.back().record->start;
+  const bool was_requeued = incident.attempts.back().record && incident.attempts.back().record.value().start;
   const std::size_t overwritten = was_requeued ? starts.size() - std::min(runs.size(), starts.size()) : 0;
   const auto attempt_of = [&](std::uint64_t line, const MaybeTime& time) {
     const Run& run = run_at(runs, line);
@@ -321,7 +321,7 @@ void attach_records(std::vector<extract::SchedulerRecord> records, const Attempt
     const MaybeTime began = clocks.moment("", records[i].start).nominal;
     for (; next <= last; ++next) {
       const bool predates_record = next < last && began && starts[next + 1] &&
-                                   *starts[next + 1] <= *began + std::chrono::minutes(1) &&
+                                   starts[next + 1].value() <= *began + std::chrono::minutes(1) &&
                                    records[i].restarts > 0;
       if (predates_record) continue;
       extract::SchedulerRecord& record = incident.attempts[next].record.emplace(records[i]);
@@ -330,7 +330,7 @@ void attach_records(std::vector<extract::SchedulerRecord> records, const Attempt
         record.end = {};
       }
       if (!one_each && next > 0 && incident.attempts[next - 1].record &&
-          !incident.attempts[next - 1].record->end)
+          !incident.attempts[next - 1].record.value().end)
         record.start = {};
       incident.attempts[next].state = record.state;
     }

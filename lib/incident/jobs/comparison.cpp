@@ -85,7 +85,7 @@ bool have_other_labels(const Footprint& a, const Footprint& b) {
 
 /// How much of the gap between two spans a difference of zones could account for.
 base::Duration doubt_from_zones(const Footprint& a, const Footprint& b, NameKinship kinship) {
-  const base::Duration lag = std::chrono::abs(a.span->first - b.span->first);
+  const base::Duration lag = std::chrono::abs(a.span.value().first - b.span.value().first);
   const bool lag_is_hours =
       std::chrono::abs(lag - std::chrono::round<std::chrono::hours>(lag)) <= whole_hours_within;
   const bool may_be_other_nodes = kinship == NameKinship::slots || (kinship == NameKinship::series &&
@@ -93,7 +93,8 @@ base::Duration doubt_from_zones(const Footprint& a, const Footprint& b, NameKins
   // A scheduler's lines are in the host's zone, and a container's log often in UTC.
   const bool may_be_other_writer = !a.is_run || !b.is_run || (lag_is_hours && a.id.empty() != b.id.empty());
   if (may_be_other_nodes || may_be_other_writer) return zone_from_zone;
-  const bool share_a_clock = (a.span->has_utc && b.span->has_utc) || (a.span->has_local && b.span->has_local);
+  const bool share_a_clock = (a.span.value().has_utc && b.span.value().has_utc) ||
+                             (a.span.value().has_local && b.span.value().has_local);
   return share_a_clock ? base::Duration() : zone_from_utc;
 }
 

@@ -159,7 +159,7 @@ void Footprint::absorb(const Footprint& other) {
   const bool has_undated_attempt =
       has_restarts && other.has_restarts && span.has_value() != other.span.has_value();
   if (other.span) widen_span(span, *other.span);
-  if (has_undated_attempt) span->shows_start = false;
+  if (has_undated_attempt) span.value().shows_start = false;
   hosts.insert(other.hosts.begin(), other.hosts.end());
   listed_hosts.insert(other.listed_hosts.begin(), other.listed_hosts.end());
   processes.insert(other.processes.begin(), other.processes.end());

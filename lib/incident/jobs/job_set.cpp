@@ -181,7 +181,7 @@ void JobSet::hand_out_other_files() {
 
 void JobSet::share_with(Job& job, bool are_hosts_complete) const {
   const std::string_view log = job.logs.empty() ? std::string_view() : names_[job.logs.front()];
-  base::append(job.shared, shared_->files_for({job.hosts, are_hosts_complete, log}));
+  base::append(job.shared, shared_.value().files_for({job.hosts, are_hosts_complete, log}));
   base::sort_unique(job.shared);
 }
 
@@ -245,7 +245,7 @@ JobEvidence JobSet::take(const Job& job) {
       for (const std::size_t file : *files) taken.evidences.push_back(std::move(evidences_[file]));
     }
     for (const std::size_t file : job.shared)
-      taken.evidences.push_back(shared_->copy_for(file, listings_.rows_in(file, job.ids), job.hosts));
+      taken.evidences.push_back(shared_.value().copy_for(file, listings_.rows_in(file, job.ids), job.hosts));
     std::vector<std::size_t> records = common_records_;
     base::append(records, job.records);
     base::sort_unique(records);

@@ -50,8 +50,10 @@ std::optional<std::string> Listings::job_that_wrote(const Footprint& log) const 
   const std::string host = hosts.empty() ? "" : *hosts.begin();
   std::optional<std::string> found;
   auto entry = by_start_.upper_bound({host, log.span->first + clock_error});
-  for (int n = 0; n < most_compared && entry != by_start_.begin() && (--entry)->first.first == host; ++n) {
-    if (jobs_.at(*entry->second).footprint.span->last + clock_error < log.span->last) continue;
+  for (int n = 0; n < most_compared && entry != by_start_.begin(); ++n) {
+    --entry;
+    if (entry->first.first != host) break;
+    if (jobs_.at(*entry->second).footprint.span.value().last + clock_error < log.span->last) continue;
     if (found) return std::nullopt;
     found = *entry->second;
   }

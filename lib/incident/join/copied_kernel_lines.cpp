@@ -156,7 +156,7 @@ const std::vector<KernelLogSpan>* logs_of(const KernelLogSpans& spans, const std
 bool covers(const KernelLogSpan& span, const PlacedEvent& event, const Moment& time) {
   const auto uptime = uptime_among(event.stamp, {});
   if (time.utc() && span.first.utc() && span.last.utc())
-    return *span.first.utc() <= *time.utc() && *time.utc() <= *span.last.utc();
+    return span.first.utc().value() <= *time.utc() && *time.utc() <= span.last.utc().value();
   return uptime && span.first_uptime && span.first_uptime <= uptime && uptime <= span.last_uptime;
 }
 

@@ -97,7 +97,7 @@ std::vector<FirstRow> first_abnormal(const Incident& incident, const Attempt& at
     const bool is_own = event.attempt == attempt.number && event.place.rank && event.meaning != nullptr &&
                         !event.meaning->defaults.has("launcher");
     if (!is_own || role_of(event) < extract::Role::symptom || !is_in_time(filter, event)) continue;
-    const PlacedEvent*& best = first[*event.place.rank];
+    const PlacedEvent*& best = first[event.place.rank.value()];
     if (best == nullptr ||
         (best->citation.file == event.citation.file ? event.citation.line < best->citation.line
                                                     : is_earlier(&event, best)))

@@ -101,7 +101,7 @@ class LinePlacer {
     }
     if (stamp.kind == base::Stamp::Kind::since_boot && file_.first.utc()) {
       if (!first_uptime_) first_uptime_ = stamp.value;
-      time_ = *file_.first.utc() + (stamp.value - *first_uptime_);
+      time_ = file_.first.utc().value() + (stamp.value - *first_uptime_);
     } else if (stamp.kind >= base::Stamp::Kind::zoneless && !incident_.clocks.empty()) {
       time_ = moment_of(incident_, host_, stamp).utc();
     }

@@ -73,7 +73,7 @@ void complete_bus_numbers(const Evidences& evidences, Incident& incident) {
     for (const PlacedEvent& event : evidence.events) {
       const auto bus = event.attempt && event.place.rank ? event.fields.number("bus") : std::nullopt;
       if (bus)
-        incident.attempts[*event.attempt - 1].ranks.at(*event.place.rank).place.pci =
+        incident.attempts[*event.attempt - 1].ranks.at(event.place.rank.value()).place.pci =
             by_bus.find({event.place.host, *bus});
     }
   }

@@ -1,5 +1,7 @@
 #include "incident/ranks/hosts.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
 
@@ -342,7 +344,8 @@ void gather_node_facts(Evidences& evidences, Incident& incident) {
           event.meaning != nullptr ? std::string(event.meaning->defaults.get("component")) : "";
       const extract::Source source{event.citation, event.stamp ? event.stamp : event.stamp_before};
       if (!component.empty() && event.fields.has("version") &&
-          (is_on_node(event) || seen.insert(host + " " + component + " " + text("version")).second)) {
+          (is_on_node(event) ||
+           seen.insert(fmt::format("{} {} {}", host, component, text("version"))).second)) {
         incident.nodes[host].versions.push_back({source, component, text("version")});
       }
       if (event.fields.has("setting") &&

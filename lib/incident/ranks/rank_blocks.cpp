@@ -80,9 +80,9 @@ struct LogShape {
   bool is_from_one_node(const Evidence& evidence) const {
     if (!has_one_launcher()) return false;
     if (ranks.empty()) return !evidence.has_scheduler_lines || hosts.empty() || !firsts.empty();
-    const int first = firsts.least.value_or(*ranks.least);
-    const int span = *ranks.greatest - first + 1;
-    if (*ranks.least < first) return false;
+    const int first = firsts.least.value_or(ranks.least.value());
+    const int span = ranks.greatest.value() - first + 1;
+    if (ranks.least.value() < first) return false;
     if (!firsts.empty() && span <= known_size()) return true;
     const bool may_be_merged = evidence.has_scheduler_lines || base::contains(evidence.name(), "slurm");
     return !may_be_merged && span <= (!firsts.empty() && first > 0 ? std::min(first, usual_ranks_on_a_node)

@@ -45,7 +45,7 @@ void rank_by_world_communicator(const std::vector<Mention>& mentions, Attempt& a
     if (is_top_level_communicator(mention))
       largest = std::max(largest, mention.event->fields.number("comm_size").value_or(0));
     if (mention.place->rank)
-      least_size = std::max<std::int64_t>(least_size, base::number(*mention.place->rank) + 1);
+      least_size = std::max<std::int64_t>(least_size, base::number(mention.place->rank.value()) + 1);
   }
   if (largest == 0 || largest < least_size) return;
   std::vector<std::pair<Place*, Rank>> members;
@@ -69,7 +69,7 @@ void rank_by_gloo_world(const std::vector<Mention>& mentions, Attempt& attempt) 
   std::int64_t least_size = attempt.world_size.value_or(2);
   for (const Mention& mention : mentions) {
     if (mention.place->rank)
-      least_size = std::max<std::int64_t>(least_size, base::number(*mention.place->rank) + 1);
+      least_size = std::max<std::int64_t>(least_size, base::number(mention.place->rank.value()) + 1);
     const auto peers =
         mention.event != nullptr ? base::numbered<int>(mention.event->fields.number("peers")) : std::nullopt;
     const auto rank = peers ? base::numbered<Rank>(mention.event->fields.number("member")) : std::nullopt;
@@ -136,7 +136,7 @@ void rank_by_task(const std::vector<Mention>& mentions, Attempt& attempt) {
   if (!confirmed && (agrees == false || has_launcher || (attempt.world_size && ranks > tasks))) return;
   for (const Mention& mention : mentions) {
     if (mention.place->task && !mention.place->rank)
-      mention.place->rank = Rank{base::number(*mention.place->task)};
+      mention.place->rank = Rank{base::number(mention.place->task.value())};
     if (mention.event != nullptr && mention.event->fields.has("tasks") && !mention.place->rank) {
       mention.event->ranks = base::parse_ranks(mention.event->fields.get("tasks"), base::Limits{}.ranks)
                                  .value_or(std::vector<Rank>{});
@@ -220,7 +220,7 @@ std::vector<Rank> known_ranks(const std::vector<Mention>& mentions, const std::v
                               int world_size, const base::Limits& limits) {
   base::HashSet<Rank> ranks;
   for (const Mention& mention : mentions) {
-    if (mention.place->rank) ranks.insert(*mention.place->rank);
+    if (mention.place->rank) ranks.insert(mention.place->rank.value());
   }
   if (ranks.size() > limits.ranks) {
     throw base::Error("", fmt::format("the logs show more than {} ranks", limits.ranks),
@@ -236,7 +236,7 @@ std::vector<Rank> known_ranks(const std::vector<Mention>& mentions, const std::v
 void fill_rank_map(const std::vector<Mention>& mentions, Attempt& attempt) {
   for (const Mention& mention : mentions) {
     if (!mention.place->rank) continue;
-    RankInfo& info = attempt.ranks.at(*mention.place->rank);
+    RankInfo& info = attempt.ranks.at(mention.place->rank.value());
     Place known = *mention.place;
     // Not every line shows the rank's own device. An error names the adapter or address that failed, and a
     // process says device 0 until it has chosen one.
@@ -318,7 +318,7 @@ void map_attempt(const std::vector<Mention>& mentions, const base::Limits& limit
   if (static_cast<std::uint64_t>(attempt.world_size.value_or(0)) > limits.ranks) {
     throw base::Error("",
                       fmt::format("the logs speak of {} ranks, more than the limit of {}",
-                                  *attempt.world_size, limits.ranks),
+                                  attempt.world_size.value(), limits.ranks),
                       "Raise --max-ranks if the job was that large.");
   }
   complete_from_each_other(mentions);
@@ -341,7 +341,7 @@ void map_attempt(const std::vector<Mention>& mentions, const base::Limits& limit
   }
   for (const Mention& mention : mentions) {
     if (!mention.place->rank) continue;
-    Place known = attempt.ranks.at(*mention.place->rank).place;
+    Place known = attempt.ranks.at(mention.place->rank.value()).place;
     known.nic.clear();
     extract::complete_place(*mention.place, known);
   }

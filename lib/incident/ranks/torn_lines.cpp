@@ -41,7 +41,7 @@ class NameUses {
       NameUse& use = uses_[writer.place.host];
       ++use.mentions;
       use.has_one_line_a_process &= writer.first_line == writer.last.line;
-      use.pids.push_back(*writer.place.pid);
+      use.pids.push_back(writer.place.pid.value());
     }
     if (uses_.size() < 2) return;
     for (const PlacedEvent& event : evidence.events) {

@@ -49,7 +49,7 @@ void identify_own_files(Evidences& evidences) {
   for (std::size_t i = 0; i < evidences.size(); ++i) {
     if (!writers[i]) continue;
     const extract::Place& writer =
-        writers[i]->local_rank ? by_folder[folder_of(evidences[i].name())] : *writers[i];
+        writers[i].value().local_rank ? by_folder[folder_of(evidences[i].name())] : writers[i].value();
     for_each_place(evidences[i], [&](extract::Place& place) {
       if (!place.rank || !writer.rank || place.rank == writer.rank) extract::complete_place(place, writer);
     });

@@ -33,7 +33,7 @@ std::string parse_map_key(const Json& document, const std::string& place) {
   }
   std::string key;
   for (std::size_t at = 0; at < hex.size(); at += 2)
-    key += static_cast<char>(*base::parse_hex(hex.substr(at, 2)));
+    key += static_cast<char>(base::parse_hex(hex.substr(at, 2)).value());
   return key;
 }
 
@@ -102,20 +102,20 @@ AliasMap parse_alias_map(std::string_view text, const std::string& place) {
   if (base::parse_int(schema.substr(map_schema.size())) != map_format) {
     throw base::Error(place, "this alias map was written by a newer gpuforensics", "Upgrade gpuforensics.");
   }
-  AliasMap map{.key = parse_map_key(*document, place)};
+  AliasMap map{.key = parse_map_key(document.value(), place)};
   for (const char* list : {"identities", "secrets"}) {
-    if (!base::json_at(*document, list).is_array())
+    if (!base::json_at(document.value(), list).is_array())
       throw damaged_map(place, std::string("it lacks its ") + list);
   }
-  for (const Json& item : base::json_items(*document, "identities")) {
+  for (const Json& item : base::json_items(document.value(), "identities")) {
     map.identities.push_back(parse_identity(item, place));
   }
-  for (const Json& item : base::json_items(*document, "secrets")) {
+  for (const Json& item : base::json_items(document.value(), "secrets")) {
     const std::string alias = base::json_text(item, "alias");
     if (class_of_alias(alias) != Class::secret) throw damaged_map(place, "a secret has no alias");
     map.secrets[base::json_text(item, "hmac")] = alias;
   }
-  for (const Json& item : base::json_items(*document, "bundles"))
+  for (const Json& item : base::json_items(document.value(), "bundles"))
     map.bundles.push_back(parse_map_bundle(item));
   return map;
 }

@@ -100,7 +100,7 @@ void Aliases::assign_identities(const LearnedValues& knowledge, Class what, cons
 std::string Aliases::invent(Class what, const std::string& value, const LearnedValues& knowledge) {
   if (what == Class::address || what == Class::mac || what == Class::guid) {
     return *taken_
-                .insert(what == Class::address ? cipher_.map(*Address::parse(value)).text()
+                .insert(what == Class::address ? cipher_.map(Address::parse(value).value()).text()
                                                : cipher_.map_hardware(value))
                 .first;
   }
@@ -131,7 +131,7 @@ std::string compact_hostlist(const std::vector<std::string>& names) {
     std::vector<std::string> ranges;
     for (std::size_t low = first, high = first; low < end && end - first > 1; low = ++high) {
       while (high + 1 < end &&
-             digits(high + 1) == fmt::format("{:0{}}", *number(high) + 1, digits(low).size()))
+             digits(high + 1) == fmt::format("{:0{}}", number(high).value() + 1, digits(low).size()))
         ++high;
       ranges.push_back(high == low ? std::string(digits(low))
                                    : fmt::format("{}-{}", digits(low), digits(high)));

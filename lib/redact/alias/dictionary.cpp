@@ -185,7 +185,7 @@ void Dictionary::add_identifier(const Alias& identifier) {
     if (spread >= Spread::word)
       add(value, {&identifier, spread == Spread::anywhere ? Edge::none : Edge::word});
   } else if (identifier.what == Class::address) {
-    const Address address = *Address::parse(value);
+    const Address address = Address::parse(value).value();
     add(value, {&identifier, address.is_ipv4() ? Edge::ipv4 : Edge::word});
     if (is_ample) return;
     if (!address.is_ipv4()) return add_hex(address.hex());

@@ -11,10 +11,10 @@ const EditsByShape::Edits* EditsByShape::find(const std::string& shape, std::siz
   return found == edits_.end() ? nullptr : &found->second;
 }
 
-void EditsByShape::add(const std::string& shape, Edits edits) {
+void EditsByShape::add(const std::string& shape, const Edits& edits) {
   constexpr std::size_t bytes_per_entry = 160;  // the table's slots, and two allocations
   const std::size_t bytes = shape.size() + edits->size() * sizeof(PlacedEdit) + bytes_per_entry;
-  if (edits_.try_emplace(shape, std::move(edits)).second) bytes_ += bytes;
+  if (edits_.try_emplace(shape, edits).second) bytes_ += bytes;
 }
 
 void EditsByShape::merge(const EditsByShape& later) {

@@ -26,7 +26,7 @@ class EditsByShape {
 
   /// Null if it is not there. `hash` is the `base::Hash` of `shape`.
   const Edits* find(const std::string& shape, std::size_t hash) const;
-  void add(const std::string& shape, Edits edits);
+  void add(const std::string& shape, const Edits& edits);
   std::size_t size() const { return edits_.size(); }
   /// What is here already stays, until it takes so much memory that all of it is dropped.
   void merge(const EditsByShape& later);

@@ -86,7 +86,8 @@ class Sieve::Pass {
         is_in_cell_quotes_ = true;
         out += row[at++];
       }
-      std::size_t end = std::min(row.find(is_in_cell_quotes_ ? '"' : *plan_.separator, at), row.size());
+      std::size_t end =
+          std::min(row.find(is_in_cell_quotes_ ? '"' : plan_.separator.value(), at), row.size());
       while (is_in_cell_quotes_ && byte_at(row, end + 1) == '"')
         end = std::min(row.find('"', end + 2), row.size());
       const std::string_view cell = row.substr(at, end - at);

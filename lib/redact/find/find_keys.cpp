@@ -39,7 +39,7 @@ bool is_count_of_tokens(std::string_view text, std::size_t at) {
 class ValueReader {
  public:
   ValueReader(SearchPass& search, const SettingKey& key, const KeyRule& rule, std::string_view rest)
-      : search_(search), key_(key), rule_(rule), what_(*rule.what), rest_(rest) {
+      : search_(search), key_(key), rule_(rule), what_(rule.what.value()), rest_(rest) {
     line_ = line_begin(search.text, key.begin, 256);
     const std::string_view lead = base::trim(search.slice(line_, key.begin));
     starts_line_ = lead.empty() || lead == "-" || lead == "export";
@@ -282,7 +282,7 @@ std::size_t find_keyed_value(SearchPass& search, std::size_t at) {
   if (search.slice(0, key.begin).ends_with("://") || search.slice(0, key.begin).ends_with("://$")) return run;
   std::string_view rest = search.text.substr(key.end);
   const std::optional<KeySeparator> joint = take_joint(search.text, key, rest);
-  if (!joint || (*joint == KeySeparator::space && is_mask(*rule->what))) return run;
+  if (!joint || (*joint == KeySeparator::space && is_mask(rule->what.value()))) return run;
   // In the table of nvidia-smi topo, NODE is a kind of link, and so is the cell beside it.
   if (*joint == KeySeparator::space && search.slice(key.begin, key.end) == "NODE") return run;
   key.joint = *joint;

@@ -61,7 +61,7 @@ std::size_t accept_rows(SearchPass& search, std::string_view heading, char separ
     const bool is_squeues_name = labels[i] == "NAME" && base::contains(heading, "JOBID");
     const KeyRule* rule =
         rule_for(search, is_squeues_name ? "job_name" : labels[i].substr(0, labels[i].find('(')));
-    if (rule != nullptr && !is_mask(*rule->what)) columns.emplace_back(i, rule);
+    if (rule != nullptr && !is_mask(rule->what.value())) columns.emplace_back(i, rule);
   }
   while (!columns.empty() && end < text.size()) {
     const std::size_t begin = end + (text.substr(end).starts_with("\r\n") ? 2 : 1);
@@ -73,7 +73,7 @@ std::size_t accept_rows(SearchPass& search, std::string_view heading, char separ
     for (const auto& [column, rule] : columns) {
       const bool is_counted = cells.size() == labels.size() || (column == 0 && cells.size() > labels.size());
       const std::string_view cell = is_counted ? cells[column] : aligned_cell(heading, labels[column], row);
-      accept_value(search, *rule->what, cell, std::max(rule->check, ValueCheck::text));
+      accept_value(search, rule->what.value(), cell, std::max(rule->check, ValueCheck::text));
     }
     end = begin + row.size();
   }

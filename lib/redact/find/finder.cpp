@@ -134,17 +134,18 @@ Finder::Finder(const Policy& policy) : policy_(policy), shapes_(shape_anchors())
   add({.find = find_domain_name}, suffix_anchors(policy), true);
   add({.find = find_dashed_ipv4}, {"ip-", "ec2-"}, true);
   add({.find = find_nccl_gid}, {"GID "});
-  add({.find = find_nccl_host}, *expand_anchor(" NCCL (INFO|WARN|TRAC|CALL)"));
-  add({.find = find_folders}, *expand_anchor("[ \"'=(]/[a-z]"));
+  add({.find = find_nccl_host}, expand_anchor(" NCCL (INFO|WARN|TRAC|CALL)").value());
+  add({.find = find_folders}, expand_anchor("[ \"'=(]/[a-z]").value());
   add({.find = find_private_key},
-      *expand_anchor("PRIVATE( |%20|\\+)KEY|(BEGIN|END) CERTIFICATE|Private-Lines:"));
+      expand_anchor("PRIVATE( |%20|\\+)KEY|(BEGIN|END) CERTIFICATE|Private-Lines:").value());
   add({.find = find_unmarked_key}, {"MII", "b3BlbnNzaC1rZXk"});
   add({.find = find_across_fragments}, {" stdout P ", " stderr P ", R"(","stream":"std)"});
   const std::string in_any_dump =
       "(PATH|HOME|PWD|SHLVL|SHELL|LANG|USER|HOSTNAME|_DEVICES|_JOB_ID|NCCL_DEBUG|WORLD_SIZE|MASTER_ADDR)";
-  add({.find = find_variable_lines}, *expand_anchor(in_any_dump + "="));
-  add({.find = find_variable_items}, *expand_anchor(in_any_dump + "[=\"']"));
-  add({.find = find_alias}, *expand_anchor("(TOKEN|HOST|USER|DOMAIN|BUCKET|ACCOUNT|DATASET|NAME|WORD)_"));
+  add({.find = find_variable_lines}, expand_anchor(in_any_dump + "=").value());
+  add({.find = find_variable_items}, expand_anchor(in_any_dump + "[=\"']").value());
+  add({.find = find_alias},
+      expand_anchor("(TOKEN|HOST|USER|DOMAIN|BUCKET|ACCOUNT|DATASET|NAME|WORD)_").value());
 
   std::vector<scan::Literal> literals;
   for (const auto& [literal, actions] : actions_by_anchor_) {

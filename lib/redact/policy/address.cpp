@@ -135,7 +135,8 @@ std::uint64_t Cipher::permute(std::uint64_t value, int bits, std::uint64_t fixed
   bool first = true;
   for (int bit = bits - 1; bit >= 0; --bit) {
     if ((fixed >> bit & 1) != 0) continue;
-    if (std::exchange(first, false) || (bytes[bit * 16] & 1) != 0) value ^= std::uint64_t{1} << bit;
+    if (std::exchange(first, false) || (bytes[bit * sizeof(blocks[0])] & 1) != 0)
+      value ^= std::uint64_t{1} << bit;
   }
   return value;
 }

@@ -45,7 +45,8 @@ bool Rewriter::is_wanted(const Edit& edit, std::string_view written) const {
   if (!dismissed_.empty() &&
       dismissed_.contains(edit.match != nullptr ? edit.match->value : base::lower(written)))
     return false;
-  if (edit.what == Class::journal && owners_.contains(edit.match->value)) return false;
+  if (edit.what == Class::journal && edit.match != nullptr && owners_.contains(edit.match->value))
+    return false;
   if (edit.form == ValueNotation::possible_hostlist) {
     static const base::Regex addresses(R"(ip-\d[\d,\[\]-]+)");
     if (addresses.matches(written)) return !policy_.keeps(Class::address, {});

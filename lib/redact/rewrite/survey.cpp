@@ -106,7 +106,7 @@ class Surveyor {
     constexpr std::size_t most_kept_bytes = 64 * base::mib;  // about five million matches
     KeptMatches kept(matches);
     const std::size_t bytes = kept.bytes();
-    if (bytes > 0 && (kept_bytes_ += bytes) > most_kept_bytes) return std::nullopt;
+    if (bytes > 0 && kept_bytes_.fetch_add(bytes) + bytes > most_kept_bytes) return std::nullopt;
     return kept;
   }
 

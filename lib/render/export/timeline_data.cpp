@@ -32,7 +32,7 @@ void add_event_members(const incident::PlacedEvent* event, base::Json& object) {
   object["time"] = base::or_null(utc_text(event->time));
   object["time_raw"] = base::or_null(event->stamp_text);
   if (event->time.utc() && event->time.uncertainty())
-    object["time_uncertainty_s"] = base::to_seconds(*event->time.uncertainty());
+    object["time_uncertainty_s"] = base::to_seconds(event->time.uncertainty().value());
   object["kind"] = event->kind;
   object["file"] = event->citation.file;
   object["line"] = event->citation.line;

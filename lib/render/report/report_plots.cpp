@@ -40,7 +40,7 @@ base::Json step_points(const std::vector<incident::PlacedProgress>& steps, bool 
       points.push_back(plot_point(x, *step.seconds));
     } else if (before != nullptr && step.step > before->step && !x.is_null() && before->time.nominal &&
                before->time.nominal < step.time.nominal) {
-      points.push_back(plot_point(x, base::to_seconds(*step.time.nominal - *before->time.nominal) /
+      points.push_back(plot_point(x, base::to_seconds(step.time.nominal.value() - *before->time.nominal) /
                                          static_cast<double>(step.step - before->step)));
     }
     before = &step;

@@ -199,7 +199,8 @@ std::string ticket_recipe(const assess::Recipe& recipe) {
       rows.push_back({base::replace_all(field.name, "_", " "), value.empty() ? "unknown" : value});
   }
   std::string launch;
-  for (const auto& [name, value] : recipe.variables) launch += base::printable(name + '=' + value) + '\n';
+  for (const auto& [name, value] : recipe.variables)
+    launch += base::printable(fmt::format("{}={}", name, value)) + '\n';
   launch += recipe.launch_command;
   return ticket_table(rows) + (launch.empty() ? "" : '\n' + markdown_block(launch));
 }

@@ -45,8 +45,9 @@ std::string differences_text(const assess::Drift& drift, assess::Section section
 }
 
 std::string gap_line(const assess::NotCollected& gap) {
-  std::vector<std::string> names(gap.names.begin(),
-                                 gap.names.begin() + std::min(gap.names.size(), most_names_shown));
+  std::vector<std::string> names(
+      gap.names.begin(),
+      gap.names.begin() + std::min<std::ptrdiff_t>(std::ssize(gap.names), most_names_shown));
   if (names.size() < gap.names.size())
     names.push_back(fmt::format("and {} more", gap.names.size() - names.size()));
   const std::string where = gap.in_baseline     ? " of the good run"

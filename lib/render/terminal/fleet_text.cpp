@@ -24,7 +24,7 @@ std::string fleet_summary(const fleet::FleetReport& report) {
   if (report.first) text += fmt::format(" from {} to {}", fleet_day(report.first), fleet_day(report.last));
   if (report.mean_between) {
     text += fmt::format(": one every {} on average (median {})", base::format_duration(*report.mean_between),
-                        base::format_duration(*report.median_between));
+                        base::format_duration(report.median_between.value()));
   }
   return text + ".";
 }

@@ -85,9 +85,9 @@ Report check(Dataset dataset, const CheckScope& scope, const Options& options, b
   report.silent = silent_nodes(dataset, scope);
   std::erase_if(report.events, [&](const MetricEvent& event) {
     // A window may be so short that the node's last sample is before it.
-const NodePlot& node = report.nodes[event.node];
-const bool is_current = event.as<Detachment>() != nullptr || event.last_seen >= node.end - node.interval;
-return event.last_seen < scope.since && !(event.ongoing && is_current);
+    const NodePlot& node = report.nodes[event.node];
+    const bool is_current = event.as<Detachment>() != nullptr || event.last_seen >= node.end - node.interval;
+    return event.last_seen < scope.since && !(event.ongoing && is_current);
   });
   return report;
 }

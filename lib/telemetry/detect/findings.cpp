@@ -67,7 +67,7 @@ extract::Event recovery_event(const MetricEvent& detachment, const NodePlot& nod
   out.citation = detachment.evidence.back();
   out.support.clear();
   out.stamp_before = stamp_at(detachment.last_seen, node);
-  out.stamp_after = stamp_at(*detachment.recovery, node);
+  out.stamp_after = stamp_at(detachment.recovery.value(), node);
   return out;
 }
 

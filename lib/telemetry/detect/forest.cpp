@@ -66,6 +66,7 @@ class IsolationTree {
       nodes_.push_back({.value = depth + expected_depth(examples.size())});
       return;
     }
+    // NOLINTNEXTLINE(bugprone-nondeterministic-pointer-iteration-order): it goes by the values pointed to.
     const auto cut = std::partition(examples.begin(), examples.end(), [&](const Scaled* example) {
       return (*example)[node.feature] < node.value;
     });

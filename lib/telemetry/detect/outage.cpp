@@ -124,8 +124,8 @@ class OutageScan {
     const std::size_t length = missing_length(first, vanished);
     const std::size_t end = first + length;
     // A node that has only just booted may lack series for a moment.
-    const bool restarted = end < size_ && recording_.restarted_between(*last_healthy_, end) &&
-                           !recording_.restarted_between(*last_healthy_, first);
+    const bool restarted = end < size_ && recording_.restarted_between(last_healthy_.value(), end) &&
+                           !recording_.restarted_between(last_healthy_.value(), first);
     const bool several = vanished.count() >= 2;
     if (length == 1) {
       // Nothing can be seen to freeze. It counts if nothing showed the GPU working again by itself.

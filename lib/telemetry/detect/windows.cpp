@@ -164,11 +164,11 @@ class SignalStepMaker {
       const auto drifts = drifts_of(gpu, first, last, ambient);
       for (const std::size_t signal : {core_drift, memory_drift}) {
         if (!drifts.at(signal)) continue;
-        if (seen.at(signal).empty() || *drifts.at(signal) > step.values.at(signal)) {
-          step.values.at(signal) = *drifts.at(signal);
+        if (seen.at(signal).empty() || drifts.at(signal).value() > step.values.at(signal)) {
+          step.values.at(signal) = drifts.at(signal).value();
           step.gpu.at(signal) = gpu;
         }
-        seen.at(signal).push_back(*drifts.at(signal));
+        seen.at(signal).push_back(drifts.at(signal).value());
       }
     }
     step.has_memory_drift = !seen[memory_drift].empty();

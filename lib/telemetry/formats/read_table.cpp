@@ -112,7 +112,7 @@ class TableReader {
       return;
     } else if (cells_.size() >= layout_->columns) {
       file_.reject(number, fmt::format("has the time '{}', and not one like 2026-03-04 02:10:00",
-                                       base::shorten(cells_[*layout_->time], 40)));
+                                       base::shorten(cells_[layout_->time.value()], 40)));
     } else {
       file_.reject(number, "has fewer columns than the header");
     }
@@ -129,16 +129,16 @@ class TableReader {
   };
 
   bool read_row(std::string_view line, std::uint64_t number) {
-    const TableLayout& layout = *layout_;
+    const TableLayout& layout = layout_.value();
     if (cells_.size() < layout.columns) return false;
-    const auto time = file_.time_of(cells_[*layout.time], layout.utc);
+    const auto time = file_.time_of(cells_[layout.time.value()], layout.utc);
     if (!time) return false;
     ++file_.rows;
     const Row row{*time, number, line};
     if (!layout.names_gpus()) advance_position(*time);
     Subject& subject = subject_of_row();
     if (layout.is_tidy()) {
-      const std::string_view cell = cells_[*layout.value];
+      const std::string_view cell = cells_[layout.value.value()];
       const auto value = number_in(cell, layout.separator);
       if (!value && std::any_of(cell.begin(), cell.end(), base::is_digit)) {
         file_.reject(number,
@@ -169,9 +169,9 @@ class TableReader {
 
   /// Rows of one series mostly follow each other, which saves the look-up.
   Subject& subject_of_row() {
-    const TableLayout& layout = *layout_;
+    const TableLayout& layout = layout_.value();
     key_.clear();
-    if (layout.is_tidy()) key_ += cells_[*layout.metric];
+    if (layout.is_tidy()) key_ += cells_[layout.metric.value()];
     for (const auto& label : layout.labels) (key_ += '\n') += cells_[label.first];
     if (position_) (key_ += '\n') += std::to_string(*position_);
     if (subject_ != nullptr && subject_->first == key_) return subject_->second;
@@ -185,7 +185,7 @@ class TableReader {
     subject.pci = base::PciAddress::parse(labels.get(Label::pci));
     subject.index = labels.get(Label::gpu);
     if (layout.is_tidy()) {
-      subject.series.push_back(file_.declare(cells_[*layout.metric], labels));
+      subject.series.push_back(file_.declare(cells_[layout.metric.value()], labels));
     } else {
       for (const auto& metric : layout.metrics)
         subject.series.push_back(file_.declare(metric.second, labels));
@@ -213,7 +213,7 @@ class TableReader {
       const bool named = subject.pci ? subject.pci == pci : !index.empty() && subject.index == index;
       known = known || named;
       if (!named || !subject.last || subject.step <= base::Duration(0)) continue;
-      const Row row{*subject.last + subject.step, number, line};
+      const Row row{subject.last.value() + subject.step, number, line};
       for (FileSamples::Series& series : subject.series) file_.add(series, row, Bus::off);
       subject.last.reset();
     }

@@ -29,7 +29,7 @@ TEST_CASE("collect says where the bundle is, its id and what it skipped, and ver
         "bagit.txt bundle.json data/files/kern.log artifacts.jsonl bag-info.txt manifest-sha256.txt "
         "tagmanifest-sha256.txt\n");
   CHECK(run_in(dir, "tar -xOf " + name + " --wildcards '*/tagmanifest*' | sha256sum").substr(0, 64) ==
-        verified["id"]);
+        base::json_text(verified, "id"));
 
   // From within the input, the default name goes beside it.
   CHECK(run_in(dir, "(cd logs; gpuforensics collect . >/dev/null); ls *RAW.tar.zst | wc -l") == "2\n");

@@ -158,14 +158,18 @@ TEST_CASE_FIXTURE(Judged, "a node is asked about a fault that a job could have m
 }
 
 TEST_CASE_FIXTURE(Judged, "a node is asked about a saved kernel log, whichever driver wrote the fault") {
-  save({{"n1/kern.log", kernel_line("n1", "02:10:00", "amdgpu 0000:1b:00.0: amdgpu: device lost from bus!")}});
+  save(
+      {{"n1/kern.log", kernel_line("n1", "02:10:00", "amdgpu 0000:1b:00.0: amdgpu: device lost from bus!")}});
   CHECK(verdict().at("root_cause").at("artifact") == "kernel_log");
   folder.write(".config/gpuforensics/config.yaml", "sample_interval: 10ms\n");
-  program("ssh", "export PATH=" + base::shell_quote(source_path("tests/support/stand-ins")) + ":$PATH\nexec ssh \"$@\"");
+  program("ssh", "export PATH=" + base::shell_quote(source_path("tests/support/stand-ins")) +
+                     ":$PATH\nexec ssh \"$@\"");
   program("journalctl", "exit 1");
   program("dmesg", "cat $CLUSTER/ring");
   folder.write("ring", clean_kernel_log("n1"));
-  CHECK_CONTAINS(output("gpuforensics attribute --json logs | HOME=$PWD XDG_CONFIG_HOME= gpuforensics remediate - --policy policy.yaml --json"), "the node was asked");
+  CHECK_CONTAINS(output("gpuforensics attribute --json logs | HOME=$PWD XDG_CONFIG_HOME= gpuforensics "
+                        "remediate - --policy policy.yaml --json"),
+                 "the node was asked");
 }
 
 TEST_CASE_FIXTURE(Judged, "damage, tampering and a node outside the job drain nothing") {
@@ -244,7 +248,10 @@ TEST_CASE_FIXTURE(Judged, "no printed step goes on to a privileged command after
 }
 
 TEST_CASE_FIXTURE(Judged, "the reset of all GPUs stops Fabric Manager only on a node that has one") {
-  save({{"n1/kern.log", kernel_line("n1", "02:10:00", "NVRM: Xid (PCI:0000:07:00): 74, NVLink: fatal error detected on link 2(0x0, 0x0, 0x10000)")}});
+  save({{"n1/kern.log",
+         kernel_line(
+             "n1", "02:10:00",
+             "NVRM: Xid (PCI:0000:07:00): 74, NVLink: fatal error detected on link 2(0x0, 0x0, 0x10000)")}});
   program("ssh", "shift; exec sh -c \"$*\"");
   program("sudo", "echo \"$1 $2\" >>ran");
   const std::string reset = base::json_text(verdict().at("actions").at(1), "command");

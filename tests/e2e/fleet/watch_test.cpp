@@ -118,7 +118,9 @@ TEST_CASE_FIXTURE(WatchedNode, "a fault that needs a reset stands until a reboot
 }
 
 TEST_CASE_FIXTURE(WatchedNode, "a driver's demand for a reboot marks the node, though it names no cause") {
-  look(log("NVRM: Xid (PCI:0000:5d:00): 154, GPU recovery action changed from 0x0 (None) to 0x2 (Node Reboot Required)"), "--textfile metrics");
+  look(log("NVRM: Xid (PCI:0000:5d:00): 154, GPU recovery action changed from 0x0 (None) to 0x2 (Node Reboot "
+           "Required)"),
+       "--textfile metrics");
   CHECK_CONTAINS(output("cat metrics"), "gpuforensics_node_healthy 0\n");
 }
 

@@ -18,8 +18,8 @@ TEST_CASE("UTF-16 is decoded across reads, and a stray surrogate loses nothing e
   bundle::TextSource source(file);
   std::string text;
   // An odd size cuts characters in two.
-  for (std::string piece(7, '\0'); const std::size_t got = source.read(piece.data(), piece.size());)
-    text.append(piece, 0, got);
+  std::string piece(7, '\0');
+  while (const std::size_t got = source.read(piece.data(), piece.size())) text.append(piece, 0, got);
   CHECK(text == wanted + "\xef\xbf\xbdz");
 }
 

@@ -53,11 +53,10 @@ void note_memory_states(GpuStates& states, const GpuView& gpu) {
                  if_set(gpu, pending));
   }
   if (history.number("ecc_uncorrectable").value_or(0) > 0) {
-    note_state(
-        states, "smi.ecc_uncorrectable", gpu, history.latest("ecc_uncorrectable"),
-        {{"errors",
-          base::counted(static_cast<std::uint64_t>(std::min(*history.number("ecc_uncorrectable"), 1e18)),
-                        "uncorrectable memory error")}});
+    note_state(states, "smi.ecc_uncorrectable", gpu, history.latest("ecc_uncorrectable"),
+               {{"errors", base::counted(static_cast<std::uint64_t>(
+                                             std::min(history.number("ecc_uncorrectable").value(), 1e18)),
+                                         "uncorrectable memory error")}});
   }
 }
 

@@ -34,7 +34,7 @@ void report_inactive_nvlinks(const NodeDetectorInput& input, const NodeView& nod
     most_up = std::max(most_up, *up);
   }
   for (const GpuView* gpu : gpus) {
-    const double up = *gpu->history.number("nvlinks_up");
+    const double up = gpu->history.number("nvlinks_up").value();
     const double down = gpu->history.number("nvlinks_down").value_or(0);
     const extract::Source& source = gpu->history.latest(down > 0 ? "nvlinks_down" : "nvlinks_up")->source;
     const bool is_wired = has_all_nvlinks_wired(gpu->model);

@@ -132,7 +132,7 @@ class DumpComparison {
       for (const DumpedOperation& entry : record.group->collectives) {
         member.calls.push_back(dumped_call(record, entry));
         // Gloo retires an operation that timed out just as it does one that worked.
-        const bool is_last = entry.record == record.writer->dump->last->record;
+        const bool is_last = entry.record == record.writer->dump->last.value().record;
         member.may_have_timed_out = entry.progress == CallState::retired && is_last;
         const bool went_on = entry.progress == CallState::retired && !is_last && !failed_;
         if ((went_on || entry.progress == CallState::completed) && !has_root(entry.name))

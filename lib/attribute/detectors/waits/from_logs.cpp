@@ -110,8 +110,8 @@ Call logged_call(const PlacedEvent& event) {
 }
 
 bool has_global_number(const PlacedEvent& event) {
-  return event.fields.number("group_rank").value_or(base::number(*event.place.rank)) ==
-         base::number(*event.place.rank);
+  return event.fields.number("group_rank").value_or(base::number(event.place.rank.value())) ==
+         base::number(event.place.rank.value());
 }
 
 /// A key for the event's process group that is the same on every member, or empty. Without a GUID, each
@@ -158,7 +158,7 @@ class WatchdogLines {
 
   /// A rank's first status in a group shows where it stood when the trouble began.
   void read_status(const PlacedEvent& status) {
-    const Rank rank = *status.place.rank;
+    const Rank rank = status.place.rank.value();
     const std::string key = logged_group_key(status);
     if (key.empty()) return;
     LoggedGroup& group = groups_[key];
@@ -174,7 +174,7 @@ class WatchdogLines {
 
   /// A timeout's line names no group, but the same rank's status line for the same work does.
   void read_call(const PlacedEvent& event) {
-    const Rank rank = *event.place.rank;
+    const Rank rank = event.place.rank.value();
     const Call call = logged_call(event);
     LoggedGroup* const* named = base::lookup(group_of_call_, std::pair(rank, call.sequence));
     LoggedGroup* group = named != nullptr ? *named : all_numbers_global_ ? &groups_[""] : nullptr;
@@ -182,7 +182,7 @@ class WatchdogLines {
     if (group != nullptr && !group->is_several && call.must_agree) {
       member_of(*group, rank).calls.push_back(call);
     } else if (mechanism_of(event) == Mechanism::wait) {
-      if (named != nullptr) group->members.erase(rank);
+      if (named != nullptr) (*named)->members.erase(rank);
       ungrouped_[{call.operation, call.sequence}].push_back({graph_.process_of(rank), call});
     }
   }
@@ -215,8 +215,8 @@ class WatchdogLines {
       } else {
         // Before any work has completed, old versions print an uninitialised number.
         const std::int64_t completed = member.proof.event->fields.number("completed").value_or(0);
-        const std::int64_t open = std::clamp<std::int64_t>(completed, 0, *member.entered) + 1;
-        if (open <= *member.entered) member.calls.push_back({.sequence = open, .proof = member.proof});
+        const std::int64_t open = std::clamp<std::int64_t>(completed, 0, member.entered.value()) + 1;
+        if (open <= member.entered.value()) member.calls.push_back({.sequence = open, .proof = member.proof});
       }
       group.members.push_back(std::move(member));
     }

@@ -62,10 +62,12 @@ std::int64_t most_lead_in(const incident::Attempt& attempt, std::int64_t collect
 /// further behind than the others could have run ahead has merely lost the end of its log.
 void add_counted_group(WaitGraph& graph, GroupPositions group) {
   const auto fewer = [](const GroupMember& a, const GroupMember& b) { return a.entered < b.entered; };
-  const std::int64_t most = *std::max_element(group.members.begin(), group.members.end(), fewer)->entered;
+  const std::int64_t most =
+      std::max_element(group.members.begin(), group.members.end(), fewer)->entered.value();
   const std::int64_t lead = most_lead_in(*graph.input.attempt, most);
   std::erase_if(group.members, [&](const GroupMember& member) { return member.entered < most - lead; });
-  const std::int64_t least = *std::min_element(group.members.begin(), group.members.end(), fewer)->entered;
+  const std::int64_t least =
+      std::min_element(group.members.begin(), group.members.end(), fewer)->entered.value();
   for (GroupMember& member : group.members) {
     if (member.entered == least) continue;
     const bool is_at_it = member.entered == least + 1;

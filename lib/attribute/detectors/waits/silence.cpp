@@ -136,7 +136,7 @@ bool every_waiter_had_time(const WaitGraph& graph) {
   }
   const auto& steps = graph.input.attempt->steps;
   const base::Duration step = base::from_seconds(steps.empty() ? 0 : steps.back().seconds.value_or(0));
-  return first && (!stop || *stop - *last > std::max(*last - *first, step) + watchdog_slack);
+  return first && (!stop || *stop - last.value() > std::max(last.value() - *first, step) + watchdog_slack);
 }
 
 /// Ranks that a launcher found alive and stopped cannot be the peer whose connections closed.

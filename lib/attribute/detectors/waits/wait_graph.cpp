@@ -56,7 +56,7 @@ std::vector<Awaited> rearmost_members(const GroupPositions& group) {
   for (const GroupMember& member : group.members) {
     const Awaited awaited{member.process, member.entered, member.proof};
     if (!member.entered && member.calls.empty()) unplaced.push_back(awaited);
-    if (member.entered >= group.settled) by_count[*member.entered].push_back(awaited);
+    if (member.entered >= group.settled) by_count[member.entered.value()].push_back(awaited);
   }
   return by_count.empty() || (by_count.size() == 1 && !unplaced.empty()) ? unplaced
                                                                          : by_count.begin()->second;

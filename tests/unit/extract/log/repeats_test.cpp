@@ -146,7 +146,7 @@ TEST_CASE(
       "step 1/9 loss=2.5\nstep 2/9 loss=2.4\n[rank0]: RuntimeError: CUDA error: misaligned address\n"
       "slurmstepd: error: *** STEP 7.0 ON gpu01 CANCELLED AT 2026-03-04T10:00:00 ***\n";
   const auto says_so = [&](int runs, bool is_long) {
-    const std::string log = flood_of([&](int) { return run; }, runs);
+    const std::string log = flood_of([&](int) -> const std::string& { return run; }, runs);
     const Verdict verdict = analyse_texts({{"job.log", is_long ? made_long(log) : log}}).verdict;
     CHECK(verdict.sub_domain == "cuda_fault");
     const bool has_gap = base::contains(to_json(verdict, false).at("gaps").dump(), "are not told apart");
@@ -157,9 +157,8 @@ TEST_CASE(
   CHECK(says_so(5000, true));
   const std::string frames = flood_of([](int) { return "  File \"a.py\", line 1, in f\n    g()\n"; }, 100);
   const std::string long_run = "Traceback (most recent call last):\n" + frames + "KeyError: 'lr'\n" + run;
-  CHECK(
-      analyse_texts({{"job.log", flood_of([&](int) { return long_run; }, 200)}}).verdict.workload.attempts ==
-      200);
+  CHECK(analyse_texts({{"job.log", flood_of([&](int) -> const std::string& { return long_run; }, 200)}})
+            .verdict.workload.attempts == 200);
 }
 
 TEST_CASE("a tool's output is found after a flood of lines with the same anchor, and its last copy is kept") {
