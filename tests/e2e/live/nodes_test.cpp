@@ -251,9 +251,9 @@ TEST_CASE("mistakes are refused with the next step") {
   cluster.program("bin/scontrol", "echo 'slurm_load_jobs error: Invalid job id specified' >&2; exit 1");
   cluster.program("bin/sacct", "true");
   const std::pair<const char*, const char*> cases[] = {
-      {"", "--job 8812"},
+      {"", "gpuforensics collect LOG --via auto"},
       {"--job 99", "Slurm knows no job 99"},
-      {"--job '1; reboot'", "is not a Slurm job id"},
+      {"--job '1; reboot'", "lists no job called '1; reboot'"},
       {"--job 1 --k8s a/b", "Give one of them"},
       {"--k8s llama", "is not NAMESPACE/NAME"},
       {"--nodes n1 --via srun", "--allocate"},
