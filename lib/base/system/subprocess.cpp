@@ -127,7 +127,7 @@ class Child {
 
   /// SIGTERM first lets srun and its like clean up what they started elsewhere.
   void terminate() {
-    if (tree_) terminate_tree();
+    terminate_tree();
     if (pid_ <= 0) return;
     const pid_t group = pid_;
     for (const int signal : {SIGTERM, SIGKILL}) {

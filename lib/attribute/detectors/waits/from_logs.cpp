@@ -182,7 +182,7 @@ class WatchdogLines {
     if (group != nullptr && !group->is_several && call.must_agree) {
       member_of(*group, rank).calls.push_back(call);
     } else if (mechanism_of(event) == Mechanism::wait) {
-      if (named != nullptr) (*named)->members.erase(rank);
+      if (named != nullptr && group != nullptr) group->members.erase(rank);
       ungrouped_[{call.operation, call.sequence}].push_back({graph_.process_of(rank), call});
     }
   }
