@@ -22,6 +22,9 @@ struct Context {
   /// Told each scheduler command before it runs.
   std::function<void(const std::string&)> on_command = {};
 
+  /// One that stores into `other`, and does not tell of its commands.
+  Context storing_into(Evidence& other) const { return {config, catalogue, other, cancelled, on_progress}; }
+
   bool stopped() const { return cancelled && cancelled(); }
   void progress(const std::string& text) const;
   /// Sleeps, unless the collection is stopped meanwhile.

@@ -12,22 +12,6 @@ namespace {
 
 using ByteLanes = unsigned char __attribute__((vector_size(16)));
 
-/// Copies `text` with a zero for each digit.
-void copy_with_zeros(std::string_view text, char* copy) {
-  if (text.size() < sizeof(ByteLanes)) {
-    std::transform(text.begin(), text.end(), copy, [](char c) { return base::is_digit(c) ? '0' : c; });
-    return;
-  }
-  for (std::size_t at = 0; at < text.size(); at += sizeof(ByteLanes)) {
-    const std::size_t from = std::min(at, text.size() - sizeof(ByteLanes));
-    ByteLanes bytes;
-    std::memcpy(&bytes, text.data() + from, sizeof bytes);
-    const ByteLanes values = bytes - '0';
-    bytes -= values < 10 ? values : ByteLanes{};
-    std::memcpy(copy + from, &bytes, sizeof bytes);
-  }
-}
-
 /// Takes an escape, a class, a count, a group's name or else one character.
 std::string_view take_part(std::string_view& expression) {
   std::size_t size = 1;
@@ -57,6 +41,21 @@ bool splits_digits(std::string_view members) {
 }
 
 }  // namespace
+
+void copy_with_zeros(std::string_view text, char* copy) {
+  if (text.size() < sizeof(ByteLanes)) {
+    std::transform(text.begin(), text.end(), copy, [](char c) { return base::is_digit(c) ? '0' : c; });
+    return;
+  }
+  for (std::size_t at = 0; at < text.size(); at += sizeof(ByteLanes)) {
+    const std::size_t from = std::min(at, text.size() - sizeof(ByteLanes));
+    ByteLanes bytes;
+    std::memcpy(&bytes, text.data() + from, sizeof bytes);
+    const ByteLanes values = bytes - '0';
+    bytes -= values < 10 ? values : ByteLanes{};
+    std::memcpy(copy + from, &bytes, sizeof bytes);
+  }
+}
 
 std::uint64_t hash_without_digits(std::string_view text) {
   // XXH3 has a quick path for up to 240 bytes.

@@ -7,6 +7,9 @@
 // Most lines of a log are an earlier line with other numbers.
 namespace gpuforensics::scan {
 
+/// Writes `text` to `copy`, which has room for it, with a zero for each digit.
+void copy_with_zeros(std::string_view text, char* copy);
+
 /// The same for texts that differ only in which digits they have. Their other bytes then have the same
 /// offsets.
 std::uint64_t hash_without_digits(std::string_view text);

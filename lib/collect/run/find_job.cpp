@@ -19,10 +19,6 @@ Window searched_window(const JobSearch& search, std::chrono::days period) {
   return {search.since.value_or(until - period), until};
 }
 
-Context storing_into(Evidence& evidence, const Context& context) {
-  return {context.config, context.catalogue, evidence, context.cancelled, context.on_progress};
-}
-
 bool has_failed(const ListedJob& job) { return job.standing == ListedJob::Standing::failed; }
 bool is_troubled(const ListedJob& job) { return has_failed(job) || looks_hung(job); }
 
@@ -37,7 +33,7 @@ std::optional<std::vector<ListedJob>> ask_for_jobs(const Scheduler& scheduler, c
   Evidence gaps(nullptr, nullptr);
   std::vector<ListedJob> jobs;
   try {
-    jobs = scheduler.list_jobs(query, storing_into(gaps, context));
+    jobs = scheduler.list_jobs(query, context.storing_into(gaps));
   } catch (const base::Error& error) {
     add_problem(error.cause());
     return std::nullopt;
@@ -147,7 +143,7 @@ const Scheduler* scheduler_for_id(const std::string& id, const Context& context)
 
 Workload preview_job(const Scheduler& scheduler, const std::string& id, const Context& context) {
   Evidence unused(nullptr, nullptr);
-  return scheduler.describe({.id = id}, storing_into(unused, context));
+  return scheduler.describe({.id = id}, context.storing_into(unused));
 }
 
 }  // namespace gpuforensics::collect

@@ -45,7 +45,7 @@ NodeJobs jobs_on(const std::string& host, Shell& shell, const Config& config) {
 
 RunningJobs find_running_jobs(const Workload& nodes, const Context& context) {
   Evidence failures(nullptr, nullptr);
-  const Context quiet{context.config, context.catalogue, failures, context.cancelled, context.on_progress};
+  const Context quiet = context.storing_into(failures);
   std::mutex mutex;
   std::map<std::string, NodeJobs> by_host;
   Fanout(nodes, quiet).for_each_shell(nodes.hosts, {Phase::live}, [&](Node& node, Shell& shell) {

@@ -57,9 +57,7 @@ bool is_only_tool_output(std::string_view head, std::string (*join_wrapped)(std:
   // The head of a long file ends in the middle of a line.
   constexpr std::size_t shortest_head = 32 * base::kib;
   if (head.size() >= shortest_head) head = head.substr(0, head.rfind('\n'));
-  std::string plain(head);
-  plain.resize(scan::strip_controls(plain.data(), plain.size()));
-  const std::string joined = join_wrapped(plain);
+  const std::string joined = join_wrapped(scan::without_controls(head));
   std::set<std::string_view> jobs;
   std::size_t other_lines = 0;
   for (const std::string_view line : base::lines(joined)) {

@@ -186,6 +186,11 @@ class ShapeReader {
 
 }  // namespace
 
+bool LineShape::has_named_counter() const {
+  return std::ranges::any_of(counters(),
+                             [](const Counter& counter) { return counter.unit != Counter::Unit::unnamed; });
+}
+
 LineShape shape_of(std::string_view message) { return ShapeReader(message).read(); }
 
 }  // namespace gpuforensics::extract

@@ -39,6 +39,8 @@ struct LineShape {
   bool has_path = false;
 
   std::span<const Counter> counters() const { return {counters_.data(), size_}; }
+  /// One of its counters is called a step or an epoch.
+  bool has_named_counter() const;
   void add(const Counter& counter) {
     if (size_ < counters_.size()) counters_.at(size_++) = counter;
   }

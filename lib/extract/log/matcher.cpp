@@ -105,13 +105,6 @@ void add_candidates(std::vector<std::uint32_t>& candidates, const std::vector<st
   candidates.insert(candidates.end(), more.begin(), more.end());
 }
 
-std::vector<Message> messages_of(const std::vector<scan::Line>& pieces) {
-  std::vector<Message> messages;
-  messages.reserve(pieces.size());
-  for (const scan::Line& piece : pieces) messages.push_back({piece, {}});
-  return messages;
-}
-
 }  // namespace
 
 Matcher::Matcher(const Catalogue& catalogue, const std::vector<SectionReader>& sections,

@@ -30,9 +30,6 @@ class Position {
 
   std::span<const Counter> counters() const { return counters_.counters(); }
   bool is_bare() const { return is_bare_; }
-  bool is_named() const {
-    return has([](const Counter& counter) { return counter.unit != Unit::unnamed; });
-  }
   bool is_at_total() const {
     return !counters().empty() &&
            !has([](const Counter& counter) { return counter.total == 0 || counter.value < counter.total; });
@@ -75,7 +72,7 @@ class Position {
 /// The less a line says about what it counts, the longer it must keep rising to be believed. Lists of layers,
 /// processes and files are numbered too.
 std::optional<std::uint64_t> rises_needed(const LineShape& shape, const Position& position) {
-  if (position.is_named()) return 1;
+  if (shape.has_named_counter()) return 1;
   if (!position.is_bare()) return shape.has_measurement ? 1 : 2;
   if (shape.has_path) return std::nullopt;
   if (shape.has_measurement) return 6;

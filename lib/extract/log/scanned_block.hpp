@@ -21,6 +21,14 @@ struct Message {
   std::vector<PatternMatch> matches;
 };
 
+/// The messages before anything has been matched.
+inline std::vector<Message> messages_of(const std::vector<scan::Line>& pieces) {
+  std::vector<Message> messages;
+  messages.reserve(pieces.size());
+  for (const scan::Line& piece : pieces) messages.push_back({piece, {}});
+  return messages;
+}
+
 /// Earlier lines that said the same as the one at hand, and were counted without being read.
 struct UnreadRepeats {
   std::uint64_t count = 0;

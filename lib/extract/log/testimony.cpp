@@ -46,10 +46,7 @@ void keep_testimony(TextType type, std::vector<Message>& messages) {
 std::vector<Message> unmatched_messages(std::string_view line, const scan::Peeler& peeler) {
   std::vector<scan::Line> pieces;
   peeler.split_messages(line, pieces);
-  std::vector<Message> messages;
-  messages.reserve(pieces.size());
-  for (const scan::Line& piece : pieces) messages.push_back({piece, {}});
-  return messages;
+  return messages_of(pieces);
 }
 
 }  // namespace gpuforensics::extract

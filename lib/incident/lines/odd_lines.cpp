@@ -47,10 +47,7 @@ std::optional<std::uint64_t> full_shape_of(std::string_view message) {
 
 bool counts_steps(std::string_view message) {
   const extract::LineShape shape = extract::shape_of(message);
-  return shape.topic == extract::LineShape::Topic::work &&
-         std::ranges::any_of(shape.counters(), [](const extract::Counter& counter) {
-           return counter.unit != extract::Counter::Unit::unnamed;
-         });
+  return shape.topic == extract::LineShape::Topic::work && shape.has_named_counter();
 }
 
 /// Where each file, and each rank in it, shows its first trouble.

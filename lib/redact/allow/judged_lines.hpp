@@ -38,7 +38,7 @@ class EditsByShape {
 
 /// What judging some of a file has shown, which spares judging the like of it again.
 struct JudgedLines {
-  /// By `mask_digits`, which is enough for nearly every line.
+  /// By `scan::copy_with_zeros`, which is enough for nearly every line.
   EditsByShape by_digits;
   /// By `mask_numbers`, for lines with addresses and hex counters.
   EditsByShape by_numbers;

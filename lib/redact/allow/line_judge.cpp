@@ -8,6 +8,7 @@
 #include "extract/log/matcher.hpp"
 #include "redact/allow/number_masks.hpp"
 #include "scan/controls.hpp"
+#include "scan/digitless.hpp"
 
 namespace gpuforensics::redact {
 namespace {
@@ -53,7 +54,8 @@ const PlacedEdits& LineJudge::edits_of(std::string_view line, std::uint64_t numb
   if (!source_lines_left_.empty() || line.size() > longest_remembered_line)
     return unshared = judge_line(line, context, Reuse::always);
 
-  mask_digits(line, digits_key_);
+  digits_key_.resize(line.size());
+  scan::copy_with_zeros(line, digits_key_.data());
   digits_key_ += static_cast<char>(context.treatment);
   if (const auto* known = recall(&JudgedLines::by_digits, digits_key_)) return **known;
 
@@ -74,11 +76,8 @@ const PlacedEdits& LineJudge::edits_of(std::string_view line, std::uint64_t numb
 }
 
 void LineJudge::split_into_messages(std::string_view line) {
-  if (!prefix_sample_.empty()) {
-    std::string sample(std::exchange(prefix_sample_, {}));
-    sample.resize(scan::strip_controls(sample.data(), sample.size()));
-    peeler_.learn(sample, rules_.matcher().rule_finder());
-  }
+  if (!prefix_sample_.empty())
+    peeler_.learn(scan::without_controls(std::exchange(prefix_sample_, {})), rules_.matcher().rule_finder());
   // What looks like another message's start inside a record is a part of that record.
   if (base::contains(line, "\"") && !base::contains(base::trim(line), "\r")) {
     if (const scan::Line whole = scan::unwrap(line); is_record(whole.message))
@@ -155,11 +154,7 @@ bool LineJudge::shows_progress(std::string_view message) const {
   if (std::ranges::none_of(message, base::is_digit)) return false;
   const extract::LineShape shape = extract::shape_of(message);
   if (shape.counters().empty()) return false;
-  const auto is_named = [](const extract::Counter& counter) {
-    return counter.unit != extract::Counter::Unit::unnamed;
-  };
-  return plan_.progress_shapes.contains(shape.hash) ||
-         (shape.has_measurement && std::ranges::any_of(shape.counters(), is_named));
+  return plan_.progress_shapes.contains(shape.hash) || (shape.has_measurement && shape.has_named_counter());
 }
 
 }  // namespace gpuforensics::redact

@@ -1,25 +1,11 @@
 #include "redact/allow/number_masks.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "base/text.hpp"
 #include "redact/policy/spelling.hpp"
 
 namespace gpuforensics::redact {
-
-void mask_digits(std::string_view line, std::string& out) {
-  // A loop of fixed length over a local array is one that compilers turn into vector instructions.
-  constexpr std::size_t lanes = 16;
-  out = line;
-  out.append(-line.size() % lanes, '\0');
-  for (char *at = out.data(), *end = at + out.size(); at != end; at += lanes) {
-    std::array<char, lanes> bytes{};
-    std::copy_n(at, lanes, bytes.begin());
-    for (char& c : bytes) c = static_cast<unsigned char>(c - '0') < 10 ? '0' : c;
-    std::ranges::copy(bytes, at);
-  }
-}
 
 void mask_numbers(std::string_view line, std::string& out) {
   out = line;

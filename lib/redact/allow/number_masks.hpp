@@ -6,9 +6,6 @@
 // Ways to write a line so that lines which differ only in their numbers come out equal.
 namespace gpuforensics::redact {
 
-/// Sets `out` to `line` with each decimal digit made a '0', and then some padding. It is the quickest.
-void mask_digits(std::string_view line, std::string& out);
-
 /// Sets `out` to `line` with decimal numbers made of '0' and hex numbers of '1'. Every byte keeps its offset.
 void mask_numbers(std::string_view line, std::string& out);
 
