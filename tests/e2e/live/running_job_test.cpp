@@ -211,7 +211,8 @@ TEST_CASE("a sound job does not hide a fault that its node had before it") {
   CHECK_CONTAINS(cluster.output, "was still running (2 ranks on ");
   cluster.program("bin/dmesg", R"sh(echo "$(date -u -d '1 hour ago' +%FT%TZ) $(uname -n) kernel:" \
     'NVRM: Xid (PCI:0000:3b:00): 79, GPU has fallen off the bus.')sh");
-  cluster.collect_beside(job);
+  // That probe would tell of this machine's boot, which may be less than an hour ago.
+  cluster.collect_beside(job, "--local --skip-probes clock");
   CHECK_CONTAINS(cluster.output, "hardware / gpu_off_bus");
 }
 
