@@ -30,6 +30,9 @@ class ByteSource {
   }
 };
 
+/// Takes a stream's bytes, piece by piece and in order.
+using ByteSink = std::function<void(std::string_view)>;
+
 /// Appends to `bytes` until it has `size` of them or the stream ends.
 void read_up_to(ByteSource& source, std::string& bytes, std::size_t size);
 

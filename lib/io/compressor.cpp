@@ -17,25 +17,34 @@ namespace {
 constexpr int zstd_level = 1;
 constexpr int gzip_level = 4;
 
+struct ZstdSettings {
+  /// In a merged log, a rank's previous line lies a whole round of ranks back. This is level 3's reach.
+  int window_log = 21;
+  unsigned threads = 1;
+  bool has_checksum = true;
+};
+/// The largest logs have the most ranks. RFC 8878 asks every decoder to reach as far as this, 8 MiB.
+constexpr ZstdSettings for_large_files{.window_log = 23, .has_checksum = false};
+
 using ZstdContext = std::unique_ptr<ZSTD_CCtx, std::size_t (*)(ZSTD_CCtx*)>;
 
-ZstdContext make_zstd_context() {
+ZstdContext make_zstd_context(const ZstdSettings& settings) {
   ZstdContext context(ZSTD_createCCtx(), ZSTD_freeCCtx);
   if (!context) throw std::bad_alloc();
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, zstd_level);
-  // Level 3's reach: in a merged log, a rank's previous line lies a whole round of ranks back.
-  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_windowLog, 21);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_windowLog, settings.window_log);
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_hashLog, 16);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, settings.has_checksum ? 1 : 0);
+  // A libzstd without threads refuses this, and works all the same.
+  if (settings.threads > 1)
+    ZSTD_CCtx_setParameter(context.get(), ZSTD_c_nbWorkers, static_cast<int>(settings.threads));
   return context;
 }
 
-base::Error cannot_compress(const std::string& name, const std::string& cause) {
-  return {name, "cannot compress it: " + cause, "Run it where more memory is free, or with fewer --threads."};
-}
-
 std::size_t checked_zstd(std::size_t result, const std::string& name) {
-  if (ZSTD_isError(result) != 0) throw cannot_compress(name, ZSTD_getErrorName(result));
-  return result;
+  if (ZSTD_isError(result) == 0) return result;
+  throw base::Error(name, std::string("cannot compress it: ") + ZSTD_getErrorName(result),
+                    "Run it where more memory is free, or with fewer --threads.");
 }
 
 class Deflater {
@@ -71,24 +80,20 @@ class Deflater {
 
 class PlainCompressor : public Compressor {
  public:
-  PlainCompressor(int fd, std::string name) : fd_(fd), name_(std::move(name)) {}
+  explicit PlainCompressor(ByteSink sink) : sink_(std::move(sink)) {}
 
-  void write(std::string_view bytes) override { base::write_all(fd_, bytes, name_); }
+  void write(std::string_view bytes) override { sink_(bytes); }
   void flush() override {}
   void end_frame() override {}
 
  private:
-  int fd_;
-  std::string name_;
+  ByteSink sink_;
 };
 
 class ZstdCompressor : public Compressor {
  public:
-  ZstdCompressor(int fd, std::string name, unsigned threads) : fd_(fd), name_(std::move(name)) {
-    ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_checksumFlag, 1);
-    // A libzstd without threads refuses this, and works all the same.
-    if (threads > 1) ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_nbWorkers, static_cast<int>(threads));
-  }
+  ZstdCompressor(ByteSink sink, std::string name, const ZstdSettings& settings)
+      : sink_(std::move(sink)), name_(std::move(name)), context_(make_zstd_context(settings)) {}
 
   void write(std::string_view bytes) override { pump(bytes, ZSTD_e_continue); }
   void flush() override { pump({}, ZSTD_e_flush); }
@@ -101,20 +106,20 @@ class ZstdCompressor : public Compressor {
       ZSTD_outBuffer out{output_.data(), output_.capacity(), 0};
       const std::size_t pending =
           checked_zstd(ZSTD_compressStream2(context_.get(), &out, &in, directive), name_);
-      base::write_all(fd_, {output_.data(), out.pos}, name_);
+      sink_({output_.data(), out.pos});
       done = directive == ZSTD_e_continue ? in.pos == in.size : pending == 0;
     }
   }
 
-  int fd_;
+  ByteSink sink_;
   std::string name_;
   Buffer output_{transfer_bytes};
-  ZstdContext context_ = make_zstd_context();
+  ZstdContext context_;
 };
 
 class GzipCompressor : public Compressor {
  public:
-  GzipCompressor(int fd, std::string name) : fd_(fd), name_(std::move(name)) {}
+  explicit GzipCompressor(ByteSink sink) : sink_(std::move(sink)) {}
 
   void write(std::string_view bytes) override {
     for (; !bytes.empty(); bytes.remove_prefix(std::min(bytes.size(), base::mib))) {
@@ -132,13 +137,12 @@ class GzipCompressor : public Compressor {
     deflater_.feed(bytes);
     for (bool done = false; !done;) {
       const std::string_view packed = deflater_.take(output_, directive);
-      base::write_all(fd_, packed, name_);
+      sink_(packed);
       done = packed.size() < output_.capacity();
     }
   }
 
-  int fd_;
-  std::string name_;
+  ByteSink sink_;
   Buffer output_{transfer_bytes};
   Deflater deflater_;
 };
@@ -146,22 +150,16 @@ class GzipCompressor : public Compressor {
 }  // namespace
 
 std::unique_ptr<Compressor> make_compressor(Codec codec, int fd, const std::string& name, unsigned threads) {
-  if (codec == Codec::zstd) return std::make_unique<ZstdCompressor>(fd, name, threads);
-  if (codec == Codec::gzip) return std::make_unique<GzipCompressor>(fd, name);
-  return std::make_unique<PlainCompressor>(fd, name);
+  ByteSink to_file = [fd, name](std::string_view bytes) { base::write_all(fd, bytes, name); };
+  if (codec == Codec::zstd)
+    return std::make_unique<ZstdCompressor>(std::move(to_file), name, ZstdSettings{.threads = threads});
+  return make_large_file_compressor(codec, std::move(to_file), name);
 }
 
-std::string_view pack_frame(Codec codec, std::string_view bytes, Buffer& room, const std::string& name) {
-  if (codec == Codec::zstd) {
-    const std::size_t size =
-        ZSTD_compress2(make_zstd_context().get(), room.data(), room.capacity(), bytes.data(), bytes.size());
-    return {room.data(), checked_zstd(size, name)};
-  }
-  Deflater deflater;
-  deflater.feed(bytes);
-  const std::string_view packed = deflater.take(room, Z_FINISH);
-  if (packed.size() == room.capacity()) throw cannot_compress(name, "the result does not fit its buffer");
-  return packed;
+std::unique_ptr<Compressor> make_large_file_compressor(Codec codec, ByteSink sink, const std::string& name) {
+  if (codec == Codec::zstd) return std::make_unique<ZstdCompressor>(std::move(sink), name, for_large_files);
+  if (codec == Codec::gzip) return std::make_unique<GzipCompressor>(std::move(sink));
+  return std::make_unique<PlainCompressor>(std::move(sink));
 }
 
 double compression_ratio(std::string_view sample) {

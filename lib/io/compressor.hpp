@@ -8,7 +8,7 @@
 
 namespace gpuforensics::bundle {
 
-/// Compresses into a file as a series of frames (zstd) or members (gzip), which read as one stream.
+/// Compresses a stream as a series of frames (zstd) or members (gzip), which read as one stream.
 class Compressor {
  public:
   Compressor() = default;
@@ -27,11 +27,9 @@ class Compressor {
 std::unique_ptr<Compressor> make_compressor(Codec codec, int fd, const std::string& name,
                                             unsigned threads = 1);
 
-/// Enough room for a frame of `bytes` bytes, however badly they compress.
-constexpr std::size_t frame_bound(std::size_t bytes) { return bytes + bytes / 4 + base::kib; }
-/// `bytes` as one whole zstd frame or gzip member, which lies in `room`. The zstd frame has no checksum: that
-/// takes a tenth of the time, and the manifest and tar's own checksums cover what it would.
-std::string_view pack_frame(Codec codec, std::string_view bytes, Buffer& room, const std::string& name);
+/// The same for the frames of a large file, which go to `sink`. A zstd frame has no checksum: that takes a
+/// tenth of the time, and the manifest and tar's own checksums cover what it would.
+std::unique_ptr<Compressor> make_large_file_compressor(Codec codec, ByteSink sink, const std::string& name);
 
 /// What `sample` shrinks to, as a fraction.
 double compression_ratio(std::string_view sample);

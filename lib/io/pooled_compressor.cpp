@@ -1,57 +1,47 @@
 #include "io/pooled_compressor.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "base/system/file.hpp"
 
 namespace gpuforensics::bundle {
 
+PooledCompressor::Frame::Frame(Codec codec, const std::string& name, base::ThreadPool& pool)
+    : compressor(make_large_file_compressor(
+          codec, [this](std::string_view bytes) { packed += bytes; }, name)),
+      relay(&pool, [this](std::string_view bytes) { compressor->write(bytes); }) {}
+
 void PooledCompressor::write(std::string_view bytes) {
   while (!bytes.empty()) {
-    if (!open_) open_frame();
-    const std::size_t taken = bytes.copy(open_->input.data() + open_->size, frame_bytes_ - open_->size);
-    open_->size += taken;
-    bytes.remove_prefix(taken);
-    if (open_->size == frame_bytes_) submit();
+    if (!open_) {
+      write_until(pool_.threads() - 1);
+      if (spare_.empty()) spare_.push_back(std::make_unique<Frame>(codec_, name_, pool_));
+      open_ = std::move(spare_.back());
+      spare_.pop_back();
+    }
+    const std::string_view piece = bytes.substr(0, frame_bytes_ - open_->size);
+    open_->relay.write(piece);
+    open_->size += piece.size();
+    bytes.remove_prefix(piece.size());
+    if (open_->size == frame_bytes_) closed_.push_back(std::move(open_));
   }
 }
 
 void PooledCompressor::end_frame() {
-  if (open_) submit();
+  if (open_) closed_.push_back(std::move(open_));
   write_until(0);
 }
 
-void PooledCompressor::open_frame() {
-  // A frame for each other thread, and one that waits for them.
-  write_until(pool_.threads());
-  if (spare_.empty()) spare_.push_back(std::make_unique<Frame>(pool_, frame_bytes_));
-  open_ = std::move(spare_.back());
-  spare_.pop_back();
-  open_->size = 0;
-  open_->is_packed = false;
-}
-
-void PooledCompressor::submit() {
-  Frame& frame = *submitted_.emplace_back(std::move(open_));
-  frame.task.enqueue([this, &frame] {
-    frame.packed = pack_frame(codec_, {frame.input.data(), frame.size}, frame.room, name_);
-    frame.is_packed = true;
-  });
-}
-
-void PooledCompressor::write_until(std::size_t most_submitted) {
-  const auto pack_here = [](const std::unique_ptr<Frame>& frame) { return frame->task.help(); };
-  while (!submitted_.empty()) {
-    Frame& oldest = *submitted_.front();
-    if (!oldest.is_packed) {
-      if (submitted_.size() <= most_submitted) return;
-      if (std::any_of(submitted_.begin(), submitted_.end(), pack_here)) continue;
-    }
-    oldest.task.wait();
+void PooledCompressor::write_until(std::size_t most_closed) {
+  while (!closed_.empty() && (closed_.size() > most_closed || closed_.front()->relay.has_caught_up())) {
+    Frame& oldest = *closed_.front();
+    oldest.relay.wait();
+    oldest.compressor->end_frame();
     base::write_all(fd_, oldest.packed, name_);
-    spare_.push_back(std::move(submitted_.front()));
-    submitted_.pop_front();
+    oldest.packed.clear();
+    oldest.size = 0;
+    spare_.push_back(std::move(closed_.front()));
+    closed_.pop_front();
   }
 }
 

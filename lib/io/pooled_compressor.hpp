@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <deque>
 #include <memory>
 #include <string>
@@ -9,13 +8,15 @@
 
 #include "base/system/threads.hpp"
 #include "io/compressor.hpp"
+#include "io/relay.hpp"
 
 namespace gpuforensics::bundle {
 
-/// Cuts a stream into frames, which are compressed as tasks of `pool` and written in order.
+/// Cuts a stream into frames, and writes them in order. Each is compressed by the caller or by an idle thread
+/// of `pool`, so as many are under way as it takes to keep up.
 ///
-/// It is for a writer whose own thread sets the pace, as when it reads and hashes one large file. libzstd's
-/// threads would come on top of the pool's, and take turns with that thread on its core.
+/// It is for a writer that shares the pool with other work, as when one large file is also hashed and
+/// scanned. libzstd's threads would come on top of the pool's.
 class PooledCompressor : public Compressor {
  public:
   /// Each frame starts with no history. At this size that costs a log a few percent.
@@ -32,21 +33,16 @@ class PooledCompressor : public Compressor {
 
  private:
   struct Frame {
-    Frame(base::ThreadPool& pool, std::size_t bytes)
-        : input(bytes), room(frame_bound(bytes)), task(pool, base::TaskGroup::Helps::own_tasks) {}
+    Frame(Codec codec, const std::string& name, base::ThreadPool& pool);
 
-    Buffer input;
     std::size_t size = 0;
-    Buffer room;
-    std::string_view packed;
-    std::atomic<bool> is_packed = false;
-    base::TaskGroup task;  // last, so that it ends before the buffers do
+    std::string packed;
+    std::unique_ptr<Compressor> compressor;
+    Relay relay;  // last, so that it ends before what it writes to
   };
 
-  void open_frame();
-  void submit();
-  /// Writes the frames that are ready, and more until at most this many are left.
-  void write_until(std::size_t most_submitted);
+  /// Writes the closed frames that are ready, and more until at most this many are left.
+  void write_until(std::size_t most_closed);
 
   Codec codec_;
   int fd_;
@@ -55,7 +51,7 @@ class PooledCompressor : public Compressor {
   std::size_t frame_bytes_;
   std::unique_ptr<Frame> open_;
   std::vector<std::unique_ptr<Frame>> spare_;
-  std::deque<std::unique_ptr<Frame>> submitted_;
+  std::deque<std::unique_ptr<Frame>> closed_;
 };
 
 }  // namespace gpuforensics::bundle

@@ -52,8 +52,7 @@ class PeekedSource : public ByteSource {
 /// Shows `observe` every byte that is read.
 class ObservedSource : public ByteSource {
  public:
-  ObservedSource(ByteSource& source, std::function<void(std::string_view)> observe)
-      : source_(source), observe_(std::move(observe)) {}
+  ObservedSource(ByteSource& source, ByteSink observe) : source_(source), observe_(std::move(observe)) {}
 
   std::size_t read(char* buffer, std::size_t size) override {
     const std::size_t got = source_.read(buffer, size);
@@ -63,7 +62,7 @@ class ObservedSource : public ByteSource {
 
  private:
   ByteSource& source_;
-  std::function<void(std::string_view)> observe_;
+  ByteSink observe_;
 };
 
 /// At most the first `bytes` of `source`.

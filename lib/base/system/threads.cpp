@@ -61,9 +61,9 @@ ThreadPool::~ThreadPool() {
   for (std::thread& worker : workers_) worker.join();
 }
 
-bool ThreadPool::is_behind() const {
+bool ThreadPool::has_idle_thread() const {
   const std::lock_guard lock(mutex_);
-  return queue_.size() > idle_;
+  return queue_.size() < idle_;
 }
 
 void ThreadPool::serve() {
@@ -119,6 +119,12 @@ void TaskGroup::enqueue(std::function<void()> work) {
   pool_.changed_.notify_all();
 }
 
+bool TaskGroup::offer(std::function<void()> work) {
+  if (!pool_.has_idle_thread()) return false;
+  enqueue(std::move(work));
+  return true;
+}
+
 bool TaskGroup::execute_next(std::unique_lock<std::mutex>& lock) {
   const auto next = std::find_if(
       pool_.queue_.begin(), pool_.queue_.end(),
@@ -130,15 +136,10 @@ bool TaskGroup::execute_next(std::unique_lock<std::mutex>& lock) {
   return true;
 }
 
-bool TaskGroup::help() {
-  std::unique_lock lock(pool_.mutex_);
-  return execute_next(lock);
-}
-
-void TaskGroup::drain() {
+void TaskGroup::drain(bool can_be_woken) {
   std::unique_lock lock(pool_.mutex_);
   const unsigned available = helps_ == Helps::any_task ? 1 : 0;
-  while (pending_ > 0) {
+  while (pending_ > 0 && !(can_be_woken && std::exchange(is_woken_, false))) {
     if (execute_next(lock)) continue;
     pool_.idle_ += available;
     pool_.changed_.wait(lock);
@@ -149,6 +150,14 @@ void TaskGroup::drain() {
 void TaskGroup::wait() {
   drain();
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+void TaskGroup::wait_until_woken() { drain(true); }
+
+void TaskGroup::wake() {
+  const std::lock_guard lock(pool_.mutex_);
+  is_woken_ = true;
+  pool_.changed_.notify_all();
 }
 
 void parallel_for(ThreadPool& pool, std::size_t count, const std::function<void(std::size_t)>& work) {

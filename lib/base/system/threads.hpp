@@ -23,8 +23,8 @@ class ThreadPool {
   ThreadPool& operator=(const ThreadPool&) = delete;
 
   unsigned threads() const { return threads_; }
-  /// Whether any task waits for a thread. That can change at any moment.
-  bool is_behind() const;
+  /// Whether a task would start at once. That can change at any moment.
+  bool has_idle_thread() const;
 
  private:
   friend class TaskGroup;
@@ -62,20 +62,24 @@ class TaskGroup {
   void run(std::function<void()> work);
   /// Leaves `work` for the next thread that is free, or for `wait`. The caller bounds what is in flight.
   void enqueue(std::function<void()> work);
-  /// Runs one task that no thread has taken yet. False if there is none.
-  bool help();
+  /// Gives `work` to an idle thread. False if there is none, and then it is not run.
+  bool offer(std::function<void()> work);
   /// Helps until every task has ended, then rethrows the first exception.
   void wait();
+  /// Helps until every task has ended, or until one has called `wake`. It leaves exceptions to `wait`.
+  void wait_until_woken();
+  void wake();
 
  private:
   friend class ThreadPool;
   bool execute_next(std::unique_lock<std::mutex>& lock);
-  void drain();
+  void drain(bool can_be_woken = false);
 
   ThreadPool& pool_;
   Helps helps_;
-  std::size_t pending_ = 0;  // guarded by the pool's mutex, like failure_
+  std::size_t pending_ = 0;  // guarded by the pool's mutex, like what follows
   std::exception_ptr failure_;
+  bool is_woken_ = false;
 };
 
 /// Calls `work` for each index below `count`, on all of the pool's threads. Stops early at an exception.

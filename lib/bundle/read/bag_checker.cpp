@@ -40,7 +40,7 @@ void BagChecker::add_payload(const std::string& path, const std::optional<Member
   base::Sha256 hash;
   std::uint64_t size = 0;
   ObservedSource hashed(source, [&](std::string_view bytes) {
-    hash.update(bytes);
+    if (!visit_.is_own_output) hash.update(bytes);
     size += bytes.size();
   });
   if (member) visit_.sink(*member, hashed);
@@ -102,7 +102,7 @@ BagContents BagChecker::finish() {
       add_problem(Problem::Kind::changed, std::string(tag::tag_manifest), "it is not a plain list of hashes");
     }
   }
-  if (const auto manifest = tags_.find(tag::manifest); manifest != tags_.end()) {
+  if (const auto manifest = tags_.find(tag::manifest); manifest != tags_.end() && !visit_.is_own_output) {
     compare(parse_manifest(manifest->second), payload_, tag::manifest);
   }
   result.info.partial = says_partial(tags_[std::string(tag::info)]);

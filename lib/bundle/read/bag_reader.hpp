@@ -30,6 +30,8 @@ struct BagVisit {
   std::function<bool(Artifact&)> admit;
   MemberSink sink;
   Purpose purpose = Purpose::analysis;
+  /// See Input.
+  bool is_own_output = false;
 };
 
 /// `source` is an archive, which may be compressed.

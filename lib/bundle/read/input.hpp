@@ -33,6 +33,8 @@ struct Input {
   std::vector<std::string> excluded;
   /// Without it, all text is taken.
   TextScreen text_screen;
+  /// This process has just written and hashed the bundle, so its files are not hashed again.
+  bool is_own_output = false;
 };
 
 struct InputReport {

@@ -112,8 +112,9 @@ class Traversal {
       const std::string* changed = base::lookup(renamed, name);
       return changed != nullptr ? *changed : name;
     };
-    const BagVisit visit{item.path, reading_.input().limits, reading_.budget(), reading_.pool(), admit, sink_,
-                         purpose_};
+    const BagVisit visit{
+        item.path, reading_.input().limits,       reading_.budget(), reading_.pool(), admit, sink_,
+        purpose_,  reading_.input().is_own_output};
     reading_.add_bundle(
         safe_name(item.name),
         archive != nullptr ? read_bag_archive(*archive, visit) : read_bag_folder(item.path, visit), false,

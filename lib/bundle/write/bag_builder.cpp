@@ -5,10 +5,11 @@
 #include <stdexcept>
 #include <utility>
 
+#include "base/sha256.hpp"
 #include "base/text.hpp"
 #include "io/layout.hpp"
-#include "io/pooled_hash.hpp"
 #include "io/records.hpp"
+#include "io/relay.hpp"
 
 namespace gpuforensics::bundle {
 namespace {
@@ -28,7 +29,7 @@ std::string name_in_bundle(const Artifact& artifact) {
 }
 
 /// Gives all of `source` to `keep`. A failure to keep it stands even if `read_along` swallows it.
-void tee(ByteSource& source, const std::function<void(std::string_view)>& keep, const ReadAlong& read_along) {
+void tee(ByteSource& source, const ByteSink& keep, const ReadAlong& read_along) {
   std::exception_ptr failure;
   ObservedSource observed(source, [&](std::string_view bytes) {
     try {
@@ -122,10 +123,11 @@ Stored BagBuilder::store(const Artifact& artifact, std::string_view bytes, Recor
 Stored BagBuilder::store(const Artifact& artifact, std::uint64_t size, ByteSource& source, Record details,
                          const ReadAlong& read_along, base::ThreadPool* pool) {
   const auto write_and_hash = [&] {
-    PooledHash hash(pool);
+    base::Sha256 hash;
+    Relay to_hash(pool, [&hash](std::string_view bytes) { hash.update(bytes); });
     const auto keep = [&](std::string_view bytes) {
-      hash.update(bytes);
       container_->write(bytes);
+      to_hash.write(bytes);
     };
     BoundedSource bounded(source, size);
     tee(bounded, keep, read_along);
@@ -138,6 +140,7 @@ Stored BagBuilder::store(const Artifact& artifact, std::uint64_t size, ByteSourc
         keep(std::string_view(zeros).substr(0, left));
       }
     }
+    to_hash.wait();
     return hash.finish();
   };
   return put_artifact(artifact, size, details, write_and_hash, pool);

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <atomic>
-#include <deque>
 #include <optional>
 
 #include "base/collections.hpp"
 #include "base/error.hpp"
+#include "base/system/pipeline.hpp"
 #include "base/text.hpp"
 #include "extract/classify/classify.hpp"
 #include "extract/classify/containers.hpp"
@@ -23,6 +23,9 @@
 
 namespace gpuforensics::extract {
 namespace {
+
+/// So far the scan may run ahead, 16 MiB. A log's start, where every line is new, takes long to read closely.
+constexpr std::size_t most_blocks_under_way = 64;
 
 /// False if the reader could not make sense of it. `bytes` then holds all that was taken from `rest`.
 bool read_document(const DocumentReader& reader, std::string& bytes, bundle::ByteSource& rest, bool is_text,
@@ -83,14 +86,7 @@ Findings Extractor::extract(const bundle::Artifact& artifact, bundle::ByteSource
 
 void Extractor::read_log(scan::LogText& text, const base::Limits& limits, base::ThreadPool& pool,
                          Findings& findings) const {
-  struct InFlight {
-    std::shared_ptr<ScannedBlock> scanned = std::make_shared<ScannedBlock>();
-    bool is_last = false;
-    std::atomic<bool> done = false;
-  };
-  // Once the file's end has been seen, `peeler` may know more than the earlier blocks are matched with.
   scan::Peeler peeler = text.peeler();
-  const scan::Peeler* blocks_peeler = &text.peeler();
   LogReader reader(*matcher_, limits, findings, peeler);
   SectionCutter cutter(findings.text);
   LinePicker picker(*matcher_, findings.text, reader);
@@ -98,62 +94,47 @@ void Extractor::read_log(scan::LogText& text, const base::Limits& limits, base::
   TraceTotals traces;
   std::uint64_t line = 1;
   bool& ends_mid_line = findings.log.ends_mid_line;
-  std::deque<InFlight> in_flight;
-  const auto join_finished = [&] {
-    for (; !in_flight.empty() && in_flight.front().done; in_flight.pop_front()) {
-      const std::shared_ptr<ScannedBlock>& scanned = in_flight.front().scanned;
-      if (scanned->block.text().empty()) continue;
-      const bool is_container =
-          findings.text.type == TextType::transcript || findings.text.type == TextType::node_report;
-      if (is_container && !peeler.inferred().empty()) {
-        cutter.add(peeler.without_carriers(scanned->block.text()), line);
-      } else {
-        cutter.add(scanned->block.text(), line);
-      }
-      scanned->first_line = line;
-      sections.add(scanned);
-      traces.add(*scanned);
-      picker.add(scanned, in_flight.front().is_last);
-      line += scanned->line_feeds;
-      ends_mid_line = !scanned->block.text().ends_with('\n');
+  std::atomic<bool> matches_ahead = false;
+  const auto join = [&](const std::shared_ptr<ScannedBlock>& scanned, bool is_last) {
+    if (scanned->peeler != &text.peeler()) peeler = *scanned->peeler;
+    if (scanned->block.text().empty()) return;
+    const bool is_container =
+        findings.text.type == TextType::transcript || findings.text.type == TextType::node_report;
+    if (is_container && !peeler.inferred().empty()) {
+      cutter.add(peeler.without_carriers(scanned->block.text()), line);
+    } else {
+      cutter.add(scanned->block.text(), line);
     }
+    scanned->first_line = line;
+    sections.add(scanned);
+    traces.add(*scanned);
+    picker.add(scanned, is_last);
+    matches_ahead = picker.matches_most_hits();
+    line += scanned->line_feeds;
+    ends_mid_line = !scanned->block.text().ends_with('\n');
   };
 
-  base::TaskGroup tasks(pool);
   scan::BlockReader blocks(text, limits.line_bytes);
   std::uint64_t bytes = 0;
-  while (std::optional<scan::Block> block = blocks.next()) {
+  // Prefixes are learned from a file's start, but a new one may begin later. The end matters most, so they
+  // are learned again there.
+  scan::Peeler peeler_at_end = text.peeler();
+  base::run_pipeline(pool, most_blocks_under_way, [&]() -> std::optional<base::PipelineItem> {
+    std::optional<scan::Block> block = blocks.next();
+    if (!block) return std::nullopt;
     bytes += block->text().size();
-    if (blocks.at_end() && bytes > short_head_bytes) {
-      // Prefixes are learned from a file's start, but a new one may begin later. The end matters most, so
-      // they are learned again there.
-      if (scan::Peeler wider = peeler; wider.learn_from_end(block->text(), matcher_->rule_finder())) {
-        tasks.wait();
-        join_finished();
-        peeler = std::move(wider);
-        blocks_peeler = &peeler;
-      }
-    }
-    InFlight& slot = in_flight.emplace_back();
-    slot.scanned->block = std::move(*block);
-    slot.is_last = blocks.at_end();
-    const auto scan_block = [this, &slot, blocks_peeler, matches_ahead = picker.matches_most_hits()] {
-      ScannedBlock& scanned = *slot.scanned;
-      scanned = matcher_->scan(std::move(scanned.block), *blocks_peeler);
-      for (std::size_t i = 0; matches_ahead && i < scanned.hits.size(); ++i)
-        matcher_->match(scanned, scanned.hits[i]);
-      slot.done = true;
+    const bool is_last = blocks.at_end();
+    const bool has_new_prefix = is_last && bytes > short_head_bytes &&
+                                peeler_at_end.learn_from_end(block->text(), matcher_->rule_finder());
+    const auto scanned = std::make_shared<ScannedBlock>(
+        ScannedBlock{.block = std::move(*block), .peeler = has_new_prefix ? &peeler_at_end : &text.peeler()});
+    const auto scan_block = [this, scanned, &matches_ahead] {
+      *scanned = matcher_->scan(std::move(scanned->block), *scanned->peeler);
+      for (std::size_t i = 0; matches_ahead && i < scanned->hits.size(); ++i)
+        matcher_->match(*scanned, scanned->hits[i]);
     };
-    if (slot.is_last) {
-      scan_block();
-    } else {
-      tasks.run(scan_block);
-    }
-    if (in_flight.size() > 8 * std::size_t{pool.threads()}) tasks.wait();
-    join_finished();
-  }
-  tasks.wait();
-  join_finished();
+    return base::PipelineItem{scan_block, [&join, scanned, is_last] { join(scanned, is_last); }};
+  });
 
   picker.finish();
   reader.finish();

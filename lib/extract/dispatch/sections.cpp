@@ -12,8 +12,9 @@ namespace gpuforensics::extract {
 namespace {
 
 constexpr std::size_t lead_in = 2 * base::kib;
-/// A tool that runs in a loop for days is read in pieces of this size.
-constexpr std::size_t longest_passage = 16 * base::mib;
+/// A tool that runs in a loop for days is read in pieces of this size. Reading one can take fifteen times
+/// that.
+constexpr std::size_t longest_passage = 12 * base::mib;
 /// More than the tools print that a job runs as it starts.
 constexpr std::size_t much_output = 256 * base::kib;
 constexpr std::size_t first_tried_bytes = 16 * base::kib;

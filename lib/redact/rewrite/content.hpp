@@ -12,7 +12,7 @@
 
 namespace gpuforensics::redact {
 
-using ByteSink = std::function<void(std::string_view)>;
+using bundle::ByteSink;
 
 /// Shows `sink` every byte that is read through it, up to `most`.
 class TeeSource : public bundle::ByteSource {

@@ -75,7 +75,8 @@ std::optional<attribute::Verdict> prove_clean(const std::string& path, const Red
   const bundle::Consumer analyse = analyser.consumer();
   const bundle::Input input{.paths = {path},
                             .limits = request.input.limits,
-                            .on_progress = request.input_for("Checking, pass 3 of 3").on_progress};
+                            .on_progress = request.input_for("Checking, pass 3 of 3").on_progress,
+                            .is_own_output = true};
   bundle::InputReport report =
       bundle::read_input(input, pool, [&](const bundle::Artifact& artifact, bundle::ByteSource& source) {
         check.require_clean(TextWindow{artifact.name}, "a file's name");

@@ -2,11 +2,12 @@
 
 #include <filesystem>
 
+#include "base/sha256.hpp"
 #include "base/system/file.hpp"
 #include "bundle/read/verify.hpp"
 #include "bundle/write/writer.hpp"
 #include "io/pooled_compressor.hpp"
-#include "io/pooled_hash.hpp"
+#include "io/relay.hpp"
 #include "unit/bundle/helpers.hpp"
 
 namespace gpuforensics::bundle {
@@ -64,13 +65,15 @@ TEST_CASE("a hash is the same whichever threads take turns at it") {
     for (const std::size_t longest_piece : {4 * base::kib, 6 * base::mib}) {
       base::ThreadPool pool(threads);
       base::TaskGroup rivals(pool);
-      PooledHash hash(&pool);
+      base::Sha256 hash;
+      Relay relay(&pool, [&hash](std::string_view bytes) { hash.update(bytes); });
       for (std::string_view rest = text; !rest.empty();) {
         const std::string_view piece = rest.substr(0, random() % longest_piece);
-        hash.update(piece);
+        relay.write(piece);
         rest.remove_prefix(piece.size());
         if (random() % 4 == 0) rivals.run([piece] { base::sha256_hex(piece); });
       }
+      relay.wait();
       CHECK(hash.finish() == base::sha256_hex(text));
     }
   }
@@ -112,8 +115,12 @@ TEST_CASE("without a checksum of its own, a changed frame still fails, in a head
   const auto verifies_with = [&](std::size_t at, char mask) {
     std::string changed = tar;
     changed[at] = static_cast<char>(changed[at] ^ mask);
-    Buffer room(frame_bound(changed.size()));
-    const std::string path = dir.write("bad", std::string(pack_frame(Codec::zstd, changed, room, "bad")));
+    std::string packed;
+    const auto compressor = make_large_file_compressor(
+        Codec::zstd, [&](std::string_view bytes) { packed += bytes; }, "bad");
+    compressor->write(changed);
+    compressor->end_frame();
+    const std::string path = dir.write("bad", packed);
     base::ThreadPool pool(1);
     return verify({.paths = {path}}, {}, pool).problems.empty();
   };

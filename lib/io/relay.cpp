@@ -1,4 +1,4 @@
-#include "io/pooled_hash.hpp"
+#include "io/relay.hpp"
 
 #include <utility>
 
@@ -6,26 +6,30 @@
 
 namespace gpuforensics::bundle {
 
-PooledHash::PooledHash(base::ThreadPool* pool) : pool_(pool) {
+Relay::Relay(base::ThreadPool* pool, ByteSink sink) : pool_(pool), sink_(std::move(sink)) {
   if (pool != nullptr && pool->threads() > 1) task_.emplace(*pool, base::TaskGroup::Helps::own_tasks);
 }
 
-void PooledHash::update(std::string_view bytes) {
+void Relay::write(std::string_view bytes) {
   if (task_ && hand_over(bytes)) return;
-  if (task_) task_->wait();
-  hash_.update(bytes);
+  wait();
+  sink_(bytes);
 }
 
-std::string PooledHash::finish() {
-  if (task_) task_->wait();
-  return hash_.finish();
+bool Relay::has_caught_up() {
+  const std::lock_guard lock(mutex_);
+  return backlog_.empty();
 }
 
-bool PooledHash::hand_over(std::string_view bytes) {
-  // More than arrives while the other thread finishes a frame.
+void Relay::wait() {
+  if (task_) task_->wait();
+}
+
+bool Relay::hand_over(std::string_view bytes) {
+  // It bounds the memory, and leaves room for all of a compressed frame.
   constexpr std::size_t longest_backlog = 32 * base::mib;
   std::unique_lock lock(mutex_);
-  if (backlog_.empty() ? pool_->is_behind() : backlog_bytes_ >= longest_backlog) return false;
+  if (backlog_.empty() ? !pool_->has_idle_thread() : backlog_bytes_ >= longest_backlog) return false;
   lock.unlock();
   std::string copy(bytes);
   lock.lock();
@@ -35,12 +39,12 @@ bool PooledHash::hand_over(std::string_view bytes) {
   return true;
 }
 
-void PooledHash::catch_up() {
+void Relay::catch_up() {
   std::unique_lock lock(mutex_);
   while (!backlog_.empty()) {
     const std::string_view piece = backlog_.front();
     lock.unlock();
-    hash_.update(piece);
+    sink_(piece);
     lock.lock();
     backlog_bytes_ -= piece.size();
     backlog_.pop_front();
