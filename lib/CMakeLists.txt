@@ -9,6 +9,9 @@ function(add_layer folder)
   # Only the layers that touch every byte repay the time that -O2 takes to compile.
   if(NOT folder MATCHES "^(base|io|bundle|scan|extract|telemetry|redact)$")
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  elseif(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND folder MATCHES "^(base|scan|extract|redact)$")
+    # GCC lets a unit grow only so much by inlining. A unity build uses that up, and then calls even `substr`.
+    target_compile_options(${target} PRIVATE --param=inline-unit-growth=200 --param=max-inline-insns-single=200)
   endif()
   set(previous ${target} PARENT_SCOPE)
 endfunction()

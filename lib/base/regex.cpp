@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <atomic>
 #include <mutex>
 
 #include "base/error.hpp"
@@ -22,6 +23,8 @@ struct Regex::State {
   std::string place;
   std::once_flag once;
   std::optional<RE2> compiled;
+  /// Set once it has compiled well. It is quicker to test than `once`.
+  std::atomic<const RE2*> ready = nullptr;
 };
 
 Regex::Regex(std::string text, std::string place) : state_(std::make_shared<State>()) {
@@ -30,6 +33,7 @@ Regex::Regex(std::string text, std::string place) : state_(std::make_shared<Stat
 }
 
 const RE2& Regex::compiled() const {
+  if (const RE2* ready = state_->ready.load(std::memory_order_acquire)) return *ready;
   std::call_once(state_->once, [this] {
     RE2::Options options(RE2::Latin1);
     options.set_log_errors(false);
@@ -41,6 +45,7 @@ const RE2& Regex::compiled() const {
                 "Use RE2's syntax, which has no look-around and no back-references. A named group is "
                 "(?P<name>...).");
   }
+  state_->ready.store(&regex, std::memory_order_release);
   return regex;
 }
 
@@ -83,6 +88,13 @@ bool Regex::find(std::string_view text, std::size_t from, std::vector<std::strin
   groups.resize(pieces.size());
   std::ranges::transform(pieces, groups.begin(), view_of);
   return true;
+}
+
+std::optional<std::string_view> Regex::locate(std::string_view text, std::size_t from) const {
+  re2::StringPiece whole;
+  if (!state_ || from > text.size() || !compiled().Match(text, from, text.size(), RE2::UNANCHORED, &whole, 1))
+    return std::nullopt;
+  return view_of(whole);
 }
 
 int Regex::groups_to_capture() const {

@@ -50,6 +50,8 @@ class Regex {
   std::optional<Groups> take(std::string_view& text) const;
   /// Like `find`, from the offset `from` and for any number of groups. One that took no part has null data.
   bool find(std::string_view text, std::size_t from, std::vector<std::string_view>& groups) const;
+  /// Only the whole of that match, which is several times quicker to find than its groups.
+  std::optional<std::string_view> locate(std::string_view text, std::size_t from) const;
   /// The first match anywhere in `text`, with its groups by name.
   std::optional<Captured> capture(std::string_view text) const;
 

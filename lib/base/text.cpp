@@ -8,6 +8,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/cursor.hpp"
 #include "base/encoding.hpp"
 
 namespace gpuforensics::base {
@@ -193,11 +194,9 @@ void append_utf8(std::string& out, char32_t code_point) {
 }
 
 std::string printable(std::string_view text) {
-  if (std::all_of(text.begin(), text.end(), [](char c) { return c >= ' ' && c <= '~'; }))
-    return std::string(text);
-  std::string out;
-  out.reserve(text.size());
-  while (!text.empty()) {
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~'; };
+  std::string out(take_while(text, is_plain));
+  for (; !text.empty(); out += take_while(text, is_plain)) {
     const char32_t c = take_code_point(text);
     const bool control = c < 0x20 || (c >= 0x7f && c < 0xa0);
     const bool reorders = (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);

@@ -6,17 +6,16 @@
 
 #include "base/hash_map.hpp"
 #include "base/text.hpp"
+#include "scan/lanes.hpp"
 
 namespace gpuforensics::scan {
 namespace {
-
-using ByteLanes = unsigned char __attribute__((vector_size(16)));
 
 /// Takes an escape, a class, a count, a group's name or else one character.
 std::string_view take_part(std::string_view& expression) {
   std::size_t size = 1;
   if (expression.starts_with('\\')) {
-    size = 2;
+    size = expression.starts_with("\\x") ? 4 : 2;
   } else if (expression.starts_with("(?P<")) {
     size = expression.find('>');
   } else if (expression.starts_with('{')) {
@@ -43,14 +42,13 @@ bool splits_digits(std::string_view members) {
 }  // namespace
 
 void copy_with_zeros(std::string_view text, char* copy) {
-  if (text.size() < sizeof(ByteLanes)) {
+  if (text.size() < lane_count) {
     std::transform(text.begin(), text.end(), copy, [](char c) { return base::is_digit(c) ? '0' : c; });
     return;
   }
-  for (std::size_t at = 0; at < text.size(); at += sizeof(ByteLanes)) {
-    const std::size_t from = std::min(at, text.size() - sizeof(ByteLanes));
-    ByteLanes bytes;
-    std::memcpy(&bytes, text.data() + from, sizeof bytes);
+  for (std::size_t at = 0; at < text.size(); at += lane_count) {
+    const std::size_t from = std::min(at, text.size() - lane_count);
+    ByteLanes bytes = lanes_at(text.data() + from);
     const ByteLanes values = bytes - '0';
     bytes -= values < 10 ? values : ByteLanes{};
     std::memcpy(copy + from, &bytes, sizeof bytes);
@@ -71,15 +69,17 @@ std::uint64_t hash_without_digits(std::string_view text) {
 }
 
 std::string with_any_digits(std::string_view expression) {
-  // A character's code may be a digit's, and in literal text a bracket or a brace means nothing.
-  if (base::contains_any(expression, {"\\x", "\\Q", "\\0", "\\1", "[:"})) return {};
+  // In literal text a bracket or a brace means nothing, and an octal or a long code may be a digit's.
+  if (base::contains_any(expression, {"\\Q", "\\0", "\\1", "\\x{"})) return {};
   std::string loose;
   while (!expression.empty()) {
     const std::string_view part = take_part(expression);
+    // A class that holds a named one, as [[:alpha:]] does, has been cut short.
+    if (part.starts_with('[') && base::contains(part.substr(1), "[:")) return {};
     const bool spells_digit = std::any_of(part.begin(), part.end(), base::is_digit);
     if (spells_digit && part.size() == 1) {
       loose += "\\d";
-    } else if (spells_digit && part.starts_with('[') && splits_digits(part)) {
+    } else if (part.starts_with("\\x3") || (spells_digit && part.starts_with('[') && splits_digits(part))) {
       loose.append("(?:").append(part).append("|\\d)");
     } else {
       loose += part;

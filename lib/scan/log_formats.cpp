@@ -75,25 +75,23 @@ void LogFormats::add(const base::Yaml& file) {
 }
 
 void LogFormats::add_prefixes(const base::Yaml& entries) {
+  const auto index = [this](const KnownPrefix& prefix) {
+    for (const PrefixForm& form : prefix.forms) forms_.add(prefix, form);
+  };
   std::set<std::string> ids;
   for (const base::Yaml& entry : entries.items()) {
     const std::string& id = entry.at("id").text();
     if (!ids.insert(id).second)
       throw entry.error("the id '" + id + "' is used twice in this file", "Rename one of them.");
     const std::size_t replaced = std::erase_if(prefixes_, [&](const auto& known) { return known->id == id; });
+    if (replaced > 0) {
+      forms_ = {};
+      for (const auto& prefix : prefixes_) index(*prefix);
+    }
     if (!entry.boolean_or("disabled", false)) {
-      prefixes_.push_back(parse_prefix(entry));
+      index(*prefixes_.emplace_back(parse_prefix(entry)));
     } else if (replaced == 0) {
       throw entry.error("there is no prefix '" + id + "' to disable", "See 'gpuforensics rules list'.");
-    }
-  }
-  for (std::size_t byte = 0; byte < by_first_byte_.size(); ++byte) {
-    std::vector<Candidate>& candidates = by_first_byte_[byte];
-    candidates.clear();
-    for (const auto& prefix : prefixes_) {
-      for (const PrefixForm& form : prefix->forms) {
-        if (form.can_start_with(static_cast<char>(byte))) candidates.push_back({prefix.get(), &form});
-      }
     }
   }
 }

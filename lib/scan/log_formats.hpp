@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <deque>
 #include <map>
 #include <memory>
@@ -11,7 +10,7 @@
 
 #include "base/regex.hpp"
 #include "base/yaml.hpp"
-#include "scan/prefixes/prefix_form.hpp"
+#include "scan/prefixes/form_index.hpp"
 
 namespace gpuforensics::scan {
 
@@ -65,19 +64,12 @@ struct KeyMeaning {
 /// All that the rule files say about how logs are laid out.
 class LogFormats {
  public:
-  struct Candidate {
-    const KnownPrefix* prefix;
-    const PrefixForm* form;
-  };
-
   /// Adds a rule file's `prefixes` and `log_formats`. A prefix whose id is taken replaces the earlier one.
   void add(const base::Yaml& file);
 
   /// In order of definition.
   const std::vector<std::unique_ptr<KnownPrefix>>& prefixes() const { return prefixes_; }
-  const std::vector<Candidate>& starting_with(char c) const {
-    return by_first_byte_[static_cast<unsigned char>(c)];
-  }
+  const FormIndex& forms() const { return forms_; }
   const LevelWords& levels_of(const KnownPrefix& prefix) const {
     return prefix.levels.empty() ? levels_ : prefix.levels;
   }
@@ -96,7 +88,7 @@ class LogFormats {
   void add_vocabulary(const base::Yaml& section);
 
   std::vector<std::unique_ptr<KnownPrefix>> prefixes_;
-  std::array<std::vector<Candidate>, 256> by_first_byte_;
+  FormIndex forms_;
   LevelWords levels_;
   std::vector<PrefixForm> openings_;
   std::deque<base::Regex> host_names_;

@@ -8,12 +8,17 @@
 #include "base/hostlist.hpp"
 #include "scan/byte_counts.hpp"
 #include "scan/controls.hpp"
+#include "scan/digitless.hpp"
 
 namespace gpuforensics::scan {
 namespace {
 
 constexpr std::size_t nowhere = std::string_view::npos;
 constexpr int most_prefixes = 16;
+/// Longer lines hardly ever come again.
+constexpr std::size_t longest_remembered_text = 1024;
+/// A FormMemory starts afresh at this size, which bounds it.
+constexpr std::size_t most_remembered_places = 8192;
 
 /// The end of a tqdm bar: "…%|███   | 120/1000 [04:25<32:25,  2.21s/it]".
 std::size_t end_of_progress_bar(std::string_view message) {
@@ -124,13 +129,19 @@ Line Peeler::trace(std::string_view text, std::vector<const KnownPrefix*>& used)
   return unwrap(text, Position::line_start, &used);
 }
 
-Line Peeler::unwrap(std::string_view text, Position position, std::vector<const KnownPrefix*>* used) const {
+Line Peeler::unwrap(std::string_view text, Position position, std::vector<const KnownPrefix*>* used,
+                    FormMemory* memory) const {
   // Files that were joined keep their marks.
   text = base::without_bom(text);
   Peeling peeling{.line = {.text = text, .message = text}, .used = used};
   Line& line = peeling.line;
   if (position == Position::line_start && !inferred_.empty())
     take_inferred_prefix(*formats_, inferred_, peeling);
+  if (memory != nullptr && text.size() <= longest_remembered_text) {
+    if (memory->size() > most_remembered_places) memory->clear();
+    peeling.memory = memory;
+    peeling.wording = base::Hash{}(std::pair(hash_without_digits(text), line.carrier.size()));
+  }
   for (int count = 0; count < most_prefixes; ++count) {
     const FoundPrefix found = find_prefix(*formats_, line.message, peeling);
     if (!found) break;
@@ -166,12 +177,12 @@ std::size_t Peeler::start_of_next_message(const Line& line) const {
   return next;
 }
 
-void Peeler::add_messages(std::string_view piece, std::vector<Line>& messages) const {
+void Peeler::add_messages(std::string_view piece, std::vector<Line>& messages, FormMemory* memory) const {
   while (!base::trim(piece).empty()) {
     // Some carriers repeat their prefix after a carriage return.
     const bool starts_line = messages.empty() || (!messages.front().carrier.empty() &&
                                                   piece.starts_with(messages.front().carrier));
-    Line message = unwrap(piece, starts_line ? Position::line_start : Position::later);
+    Line message = unwrap(piece, starts_line ? Position::line_start : Position::later, nullptr, memory);
     const std::size_t next = std::min(start_of_next_message(message), message.message.size());
     piece = message.message.substr(next);
     message.message = message.message.substr(0, next);
@@ -183,17 +194,17 @@ void Peeler::add_messages(std::string_view piece, std::vector<Line>& messages) c
 
 void Peeler::split_messages(std::string_view line, std::vector<Line>& messages) const {
   messages.clear();
-  while (!line.empty()) add_messages(take_redraw(line), messages);
+  while (!line.empty()) add_messages(take_redraw(line), messages, nullptr);
 }
 
 void Peeler::split_messages_near(std::string_view line, std::span<const char* const> points,
-                                 std::vector<Line>& messages) const {
+                                 std::vector<Line>& messages, FormMemory* memory) const {
   constexpr std::size_t first_messages = 4;
   constexpr int last_redraws = 12;
   /// A few redraws, which show whether the work went on.
   constexpr std::ptrdiff_t near_bytes = 512;
   messages.clear();
-  while (!line.empty() && messages.size() < first_messages) add_messages(take_redraw(line), messages);
+  while (!line.empty() && messages.size() < first_messages) add_messages(take_redraw(line), messages, memory);
 
   std::string_view middle = line;
   for (int count = 0; count < last_redraws && !middle.empty();) {
@@ -206,9 +217,9 @@ void Peeler::split_messages_near(std::string_view line, std::span<const char* co
     const std::string_view piece = take_redraw(middle);
     while (!points.empty() && piece.data() - points.front() > near_bytes) points = points.subspan(1);
     if (!points.empty() && points.front() - (piece.data() + piece.size()) <= near_bytes)
-      add_messages(piece, messages);
+      add_messages(piece, messages, memory);
   }
-  while (!line.empty()) add_messages(take_redraw(line), messages);
+  while (!line.empty()) add_messages(take_redraw(line), messages, memory);
 }
 
 std::string Peeler::without_carriers(std::string_view text) const {

@@ -29,7 +29,7 @@ class Peeler {
   /// The same, but a progress bar can redraw a million times on one line. Of such a line this gives only the
   /// first and last messages, and those near any of `points`, which lie within it in ascending order.
   void split_messages_near(std::string_view line, std::span<const char* const> points,
-                           std::vector<Line>& messages) const;
+                           std::vector<Line>& messages, FormMemory* memory = nullptr) const;
 
   /// As `unwrap`, and adds the known prefixes that it met to `used`.
   Line trace(std::string_view text, std::vector<const KnownPrefix*>& used) const;
@@ -43,10 +43,10 @@ class Peeler {
   /// An inferred prefix stands only at the very start of a line.
   enum class Position { line_start, later };
 
-  Line unwrap(std::string_view text, Position position,
-              std::vector<const KnownPrefix*>* used = nullptr) const;
+  Line unwrap(std::string_view text, Position position, std::vector<const KnownPrefix*>* used = nullptr,
+              FormMemory* memory = nullptr) const;
   /// `piece` holds no carriage return.
-  void add_messages(std::string_view piece, std::vector<Line>& messages) const;
+  void add_messages(std::string_view piece, std::vector<Line>& messages, FormMemory* memory) const;
   std::size_t start_of_next_message(const Line& line) const;
   bool carrier_names_another_host(const std::vector<std::string_view>& lines) const;
 

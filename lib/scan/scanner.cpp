@@ -20,23 +20,7 @@ using CompiledDatabase = std::unique_ptr<hs_database_t, decltype(&hs_free_databa
 
 constexpr std::string_view decoy = "\xff\xfe\xfd";
 
-/// `compile` is given the ids, and where to put its result or its error. Null if `count` is 0.
-template <typename Compile>
-CompiledDatabase compile_with(std::size_t count, Compile compile) {
-  std::vector<unsigned> ids(count);
-  std::iota(ids.begin(), ids.end(), 0U);
-  hs_database_t* compiled = nullptr;
-  hs_compile_error_t* failure = nullptr;
-  if (count > 0 && compile(ids, &compiled, &failure) != HS_SUCCESS) {
-    const std::string message = failure != nullptr ? failure->message : "this processor is not supported";
-    hs_free_compile_error(failure);
-    throw base::Error("", "cannot prepare the scanner: " + message,
-                      "Check the patterns that were added. The processor needs SSE 4.2 or NEON.");
-  }
-  return {compiled, hs_free_database};
-}
-
-/// A null `platform` is this processor.
+/// A null `platform` is this processor. Null if there are no literals.
 CompiledDatabase compile_literals(const std::vector<Literal>& literals, const hs_platform_info_t* platform) {
   std::vector<const char*> texts;
   std::vector<std::size_t> sizes;
@@ -53,11 +37,19 @@ CompiledDatabase compile_literals(const std::vector<Literal>& literals, const hs
     sizes.push_back(decoy.size());
     flags.push_back(0);
   }
-  return compile_with(texts.size(), [&](const std::vector<unsigned>& ids, auto* database, auto* failure) {
-    return hs_compile_lit_multi(texts.data(), flags.data(), ids.data(), sizes.data(),
-                                static_cast<unsigned>(ids.size()), HS_MODE_BLOCK, platform, database,
-                                failure);
-  });
+  std::vector<unsigned> ids(texts.size());
+  std::iota(ids.begin(), ids.end(), 0U);
+  hs_database_t* compiled = nullptr;
+  hs_compile_error_t* failure = nullptr;
+  if (!ids.empty() && hs_compile_lit_multi(texts.data(), flags.data(), ids.data(), sizes.data(),
+                                           static_cast<unsigned>(ids.size()), HS_MODE_BLOCK, platform,
+                                           &compiled, &failure) != HS_SUCCESS) {
+    const std::string message = failure != nullptr ? failure->message : "this processor is not supported";
+    hs_free_compile_error(failure);
+    throw base::Error("", "cannot prepare the scanner: " + message,
+                      "Check the patterns that were added. The processor needs SSE 4.2 or NEON.");
+  }
+  return {compiled, hs_free_database};
 }
 
 /// All that a compiled scanner depends on. No listing is the start of another.
@@ -106,16 +98,6 @@ Scanner::Scanner(const std::vector<Literal>& literals, std::string_view prepared
                   hs_deserialize_database(prepared.data(), prepared.size(), &loaded) == HS_SUCCESS;
   engine_->database =
       was_prepared_ ? CompiledDatabase(loaded, hs_free_database) : compile_literals(literals, nullptr);
-}
-
-Scanner::Scanner(const ShapeSet& shapes) : engine_(std::make_unique<Engine>()) {
-  engine_->count = shapes.expressions.size();
-  const std::vector<unsigned> flags(shapes.expressions.size(), HS_FLAG_CASELESS);
-  engine_->database =
-      compile_with(flags.size(), [&](const std::vector<unsigned>& ids, auto* database, auto* failure) {
-        return hs_compile_multi(shapes.expressions.data(), flags.data(), ids.data(),
-                                static_cast<unsigned>(ids.size()), HS_MODE_BLOCK, nullptr, database, failure);
-      });
 }
 
 std::string Scanner::prepare(const std::vector<Literal>& literals) {

@@ -15,18 +15,12 @@ struct Literal {
   auto operator<=>(const Literal&) const = default;
 };
 
-/// A few regular expressions without assertions, which match in any case.
-struct ShapeSet {
-  std::vector<const char*> expressions;
-};
-
-/// Finds any of many literals, or of a few shapes, in one pass. Any number of threads may scan at once.
+/// Finds any of many literals in one pass. Any number of threads may scan at once.
 class Scanner {
  public:
   /// `prepared` spares it the compiling, if `prepare` made that from the same literals with the same version
   /// of the library. Otherwise it is ignored.
   explicit Scanner(const std::vector<Literal>& literals, std::string_view prepared = {});
-  explicit Scanner(const ShapeSet& shapes);
   ~Scanner();
   Scanner(const Scanner&) = delete;
   Scanner& operator=(const Scanner&) = delete;

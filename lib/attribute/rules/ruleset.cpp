@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <future>
 #include <set>
+#include <utility>
 
 #include "attribute/analysis.hpp"
 #include "attribute/rules/prepared_scanner.hpp"
@@ -108,6 +110,10 @@ std::shared_ptr<const Ruleset> build_ruleset(const std::vector<std::string>& fol
     ruleset->catalogue.add(file);
     for (const base::Yaml& macro : members_in(file, "macros")) macros[macro.key()] = macro;
   }
+  // It needs only the catalogue, and takes as long as the rules do. Every command waits for both.
+  auto extractor = std::async([&catalogue = std::as_const(ruleset->catalogue)] {
+    return std::make_unique<extract::Extractor>(catalogue, incident::all_readers(), prepared_scanner());
+  });
   const extract::Platforms& platforms = ruleset->catalogue.platforms();
   std::set<std::string> site_remedies;
   std::set<std::string> site_snippets;
@@ -138,8 +144,7 @@ std::shared_ptr<const Ruleset> build_ruleset(const std::vector<std::string>& fol
                    [](const Rule& a, const Rule& b) { return a.stage < b.stage; });
   // The built-in files alone are checked by 'rules test', not at every start.
   if (!folders.empty()) check_references(*ruleset);
-  ruleset->extractor =
-      std::make_unique<extract::Extractor>(ruleset->catalogue, incident::all_readers(), prepared_scanner());
+  ruleset->extractor = extractor.get();
   return ruleset;
 }
 

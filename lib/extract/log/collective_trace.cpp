@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstring>
 
 #include "base/text.hpp"
 #include "extract/log/capture.hpp"
 #include "scan/byte_counts.hpp"
+#include "scan/lanes.hpp"
 #include "scan/line.hpp"
 
 namespace gpuforensics::extract {
@@ -66,22 +66,18 @@ enum class Numbers { decimal, hex };
 /// Whether two texts of one size differ in their digits alone. Never, if they are too short to tell quickly.
 template <Numbers numbers>
 bool are_alike(std::string_view one, std::string_view other) {
-  using Lanes = unsigned char __attribute__((vector_size(16)));
-  const auto is_digit = [](Lanes bytes) {
-    return numbers == Numbers::hex ? (bytes - '0' < 10) | (bytes - 'a' < 6) : bytes - '0' < 10;
+  const auto is_digit = [](scan::ByteLanes bytes) {
+    return numbers == Numbers::hex ? scan::digits_in(bytes) | (bytes - 'a' < 6) : scan::digits_in(bytes);
   };
-  if (one.size() < sizeof(Lanes)) return false;
-  auto agree = Lanes{} == 0;
-  for (std::size_t at = 0; at < one.size(); at += sizeof(Lanes)) {
-    const std::size_t from = std::min(at, one.size() - sizeof(Lanes));
-    Lanes a;
-    Lanes b;
-    std::memcpy(&a, one.data() + from, sizeof a);
-    std::memcpy(&b, other.data() + from, sizeof b);
-    agree &= (a == b) | (is_digit(a) & is_digit(b));
+  if (one.size() < scan::lane_count) return false;
+  scan::LaneMask differ{};
+  for (std::size_t at = 0; at < one.size(); at += scan::lane_count) {
+    const std::size_t from = std::min(at, one.size() - scan::lane_count);
+    const scan::ByteLanes a = scan::lanes_at(one.data() + from);
+    const scan::ByteLanes b = scan::lanes_at(other.data() + from);
+    differ |= (a != b) & ~(is_digit(a) & is_digit(b));
   }
-  const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(agree);
-  return (halves[0] & halves[1]) == UINT64_MAX;
+  return !scan::any_lane(differ);
 }
 
 }  // namespace

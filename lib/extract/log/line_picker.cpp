@@ -74,7 +74,7 @@ void LinePicker::pick_from(const std::shared_ptr<ScannedBlock>& block) {
     const std::uint64_t line = first_line + hit.index;
     matched += hit.can_match && hit.next_repeat == nullptr ? 1 : 0;
     if (!must_read(*block, hit, line)) continue;
-    matcher_.match(*block, hit);
+    matcher_.match(*block, hit, &matches_);
     pass_over({block,
                text.substr(offset, hit.begin - offset),
                first_line + index,
@@ -116,7 +116,7 @@ bool LinePicker::must_read(ScannedBlock& block, HitLine& hit, std::uint64_t line
     return true;
   if (hit.has_patterns_literal && ++hits_read_ <= hits_read_anyway) return true;
   if (!hit.can_match) return false;
-  matcher_.match(block, hit);
+  matcher_.match(block, hit, &matches_);
   return std::any_of(hit.messages.begin(), hit.messages.end(),
                      [](const Message& message) { return !message.matches.empty(); });
 }
@@ -128,7 +128,7 @@ void LinePicker::read_messages(std::vector<Message>& messages, std::uint64_t lin
 }
 
 void LinePicker::read_hit(ScannedBlock& block, HitLine& hit, std::uint64_t line) {
-  matcher_.match(block, hit);
+  matcher_.match(block, hit, &matches_);
   read_messages(hit.messages, line, hit.unread);
   base::release(hit.messages);
 }

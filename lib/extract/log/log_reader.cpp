@@ -68,7 +68,7 @@ void LogReader::read(std::vector<Message>& messages, std::uint64_t line, const U
 }
 
 void LogReader::read(std::string_view text, std::uint64_t line) {
-  peeler_.split_messages_near(text, {}, pieces_);
+  peeler_.split_messages_near(text, {}, pieces_, &forms_);
   for (const scan::Line& piece : pieces_) {
     Message message{piece, {}};
     read_message(message, line);
@@ -81,7 +81,7 @@ void LogReader::read_message(Message& message, std::uint64_t line) {
   kernel_messages_ += source.from_kernel ? 1 : 0;
   const bool is_plain =
       !source.from_kernel && std::none_of(message.matches.begin(), message.matches.end(), is_abnormal);
-  if (is_plain) matcher_.match_routine(message);
+  if (is_plain) matcher_.match_routine(message, &routine_matches_);
 
   WriterState& writer = writers_.writer_of(source, line);
   // A copy of dmesg in a job's output can be days old, so it does not date the lines that follow it.

@@ -33,6 +33,12 @@ bool is_quoted(const Pattern& pattern, const scan::Line& line, std::string_view 
   return tells_what_happened && quotes(line, words, pattern.artifact == "kernel_log");
 }
 
+/// All that a match and `is_quoted` depend on, but for the digits.
+std::uint64_t hash_of_wording(const scan::Line& line) {
+  return base::Hash{}(std::tuple(scan::hash_without_digits(line.text), line.message.size(), line.label.size(),
+                                 line.from_kernel));
+}
+
 /// What every frame of a Python traceback holds.
 constexpr std::string_view frame_marker = "\", line ";
 
@@ -202,7 +208,7 @@ bool Matcher::scan_into(ScannedBlock& scanned, bool records_decoded) const {
   return true;
 }
 
-void Matcher::match(const ScannedBlock& block, HitLine& hit) const {
+void Matcher::match(const ScannedBlock& block, HitLine& hit, MatchMemory* memory) const {
   if (std::exchange(hit.is_matched, true)) return;
   const auto found = std::span(block.literals).subspan(hit.first_literal, hit.literal_count);
   const char* const start = block.block.text().data();
@@ -221,7 +227,7 @@ void Matcher::match(const ScannedBlock& block, HitLine& hit) const {
     for (; next != found.end() && start + next->end <= text.data() + text.size(); ++next)
       add_candidates(candidates, rare_.triggers[next->literal].candidates);
     base::sort_unique(candidates);
-    match(message, candidates);
+    match(message, candidates, memory);
   }
 }
 
@@ -245,7 +251,10 @@ std::vector<const Pattern*> Matcher::candidates_if_digits_decide(const ScannedBl
   return patterns;
 }
 
-void Matcher::match(Message& message, const std::vector<std::uint32_t>& candidates) const {
+void Matcher::match(Message& message, const std::vector<std::uint32_t>& candidates,
+                    MatchMemory* memory) const {
+  const scan::Line& line = message.line;
+  const std::uint64_t wording = memory != nullptr && !candidates.empty() ? hash_of_wording(line) : 0;
   bool explained = false;
   bool is_told = false;
   for (const std::uint32_t index : candidates) {
@@ -256,8 +265,13 @@ void Matcher::match(Message& message, const std::vector<std::uint32_t>& candidat
     if ((exclusive && explained) || (is_catch_all && is_told) ||
         (!message.matches.empty() && message.matches.back().pattern == pattern))
       continue;
-    if (auto captured = expression->capture(pattern->whole_line ? message.line.text : message.line.message)) {
-      if (is_quoted(*pattern, message.line, captured->whole)) continue;
+    const auto capture = [&] {
+      auto captured = expression->capture(pattern->whole_line ? line.text : line.message);
+      if (captured && is_quoted(*pattern, line, captured->whole)) captured.reset();
+      return captured;
+    };
+    const bool can_recall = memory != nullptr && !candidates_[index].with_any_digits;
+    if (auto captured = can_recall ? memory->recall(wording + index, line.text, capture) : capture()) {
       message.matches.push_back({pattern, std::move(*captured)});
       explained |= exclusive;
       is_told |= !pattern->kind.says.empty();
@@ -265,19 +279,19 @@ void Matcher::match(Message& message, const std::vector<std::uint32_t>& candidat
   }
 }
 
-void Matcher::match(Message& message, const Prefilter& prefilter) const {
+void Matcher::match(Message& message, const Prefilter& prefilter, MatchMemory* memory) const {
   std::vector<std::uint32_t> candidates;
   prefilter.scanner->scan(message.line.text, [&](std::size_t literal, std::size_t) {
     add_candidates(candidates, prefilter.triggers[literal].candidates);
     return true;
   });
   base::sort_unique(candidates);
-  match(message, candidates);
+  match(message, candidates, memory);
 }
 
-void Matcher::match_rare(Message& message) const { match(message, rare_); }
+void Matcher::match_rare(Message& message) const { match(message, rare_, nullptr); }
 
-void Matcher::match_routine(Message& message) const { match(message, routine_); }
+void Matcher::match_routine(Message& message, MatchMemory* memory) const { match(message, routine_, memory); }
 
 bool Matcher::may_hold_routine(std::string_view text) const {
   return !routine_.scanner->scan(text, [](std::size_t, std::size_t) { return false; });
@@ -313,7 +327,7 @@ std::vector<Message> Matcher::match_slowly(std::string_view line) const {
   scan::Peeler(catalogue_.formats()).split_messages(line, pieces);
   join_quoted_messages(pieces);
   std::vector<Message> messages = messages_of(pieces);
-  for (Message& message : messages) match(message, all);
+  for (Message& message : messages) match(message, all, nullptr);
   return messages;
 }
 

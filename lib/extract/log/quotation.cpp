@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/cursor.hpp"
+#include "base/hash_map.hpp"
 #include "base/regex.hpp"
 #include "base/text.hpp"
 
@@ -22,33 +23,33 @@ constexpr std::size_t words_of_a_sentence = 3;
 /// Only a progress bar's redraws put more messages on one line.
 constexpr std::size_t most_joined_messages = 64;
 
-// Each list has a space before and after every word.
 constexpr std::string_view failure_words =
-    " error err exception exc failure failed fails fatal raised threw caught died crashed aborted reason"
-    " cause warn traceback stacktrace callstack stderr returned cannot unable assertion ";
+    "error err exception exc failure failed fails fatal raised threw caught died crashed aborted reason"
+    " cause warn traceback stacktrace callstack stderr returned cannot unable assertion";
 /// The keys under which a structured log keeps its message.
-constexpr std::string_view message_keys = " message msg log line details detail status event b ";
+constexpr std::string_view message_keys = "message msg log line details detail status event b";
 /// Labels of text that a job reads, generates or looks for.
 constexpr std::string_view sample_labels =
-    " prompt sample question answer response completion generated generation prediction pred assistant"
+    "prompt sample question answer response completion generated generation prediction pred assistant"
     " human instruction example caption transcript hypothesis pattern patterns regex keywords hint tip "
-    "decoded ";
+    "decoded";
 /// These label other things too, as in "user=ann", so they count only before a string or as the first word.
 constexpr std::string_view vague_labels =
-    " text user query reference target label input content document doc chosen rejected q a ";
+    "text user query reference target label input content document doc chosen rejected q a";
 /// "Generated text:", "model output:".
-constexpr std::string_view label_qualifiers = " generated decoded sample prompt model expected predicted ";
-constexpr std::string_view searching_commands = " grep egrep fgrep zgrep rg awk sed ";
+constexpr std::string_view label_qualifiers = "generated decoded sample prompt model expected predicted";
+constexpr std::string_view searching_commands = "grep egrep fgrep zgrep rg awk sed";
+constexpr std::string_view statement_words = "raise throw assert if elif return";
 /// Python's errors about a value, whose text repeats that value.
 constexpr std::string_view value_errors =
-    " KeyError ValueError TypeError IndexError AssertionError AttributeError NameError FileNotFoundError"
-    " JSONDecodeError SyntaxError ";
+    "KeyError ValueError TypeError IndexError AssertionError AttributeError NameError FileNotFoundError"
+    " JSONDecodeError SyntaxError";
 
-bool is_among(std::string_view list, std::string_view word) {
-  for (std::size_t at = 0; !word.empty() && (at = list.find(word, at)) != std::string_view::npos; ++at) {
-    if (list[at - 1] == ' ' && list[at + word.size()] == ' ') return true;
-  }
-  return false;
+template <const std::string_view& list>
+bool is_among(std::string_view word) {
+  static const std::vector<std::string_view> words = base::words(list);
+  static const base::HashSet<std::string_view> set(words.begin(), words.end());
+  return set.contains(word);
 }
 
 bool is_name_character(char c) { return base::is_alnum(c) || c == '_'; }
@@ -69,7 +70,7 @@ struct LeadWord {
 
   bool tells_of_failure() const {
     // "expected_error" and "retry_on_error" name an error that has not happened.
-    return is_among(failure_words, last_part()) &&
+    return is_among<failure_words>(last_part()) &&
            !base::contains_any(base::lower(text), {"on_", "expect", "ignore", "retry", "known", "inject"});
   }
 };
@@ -141,8 +142,8 @@ bool starts_as_script_line(std::string_view message) {
 /// "prompt: ", "sample 17: ", "'text': ", "Generated text -> ".
 bool is_label(std::string_view lead, const LeadWord& word, bool may_be_vague) {
   const std::string name = word.last_part();
-  if (!is_among(sample_labels, name) && !word.text.ends_with("_on") &&
-      !(may_be_vague && is_among(vague_labels, name)))
+  if (!is_among<sample_labels>(name) && !word.text.ends_with("_on") &&
+      !(may_be_vague && is_among<vague_labels>(name)))
     return false;
   // Part of a path or of a module's name.
   const std::size_t start = word.end - word.text.size();
@@ -198,11 +199,11 @@ bool opens_frame(std::string_view lead, const std::vector<LeadWord>& words) {
     // From here on it is a report: "Error reading sample 17: ...".
     if (word.tells_of_failure()) return only_supposes(lead.substr(0, word.end));
     const std::string_view after = lead.substr(word.end);
-    const bool is_qualified = &word != &words.front() && is_among(label_qualifiers, (&word - 1)->last_part());
+    const bool is_qualified = &word != &words.front() && is_among<label_qualifiers>((&word - 1)->last_part());
     const bool may_be_vague = (&word == &words.front() && after.starts_with(':')) || is_qualified;
     if (is_qualified && word.last_part() == "output" && after.starts_with(':')) return true;
     if (is_label(lead, word, may_be_vague) && !value_has_ended(after)) return true;
-    if (is_among(searching_commands, word.text) && after.starts_with(' ')) return true;
+    if (is_among<searching_commands>(word.text) && after.starts_with(' ')) return true;
   }
   return only_supposes(lead);
 }
@@ -215,11 +216,9 @@ bool passes_report_on(std::string_view lead, const std::vector<LeadWord>& words)
   if (is_label(lead, key, true)) return false;
   // A line of source code, which a traceback or a debugger shows.
   const bool is_call = lead.substr(key.end).starts_with('(');
-  if (is_among(" raise throw assert if elif return ", words.front().text) ||
-      (is_call && base::is_lower(key.text[0])))
-    return false;
-  if (is_among(message_keys, key.last_part())) return true;
-  const auto is_value_error = [](const LeadWord& word) { return is_among(value_errors, word.text); };
+  if (is_among<statement_words>(words.front().text) || (is_call && base::is_lower(key.text[0]))) return false;
+  if (is_among<message_keys>(key.last_part())) return true;
+  const auto is_value_error = [](const LeadWord& word) { return is_among<value_errors>(word.text); };
   const auto last = words.end() - static_cast<std::ptrdiff_t>(std::min(words.size(), introducing_words));
   const auto is_wrapper = [](const LeadWord& word) {
     return word.text == "RuntimeError" || word.text == "Exception";
@@ -280,7 +279,7 @@ bool quotes(const scan::Line& line, std::string_view words, bool is_kernels) {
   // To the peeler, "prompt: " looks like a host's label.
   const bool is_labelled = !line.label.empty() && line.label.data() < line.message.data() &&
                            line.label.data() >= line.text.data() &&
-                           is_among(sample_labels, base::lower(line.label));
+                           is_among<sample_labels>(base::lower(line.label));
   if (is_labelled) return true;
   if (words.data() <= line.message.data()) return false;
   auto at = static_cast<std::size_t>(words.data() - line.message.data());

@@ -137,7 +137,8 @@ void read_pbs_history(const Document& document, Findings& findings) {
 }
 
 bool is_pbs_history(std::string_view /*name*/, std::string_view head) {
-  return base::contains_any(head, {";user=", " S    Job ", " S    Exit_status="}) &&
+  // Every file's head is asked, and a search for text that starts with a blank is slow.
+  return base::contains_any(head, {";user=", "S    Job ", "S    Exit_status="}) &&
          is_only_tool_output(head, join_wrapped_tracejob, [](std::string_view line) {
            return RE2::FullMatch(line, pbs_accounting_line()) || RE2::FullMatch(line, tracejob_line()) ||
                   RE2::FullMatch(line, tracejob_heading());

@@ -63,7 +63,9 @@ bool is_pbsnodes_json(std::string_view /*name*/, std::string_view head) {
 
 bool is_pbsnodes_text(std::string_view /*name*/, std::string_view head) {
   static const RE2 own(R"(\s*(?:[\w.-]+(?:\[\d+\])?\s*|[\w.-]+ =.*)|Node: .*)", RE2::Latin1);
-  return base::contains_any(head, {" ntype = ", " Mom = "}) &&
+  // Every file's head is asked, and the first node has these among its first attributes.
+  constexpr std::size_t first_node_bytes = 4 * base::kib;
+  return base::contains_any(head.substr(0, first_node_bytes), {"ntype = ", "Mom = "}) &&
          is_only_tool_output(
              head, [](std::string_view text) { return std::string(text); },
              [](std::string_view line) { return RE2::FullMatch(line, own); });

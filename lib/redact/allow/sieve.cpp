@@ -10,6 +10,7 @@
 #include "redact/allow/line_judge.hpp"
 #include "redact/policy/paths.hpp"
 #include "redact/policy/spelling.hpp"
+#include "scan/byte_counts.hpp"
 #include "scan/controls.hpp"
 
 namespace gpuforensics::redact {
@@ -62,6 +63,7 @@ class Sieve::Pass {
   std::string run(std::string_view text, std::uint64_t number) {
     std::string out;
     out.reserve(text.size());
+    has_controls_ = scan::count_bytes(text).has_controls;
     auto section = std::prev(plan_.treatments.upper_bound(number));
     auto needed = plan_.needed_lines.lower_bound(number);
     for (number_ = number; !text.empty(); ++number_) {
@@ -70,8 +72,13 @@ class Sieve::Pass {
       MessageContext context{section->second};
       if (needed != plan_.needed_lines.end() && needed->first == number_) context.use = (needed++)->second;
       const std::size_t end = std::min(text.find('\n'), text.size());
-      plan_.separator ? sift_row(text.substr(0, end), context, out)
-                      : sift_lines(text.substr(0, end), context, 0, out);
+      if (plan_.separator) {
+        sift_row(text.substr(0, end), context, out);
+      } else if (has_controls_) {
+        sift_lines(text.substr(0, end), context, 0, out);
+      } else if (end > 0) {
+        sift_line(text.substr(0, end), context, 0, out);
+      }
       out += text.substr(end, 1);
       text.remove_prefix(std::min(end + 1, text.size()));
     }
@@ -120,7 +127,7 @@ class Sieve::Pass {
       return;
     }
     std::string without_colours;
-    if (base::contains(line, "\x1b")) {
+    if ((has_controls_ || depth > 0) && base::contains(line, "\x1b")) {
       without_colours = line;
       without_colours.resize(scan::strip_controls(without_colours.data(), without_colours.size()));
       line = without_colours;
@@ -186,6 +193,8 @@ class Sieve::Pass {
   /// Into `tally_`, whose own table is ordered and so is slower.
   base::HashMap<std::pair<Class, std::string_view>, SieveTally::Aliased*> aliases_;
   std::uint64_t number_ = 0;
+  /// The text has a NUL or a colour code somewhere. A quoted string can have them in any case, as escapes.
+  bool has_controls_ = false;
   bool is_in_cell_quotes_ = false;
 };
 

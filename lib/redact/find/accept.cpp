@@ -1,6 +1,7 @@
 // Turns what a rule found into values: checks it, takes it apart and gives each part its one spelling.
 #include <algorithm>
 
+#include "base/collections.hpp"
 #include "base/cursor.hpp"
 #include "base/hostlist.hpp"
 #include "redact/policy/search.hpp"
@@ -130,11 +131,8 @@ void accept_serial(SearchPass& search, std::string_view part) {
   } while (base::take_one_of(part, "/."));
 }
 
-}  // namespace
-
-void accept_value(SearchPass& search, Class what, std::string_view part, ValueCheck check,
-                  ValueNotation form) {
-  if (part.empty()) return;
+void accept_by_class(SearchPass& search, Class what, std::string_view part, ValueCheck check,
+                     ValueNotation form) {
   switch (what) {
     case Class::secret:
       return accept_secret(search, part, check, form);
@@ -163,6 +161,33 @@ void accept_value(SearchPass& search, Class what, std::string_view part, ValueCh
         const bool is_json_array = what == Class::binary && part.starts_with('[');
         search.add(what, part, {}, is_json_array ? ValueNotation::number : form);
       }
+  }
+}
+
+}  // namespace
+
+void accept_value(SearchPass& search, Class what, std::string_view part, ValueCheck check,
+                  ValueNotation form) {
+  if (part.empty()) return;
+  // The others are quickly checked, and what stands before a GUID says how to read it.
+  if (what > Class::address) return accept_by_class(search, what, part, check, form);
+  const std::uint64_t key = base::Hash{}(std::tuple(part, what, check, form, search.is_guessing));
+  const std::size_t start = search.offset_of(part);
+  if (const std::vector<Match>* known = base::lookup(search.memory.accepted, key)) {
+    for (const Match& match : *known) {
+      Match& again = search.matches.emplace_back(match);
+      again.begin += start;
+      again.end += start;
+    }
+    return;
+  }
+  const auto before = static_cast<std::ptrdiff_t>(search.matches.size());
+  accept_by_class(search, what, part, check, form);
+  std::vector<Match>& added = search.memory.accepted[key];
+  added.assign(search.matches.begin() + before, search.matches.end());
+  for (Match& match : added) {
+    match.begin -= start;
+    match.end -= start;
   }
 }
 

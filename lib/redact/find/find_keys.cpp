@@ -257,7 +257,7 @@ class ValueReader {
 }  // namespace
 
 const KeyRule* rule_for(SearchPass& search, std::string_view key) {
-  const auto [entry, is_new] = search.rule_of_key.try_emplace(key, nullptr);
+  const auto [entry, is_new] = search.memory.rule_of_key.try_emplace(base::Hash{}(key), nullptr);
   if (is_new) {
     const std::string name = snake_case(key);
     const auto& rules = search.policy.keys;

@@ -25,10 +25,13 @@ NumberList read_numbers(std::string_view list) {
   NumberList numbers;
   std::int64_t last = INT64_MIN;
   for (std::size_t at = 0; at < list.size(); ++at) {
-    const std::size_t end = run_end(list, at, [](char c) { return base::is_digit(c) || c == '-'; });
-    if (end == at) continue;
-    const std::int64_t number = base::parse_int(list.substr(at, end - at)).value_or(INT64_MAX);
-    at = end;
+    std::string_view rest = list.substr(at);
+    std::string_view word = base::take_while(rest, [](char c) { return base::is_digit(c) || c == '-'; });
+    if (word.empty()) continue;
+    at += word.size();
+    const int sign = base::take(word, "-") ? -1 : 1;
+    const std::optional<std::int64_t> digits = base::take_number(word);
+    const std::int64_t number = digits && word.empty() ? sign * *digits : INT64_MAX;
     ++numbers.count;
     numbers.may_be_tokens = numbers.may_be_tokens && number <= largest_token_id && number >= ignored_label;
     numbers.irregular +=

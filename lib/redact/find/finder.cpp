@@ -5,50 +5,12 @@
 #include <tuple>
 
 #include "base/collections.hpp"
+#include "redact/find/shapes.hpp"
 #include "redact/policy/anchors.hpp"
-#include "redact/policy/search.hpp"
 #include "redact/policy/spelling.hpp"
 
 namespace gpuforensics::redact {
 namespace {
-
-/// How far before its anchor a pattern's match may begin. It keeps a very long line linear.
-constexpr std::size_t pattern_reach = 2048;
-
-void accept_groups(SearchPass& search, const ValuePattern& pattern,
-                   const std::vector<std::string_view>& found) {
-  std::string owner;
-  for (const ValuePattern::Group& group : pattern.groups) {
-    if (group.is_owner && !found[group.number].empty()) owner = base::lower(found[group.number]);
-  }
-  const bool is_entry =
-      std::any_of(pattern.groups.begin(), pattern.groups.end(),
-                  [](const ValuePattern::Group& group) { return group.what == Class::journal; });
-  for (const ValuePattern::Group& group : pattern.groups) {
-    const std::string_view part = found[group.number];
-    if (part.empty() || (pattern.starts_word && !starts_word(search.text, search.offset_of(found[0]))))
-      continue;
-    if (group.what == Class::journal) {
-      if (!search.policy.anonymous.contains(owner)) search.add(Class::journal, part, owner);
-      continue;
-    }
-    if (group.is_owner && !is_entry)
-      search.add(Class::user, part, base::lower(part), ValueNotation::plain, Use::owner);
-    accept_value(search, group.what, part, pattern.check);
-  }
-}
-
-std::size_t run_pattern(SearchPass& search, const ValuePattern& pattern, std::size_t at) {
-  const std::size_t end = line_end(search.text, at - 1);
-  const std::string_view line = search.slice(line_begin(search.text, at - 1, pattern_reach), end);
-  std::vector<std::string_view> found;
-  search.is_guessing = pattern.is_guess;
-  for (std::size_t from = 0; pattern.regex.find(line, from, found);) {
-    accept_groups(search, pattern, found);
-    from = std::max<std::size_t>(from + 1, found[0].data() + found[0].size() - line.data());
-  }
-  return end;
-}
 
 std::size_t find_alias(SearchPass& search, std::size_t at) {
   const std::size_t end = run_end(search.text, at, base::is_digit);
@@ -86,31 +48,9 @@ void keep_aliased_variables(std::vector<Match>& matches, std::string_view text) 
   });
 }
 
-struct Shape {
-  std::size_t (*find)(SearchPass&, std::size_t);
-  const char* anchor;
-};
-
-/// The anchors that no literal can stand for.
-constexpr std::array shapes{
-    Shape{find_ipv4, R"(\d\.\d{1,3}\.\d{1,3}\.\d)"},
-    // With each width spelled out, the scanner passes over the many other colons of a log sooner.
-    Shape{find_hex_groups,
-          ":[0-9a-f]{1,4}:[0-9a-f]{1}:[0-9a-f]|:[0-9a-f]{1,4}:[0-9a-f]{2}:[0-9a-f]|"
-          ":[0-9a-f]{1,4}:[0-9a-f]{3}:[0-9a-f]|:[0-9a-f]{1,4}:[0-9a-f]{4}:[0-9a-f]|"
-          "[0-9a-f]::|::ffff:|(-[0-9a-f]{2}){5}"},
-    Shape{find_hostlist, R"(\[\d{1,9}[-,]\d)"},
-    Shape{
-        find_token_ids,
-        R"([\[(] {0,6}-?\d{1,6}(, {0,6}| {1,6})-?\d|(ids|labels|tokens)[:=] \d{1,6} \d|\d{3}, {1,6}\d{1,6}, {1,6}\d{1,6}, )"},
-    Shape{find_unreadable_line, R"([\x01-\x06\x10-\x19]|\x00[ -~]\x00[ -~]\x00[ -~]\x00)"},
-};
-
-scan::ShapeSet shape_anchors() {
-  scan::ShapeSet anchors;
-  for (const Shape& shape : shapes) anchors.expressions.push_back(shape.anchor);
-  return anchors;
-}
+/// In the order of Shape.
+constexpr std::array shape_finders{find_ipv4, find_hex_groups, find_hostlist, find_token_ids,
+                                   find_unreadable_line};
 
 std::vector<std::string> suffix_anchors(const Policy& policy) {
   std::vector<std::string> anchors;
@@ -122,8 +62,8 @@ std::vector<std::string> suffix_anchors(const Policy& policy) {
 
 }  // namespace
 
-Finder::Finder(const Policy& policy) : policy_(policy), shapes_(shape_anchors()) {
-  for (const Shape& shape : shapes) add({.find = shape.find}, {});
+Finder::Finder(const Policy& policy) : policy_(policy) {
+  for (const auto finder : shape_finders) add({.find = finder}, {});
   for (const ValuePattern& pattern : policy.patterns)
     add({.pattern = &pattern}, pattern.anchors, pattern.any_case);
   add({.find = find_keyed_value}, policy.key_anchors, true);
@@ -160,9 +100,25 @@ void Finder::add(Action action, const std::vector<std::string>& anchors, bool an
   actions_.push_back(action);
 }
 
+SearchMemory Finder::borrow_memory() const {
+  const std::lock_guard lock(mutex_);
+  if (spare_memories_.empty()) return {};
+  SearchMemory memory = std::move(spare_memories_.back());
+  spare_memories_.pop_back();
+  return memory;
+}
+
+void Finder::give_back(SearchMemory memory) const {
+  // A few megabytes. A log with more is free text, whose lines do not come again.
+  constexpr std::size_t most_remembered = 50'000;
+  if (memory.size() > most_remembered) return;
+  const std::lock_guard lock(mutex_);
+  spare_memories_.push_back(std::move(memory));
+}
+
 std::vector<Match> Finder::find(std::string_view text, const FileType& type,
                                 std::string_view first_line) const {
-  SearchPass search{*this, policy_, text, type};
+  SearchPass search{*this, policy_, text, type, borrow_memory()};
   std::vector<std::size_t> done(actions_.size());
   const auto act = [&](std::size_t index, std::size_t at) {
     if (at <= done[index]) return;
@@ -175,13 +131,11 @@ std::vector<Match> Finder::find(std::string_view text, const FileType& type,
     for (const std::size_t index : *actions_of_literal_[literal]) act(index, end);
     return true;
   });
-  shapes_.scan(text, [&](std::size_t shape, std::size_t end) {
-    act(shape, end);
-    return true;
-  });
+  for (const auto& [shape, end] : find_shapes(text)) act(static_cast<std::size_t>(shape), end);
   search.is_guessing = false;
   continue_table(search, first_line);
   cut_to_relevant_keys(search);
+  give_back(std::move(search.memory));
 
   std::vector<Match> matches = std::move(search.matches);
   const auto order = [](const Match& match) {

@@ -3,20 +3,20 @@
 #include <cstddef>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "redact/policy/match.hpp"
 #include "redact/policy/policy.hpp"
+#include "redact/policy/search.hpp"
 #include "scan/scanner.hpp"
 
 namespace gpuforensics::redact {
 
-struct SearchPass;
-
-/// Finds the values that give themselves away by their shape or their context. It keeps no state, so any
-/// number of threads can share one.
+/// Finds the values that give themselves away by their shape or their context. What it finds in a text
+/// depends on no earlier call, and any number of threads can share one.
 class Finder {
  public:
   /// `policy` must outlive it.
@@ -37,15 +37,17 @@ class Finder {
   };
 
   void add(Action action, const std::vector<std::string>& anchors, bool any_case = false);
+  SearchMemory borrow_memory() const;
+  void give_back(SearchMemory memory) const;
 
   const Policy& policy_;
   /// Those of the shapes come first, in the same order.
   std::vector<Action> actions_;
   std::map<scan::Literal, std::vector<std::size_t>> actions_by_anchor_;
   std::vector<const std::vector<std::size_t>*> actions_of_literal_;
-  // Two scans, since together the shapes would slow the literals down severalfold.
   std::unique_ptr<scan::Scanner> literals_;
-  scan::Scanner shapes_;
+  mutable std::mutex mutex_;
+  mutable std::vector<SearchMemory> spare_memories_;
 };
 
 }  // namespace gpuforensics::redact

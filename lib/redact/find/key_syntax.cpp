@@ -67,11 +67,12 @@ bool take_padding(std::string_view text, std::string_view& rest) {
 }
 
 std::string_view take_quote(std::string_view& text) {
+  if (!is_one_of(byte_at(text, 0), "\"'`\\&%")) return text.substr(0, 0);
   const std::size_t slashes = run_end(text, 0, [](char c) { return c == '\\'; });
   std::size_t size = is_one_of(byte_at(text, slashes), "\"'`") ? slashes + 1 : 0;
   for (const std::string_view mark :
        {"&quot;", "&#34;", "%22", "%27", "\\u0022", "\\u0027", R"(""")", "'''"}) {
-    if (text.starts_with(mark)) size = mark.size();
+    if (text.front() == mark.front() && text.starts_with(mark)) size = mark.size();
   }
   const std::string_view quote = text.substr(0, size);
   text.remove_prefix(size);

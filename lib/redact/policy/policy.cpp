@@ -13,6 +13,7 @@
 #include "redact/policy/address.hpp"
 #include "redact/policy/anchors.hpp"
 #include "redact/policy/spelling.hpp"
+#include "scan/digitless.hpp"
 
 namespace gpuforensics::redact {
 namespace {
@@ -73,6 +74,7 @@ ValuePattern parse_pattern(const Yaml& node) {
                        .starts_word = node.boolean_or("starts_word", false),
                        .is_guess = node.boolean_or("guess", false)};
   pattern.regex = parse_regex(node.at("match"), pattern.any_case ? "(?i)" : "");
+  pattern.with_any_digits = base::Regex(scan::with_any_digits(pattern.regex.text()), pattern.regex.place());
   const std::vector<std::string> names = pattern.regex.group_names();
   for (std::size_t number = 1; number < names.size(); ++number) {
     const std::string name = names[number].substr(0, names[number].find_first_of("0123456789"));

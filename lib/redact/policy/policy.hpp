@@ -41,6 +41,8 @@ struct ValuePattern {
   std::vector<std::string> anchors;
   bool any_case = false;
   base::Regex regex;
+  /// See scan::with_any_digits.
+  base::Regex with_any_digits;
   std::vector<Group> groups;
   ValueCheck check = ValueCheck::any;
   bool starts_word = false;
@@ -71,7 +73,7 @@ struct FileType {
   bool is_sites_own = false;
 };
 
-using WordSet = std::set<std::string, std::less<>>;
+using WordSet = tsl::robin_set<std::string, base::Hash, std::equal_to<>>;
 
 /// The kinds of line that stay in a job's output. redaction/lines.yaml describes each list.
 struct KnownLines {
@@ -112,7 +114,7 @@ struct Policy {
   base::Regex before_likely_version;
 
   std::bitset<class_count> kept_classes;
-  WordSet kept_values;
+  std::set<std::string, std::less<>> kept_values;
   std::vector<std::string> also;
   std::vector<std::string> include;   // globs
   std::vector<std::string> withhold;  // a line that holds one of these becomes a marker

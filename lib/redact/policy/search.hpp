@@ -15,14 +15,27 @@ namespace gpuforensics::redact {
 
 class Finder;
 
+/// Answers that are slow to work out and that a log asks for again and again, each by a hash of all that it
+/// depends on. They only save time, so a later pass may have them or not.
+struct SearchMemory {
+  base::HashMap<std::uint64_t, const KeyRule*> rule_of_key;
+  base::HashMap<std::uint64_t, bool> may_match;
+  /// Each as its offset in the match and its size.
+  base::HashMap<std::uint64_t, std::vector<std::pair<std::size_t, std::size_t>>> groups;
+  /// What `accept_value` added, with offsets from the value's start.
+  base::HashMap<std::uint64_t, std::vector<Match>> accepted;
+
+  std::size_t size() const { return rule_of_key.size() + may_match.size() + groups.size() + accepted.size(); }
+};
+
 /// One pass over one piece of text. Every `part` below is a view into `text`.
 struct SearchPass {
   const Finder& finder;
   const Policy& policy;
   std::string_view text;
   const FileType& type;
+  SearchMemory memory;
   std::vector<Match> matches;
-  base::HashMap<std::string_view, const KeyRule*> rule_of_key;
   base::HashSet<std::string_view> nccl_hosts;
   base::HashSet<std::string_view> folders;
   std::size_t members_end = 0;  // of the last mapping of secrets, which those nested in it need not repeat
@@ -50,6 +63,7 @@ void accept_domain(SearchPass& search, std::string_view part);
 /// Null if nothing that is given to `key` need be replaced.
 const KeyRule* rule_for(SearchPass& search, std::string_view key);
 
+std::size_t run_pattern(SearchPass& search, const ValuePattern& pattern, std::size_t at);
 std::size_t find_keyed_value(SearchPass& search, std::size_t at);
 std::size_t find_table(SearchPass& search, std::size_t at);
 std::size_t find_ipv4(SearchPass& search, std::size_t at);

@@ -10,6 +10,7 @@
 #include "base/collections.hpp"
 #include "base/cursor.hpp"
 #include "base/web/percent.hpp"
+#include "scan/lanes.hpp"
 
 namespace gpuforensics::redact {
 namespace {
@@ -77,14 +78,24 @@ std::optional<char> take_escape(std::string_view& text) {
   return std::nullopt;
 }
 
+/// Among the lanes at `bytes`.
+bool has_line_break(const char* bytes) {
+  const scan::ByteLanes lanes = scan::lanes_at(bytes);
+  return scan::any_lane((lanes == '\n') | (lanes == '\r') | (lanes == '\0'));
+}
+
 }  // namespace
 
 std::size_t line_begin(std::string_view text, std::size_t at, std::size_t most) {
+  const std::size_t least = at - std::min(at, most);
+  while (at - least >= scan::lane_count && !has_line_break(text.data() + at - scan::lane_count))
+    at -= scan::lane_count;
   return run_begin(
-      text, at, [](char c) { return !is_line_break(c); }, most);
+      text, at, [](char c) { return !is_line_break(c); }, at - least);
 }
 
 std::size_t line_end(std::string_view text, std::size_t at) {
+  while (at + scan::lane_count <= text.size() && !has_line_break(text.data() + at)) at += scan::lane_count;
   return run_end(text, at, [](char c) { return !is_line_break(c); });
 }
 

@@ -14,7 +14,12 @@ namespace gpuforensics::redact {
 /// The byte at `at`, or NUL outside the text. `at - 1` is safe at zero.
 constexpr char byte_at(std::string_view text, std::size_t at) { return at < text.size() ? text[at] : '\0'; }
 
-constexpr bool is_one_of(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
+[[gnu::always_inline]] constexpr bool is_one_of(char c, std::string_view set) {
+  bool is_found = false;
+#pragma GCC unroll 8
+  for (const char member : set) is_found |= c == member;
+  return is_found;
+}
 constexpr bool is_line_break(char c) { return c == '\n' || c == '\r' || c == '\0'; }
 /// What keys and host names are made of.
 constexpr bool is_name_char(char c) { return base::is_alnum(c) || c == '_' || c == '-' || c == '.'; }

@@ -3,7 +3,8 @@
 #include <string>
 #include <string_view>
 
-#include "io/artifact.hpp"
+#include "base/limits.hpp"
+#include "io/sources.hpp"
 
 namespace gpuforensics::redact {
 
@@ -17,13 +18,20 @@ class JoinedLines : public bundle::ByteSource {
   std::size_t read(char* buffer, std::size_t size) override;
 
  private:
+  /// Half of it holds the record of a job on thousands of nodes.
+  static constexpr std::size_t part_bytes = base::mib;
+
   void join_next_part();
 
   bundle::ByteSource& source_;
-  /// Read from the source and not joined yet.
-  std::string held_;
+  bundle::Buffer buffer_{part_bytes};
+  /// The present part as it was read, and the start of the next.
+  std::string_view held_;
+  std::size_t part_size_ = 0;
+  /// The present part, if anything in it was joined.
   std::string joined_;
-  std::size_t served_ = 0;
+  /// What is still to be served of it.
+  std::string_view ready_;
 };
 
 }  // namespace gpuforensics::redact

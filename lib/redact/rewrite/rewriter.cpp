@@ -59,19 +59,19 @@ std::vector<Rewriter::Edit> Rewriter::plan(std::string_view text, const std::vec
   const std::vector<Dictionary::Occurrence> occurrences = dictionary_.find(text);
   std::vector<Edit> edits;
   edits.reserve(matches.size() + occurrences.size());
+  const auto add = [&](const Edit& edit) {
+    if (is_wanted(edit, text.substr(edit.begin, edit.end - edit.begin))) edits.push_back(edit);
+  };
   for (const Match& match : matches) {
     if (match.use != Use::replace) continue;
     const Alias* alias = is_mask(match.what) ? nullptr : aliases_.find(match.what, match.value);
-    edits.push_back(
-        {match.begin, match.end, alias != nullptr ? alias->what : match.what, match.form, alias, &match});
+    add({match.begin, match.end, alias != nullptr ? alias->what : match.what, match.form, alias, &match});
   }
+  const auto from_matches = static_cast<std::ptrdiff_t>(edits.size());
   for (const Dictionary::Occurrence& found : occurrences) {
-    edits.push_back({found.begin, found.end, found.alias != nullptr ? found.alias->what : Class::host,
-                     found.form, found.alias});
+    add({found.begin, found.end, found.alias != nullptr ? found.alias->what : Class::host, found.form,
+         found.alias});
   }
-  std::erase_if(edits, [&](const Edit& edit) {
-    return !is_wanted(edit, text.substr(edit.begin, edit.end - edit.begin));
-  });
   // Of those that start together the longest comes first, then the graver class, then the one that has
   // context.
   const auto order = [](const Edit& edit) {
@@ -81,7 +81,12 @@ std::vector<Rewriter::Edit> Rewriter::plan(std::string_view text, const std::vec
   const auto less = [&](const Edit& a, const Edit& b) {
     return a.begin != b.begin ? a.begin < b.begin : order(a) < order(b);
   };
-  if (!std::is_sorted(edits.begin(), edits.end(), less)) std::sort(edits.begin(), edits.end(), less);
+  // Each half is mostly in order already, and the two together are a quicksort's worst case.
+  const auto middle = edits.begin() + from_matches;
+  for (const auto& [first, last] : {std::pair(edits.begin(), middle), std::pair(middle, edits.end())}) {
+    if (!std::is_sorted(first, last, less)) std::sort(first, last, less);
+  }
+  std::inplace_merge(edits.begin(), middle, edits.end(), less);
   return edits;
 }
 

@@ -119,17 +119,28 @@ FoundPrefix find_prefix(const LogFormats& formats, std::string_view text, Peelin
   constexpr std::size_t most_matches = 8;
   std::array<FoundPrefix, most_matches> matches;
   std::size_t count = 0;
-  const char first_mark = first_mark_of(start);
-  for (const auto& [prefix, form] : formats.starting_with(start.front())) {
-    if (!form->can_have_first_mark(first_mark)) continue;
-    if (only != nullptr ? prefix != only
-                        : (prefix->recurring && recurring == Recurring::excluded) ||
-                              (is_indented && !prefix->indented) || !can_follow(*prefix, peeling))
-      continue;
-    if (!form->match(start, formats.levels_of(*prefix), peeling.stamps, matches[count].match)) continue;
-    matches[count].prefix = prefix;
-    matches[count].start = start.data();
-    if (++count == most_matches) break;
+  std::vector<KnownForm>* fitted = nullptr;
+  const auto try_form = [&](const KnownForm& known) {
+    const KnownPrefix& prefix = *known.prefix;
+    const bool is_allowed = only != nullptr
+                                ? &prefix == only
+                                : (!prefix.recurring || recurring == Recurring::included) &&
+                                      (!is_indented || prefix.indented) && can_follow(prefix, peeling);
+    if (!is_allowed || count == most_matches ||
+        !known.form->match(start, formats.levels_of(prefix), peeling.stamps, matches[count].match))
+      return;
+    matches[count].prefix = &prefix;
+    matches[count++].start = start.data();
+    if (fitted != nullptr) fitted->push_back(known);
+  };
+  if (peeling.memory == nullptr) {
+    formats.forms().for_each({start, peeling.stamps}, try_form);
+  } else if (const auto [entry, is_new] = peeling.memory->try_emplace(peeling.wording + text.size());
+             is_new) {
+    fitted = &entry.value();
+    formats.forms().for_each({start, peeling.stamps}, try_form);
+  } else {
+    std::ranges::for_each(entry->second, try_form);
   }
   const auto merit = [](const FoundPrefix& found) {
     return std::tuple(found.match.size, found.match.exactness, !found.prefix->conditions.empty());

@@ -2,10 +2,16 @@
 
 #include <string_view>
 
+#include "base/hash_map.hpp"
 #include "scan/log_formats.hpp"
 
 // Finding one known prefix at the start of some text, and noting what it says.
 namespace gpuforensics::scan {
+
+/// The forms that fitted at each place of earlier lines, so that no others are tried on a line that differs
+/// only in its digits. Digits can make a time valid that was not, so a result can depend on the lines before
+/// it.
+using FormMemory = base::HashMap<std::uint64_t, std::vector<KnownForm>>;
 
 /// A line, as far as it has been peeled.
 struct Peeling {
@@ -16,6 +22,9 @@ struct Peeling {
   StampCache stamps;
   /// If set, it is told of each known prefix that is applied.
   std::vector<const KnownPrefix*>* used = nullptr;
+  /// If set, `wording` is the line's `hash_without_digits`.
+  FormMemory* memory = nullptr;
+  std::uint64_t wording = 0;
 };
 
 struct FoundPrefix {

@@ -42,12 +42,13 @@ std::optional<std::string_view> marks_in(Field field) {
   switch (field) {
     case Field::time:
     case Field::zoned_time:
-    case Field::epoch:
-    case Field::uptime:
-    case Field::clock:
     case Field::labels:
     case Field::text:
       return std::nullopt;
+    case Field::epoch:
+    case Field::uptime:
+    case Field::clock:
+      return ".,:";
     case Field::host:
     case Field::label:
     case Field::word:
@@ -164,7 +165,7 @@ PrefixForm::PrefixForm(std::string_view notation, const std::string& place) {
                       "Split it into two prefixes.");
   }
   add_first_bytes(0, place);
-  add_first_marks(0, true);
+  add_first_marks(0, Lead::nothing);
 }
 
 void PrefixForm::compile(std::string_view& notation, int depth, const std::string& place) {
@@ -232,26 +233,29 @@ void PrefixForm::add_first_bytes(std::size_t at, const std::string& place) {
   }
 }
 
-void PrefixForm::add_first_marks(std::size_t at, bool is_at_start) {
+void PrefixForm::add_first_marks(std::size_t at, Lead lead) {
   for (; at < program_.size(); ++at) {
     const Instruction& step = program_[at];
     if (step.action == Action::branch) {
-      add_first_marks(step.target, is_at_start);
+      add_first_marks(step.target, lead);
     } else if (step.action == Action::jump) {
       at = step.target - 1;
     } else if (step.action == Action::literal) {
-      const std::string_view rest =
-          std::string_view(step.literal).substr(std::exchange(is_at_start, false) ? 1 : 0);
+      const std::string_view rest = std::string_view(step.literal).substr(lead == Lead::nothing ? 1 : 0);
+      lead = lead == Lead::nothing && step.literal == "[" ? Lead::bracket : Lead::other;
       const auto mark = std::find_if_not(rest.begin(), rest.end(), base::is_alnum);
       if (mark == rest.end()) continue;
       first_marks_.set(static_cast<unsigned char>(*mark));
       return;
-    } else if (step.action == Action::blanks && !is_at_start) {
+    } else if (step.action == Action::blanks && lead != Lead::nothing) {
       first_marks_.set(' ').set('\t');
+      return;
+    } else if (step.action == Action::field && step.field <= Field::zoned_time && lead != Lead::other) {
+      can_start_with_time_ = true;
       return;
     } else if (const auto marks = step.action == Action::field ? marks_in(step.field) : std::nullopt) {
       for (const char mark : *marks) first_marks_.set(static_cast<unsigned char>(mark));
-      is_at_start = false;
+      lead = Lead::other;
     } else {
       break;
     }
@@ -259,10 +263,15 @@ void PrefixForm::add_first_marks(std::size_t at, bool is_at_start) {
   first_marks_.set();
 }
 
-char first_mark_of(std::string_view text) {
-  const std::string_view rest = text.substr(std::min<std::size_t>(1, text.size()), longest_prefix);
-  const auto mark = std::find_if_not(rest.begin(), rest.end(), base::is_alnum);
-  return mark == rest.end() ? '\0' : *mark;
+TextStart::TextStart(std::string_view text, StampCache& stamps)
+    : byte(static_cast<unsigned char>(text.front())) {
+  text = text.substr(0, longest_prefix);
+  std::string_view rest = text.substr(1);
+  base::take_while(rest, base::is_alnum);
+  mark = rest.empty() ? 0 : static_cast<unsigned char>(rest.front());
+  base::take(text, "[");
+  has_time =
+      !text.empty() && field_can_start_with(Field::time, text.front()) && stamps.take(text).has_value();
 }
 
 bool PrefixForm::match(std::string_view text, const LevelWords& levels, StampCache& stamps,

@@ -77,11 +77,20 @@ struct FormMatch {
   /// How much of it the form spells out. Of two matches of one size, the more exact one is meant.
   std::uint16_t exactness = 0;
   std::uint16_t count = 0;
-  std::array<Value, most_values> values{};
+  std::array<Value, most_values> values;  // unset past `count`
 };
 
-/// The first byte after the first that is no letter or digit, or a NUL if there is none.
-char first_mark_of(std::string_view text);
+/// Enough of a text to rule out most forms without trying them.
+struct TextStart {
+  /// `text` is not empty.
+  TextStart(std::string_view text, StampCache& stamps);
+
+  unsigned char byte = 0;
+  /// The first byte after that one which is no letter or digit, or a NUL if there is none.
+  unsigned char mark = 0;
+  /// It starts with a date and a time, or with a square bracket and those.
+  bool has_time = false;
+};
 
 class PrefixForm {
  public:
@@ -91,8 +100,10 @@ class PrefixForm {
   /// Whether `text` starts with this form.
   bool match(std::string_view text, const LevelWords& levels, StampCache& stamps, FormMatch& found) const;
   bool can_start_with(char c) const { return first_bytes_[static_cast<unsigned char>(c)]; }
-  /// A quick test that rules out most forms: see `first_mark_of`.
-  bool can_have_first_mark(char c) const { return first_marks_[static_cast<unsigned char>(c)]; }
+  /// See TextStart.
+  bool can_have_first_mark(char c, bool has_time) const {
+    return (has_time && can_start_with_time_) || first_marks_[static_cast<unsigned char>(c)];
+  }
 
  private:
   enum class Action : std::uint8_t { literal, blanks, boundary, field, branch, jump };
@@ -103,17 +114,21 @@ class PrefixForm {
     std::string literal;
   };
   struct Attempt;
+  /// What a form has matched before one of its steps.
+  enum class Lead : std::uint8_t { nothing, bracket, other };
 
   void compile(std::string_view& notation, int depth, const std::string& place);
   void compile_braces(std::string_view& notation, int depth, const std::string& place);
   void add_first_bytes(std::size_t at, const std::string& place);
-  void add_first_marks(std::size_t at, bool is_at_start);
+  void add_first_marks(std::size_t at, Lead lead);
   bool run(std::size_t at, std::string_view rest, Attempt& attempt) const;
   bool run_free_text(std::size_t at, std::string_view rest, Attempt& attempt) const;
 
   std::vector<Instruction> program_;
   std::bitset<256> first_bytes_;
+  /// Without those of a time at its start.
   std::bitset<256> first_marks_;
+  bool can_start_with_time_ = false;
 };
 
 }  // namespace gpuforensics::scan

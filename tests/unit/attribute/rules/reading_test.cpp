@@ -86,6 +86,43 @@ TEST_CASE("the prefilter finds what plain RE2 finds, on every line") {
   CHECK(matched > 500);
 }
 
+TEST_CASE("a line's matches are the same when those of a line with other digits are remembered") {
+  const auto ruleset = load_ruleset();
+  std::string text;
+  for (const auto& pattern : ruleset->catalogue.patterns()) {
+    const base::Yaml* examples = pattern->source.find("examples");
+    for (const base::Yaml& example : examples != nullptr ? examples->items() : std::vector<base::Yaml>{}) {
+      const std::string line = (example.is_map() ? example.at("line") : example).text() + "\n";
+      for (const int shift : {3, 0, 1}) {
+        for (const char c : line)
+          text += base::is_digit(c) ? static_cast<char>('0' + (c - '0' + shift) % 10) : c;
+      }
+    }
+  }
+  const extract::Matcher& matcher = ruleset->extractor->matcher();
+  const scan::Peeler peeler(scan::built_in_formats());
+  const auto captures = [&](extract::MatchMemory* memory) {
+    std::vector<std::string> told;
+    extract::ScannedBlock scanned = matcher.scan(scan::Block(text), peeler);
+    for (extract::HitLine& hit : scanned.hits) {
+      matcher.match(scanned, hit, memory);
+      for (extract::Message& message : hit.messages) {
+        matcher.match_routine(message, memory);
+        for (const extract::PatternMatch& match : message.matches) {
+          told.push_back(fmt::format("{} {} {}", hit.index, match.pattern->kind.id, match.captured.whole));
+          for (const auto& [name, value] : match.captured.captures)
+            told.back() += fmt::format(" {}={}", name, value);
+        }
+      }
+    }
+    return told;
+  };
+  extract::MatchMemory memory;
+  const std::vector<std::string> expected = captures(nullptr);
+  CHECK(expected.size() > 1000);
+  CHECK((captures(&memory) == expected));
+}
+
 TEST_CASE("the lines that make up most of a log never get past the prefilter") {
   const std::string routine =
       "2026-03-03 20:41:38,000 INFO [rank 86] step 999/50000 loss=2.6658 step_time=2.20s tokens=16367616 "

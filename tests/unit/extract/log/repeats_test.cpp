@@ -56,7 +56,9 @@ TEST_CASE("an expression is loosened wherever it spells out a digit") {
     CHECK(scan::with_any_digits(blind) == blind);
   CHECK(scan::with_any_digits("status=5 a{1x} 0-9") == R"(status=\d a{\dx} \d-\d)");
   CHECK(scan::with_any_digits(R"([1-9]+ [^0\]] \[7])") == R"((?:[1-9]|\d)+ (?:[^0\]]|\d) \[\d])");
-  CHECK(scan::with_any_digits(R"(code \x35)").empty());
+  CHECK(scan::with_any_digits(R"(\x1b[:=]\x35)") == R"(\x1b[:=](?:\x35|\d))");
+  for (const char* unread : {R"(\x{35})", R"(\065)", R"(\Q5[\E)", "[[:alpha:]5]"})
+    CHECK(scan::with_any_digits(unread).empty());
 }
 
 TEST_CASE("repeats that are not read still count, and the last one's line and time are exact") {
