@@ -9,6 +9,7 @@
 #include "attribute/no_evidence.hpp"
 #include "attribute/rules/ruleset.hpp"
 #include "attribute/verdict/conclude.hpp"
+#include "attribute/verdict/distant_repeats.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "incident/jobs/job_set.hpp"
@@ -84,7 +85,9 @@ class Analyser::Sorted {
     return std::move(*job);
   }
 
-  Analysis analyse(const incident::Job& job, incident::JobEvidence evidence) const {
+  enum class Use { verdict, listing };
+
+  Analysis analyse(const incident::Job& job, incident::JobEvidence evidence, Use use = Use::verdict) const {
     Analysis analysis{.ruleset = analyser_.ruleset_,
                       .incident = incident::join(std::move(evidence.evidences), std::move(evidence.report),
                                                  overrides_, catalogue(), analyser_.limits_)};
@@ -94,6 +97,7 @@ class Analyser::Sorted {
     if (incident.overrides.attempt.empty() && job.ids.size() > 1)
       incident.overrides.attempt = attempt_with_id(incident, job.id);
     require_evidence(incident);
+    if (use == Use::listing) drop_distant_repeats(incident);
     Conclusion conclusion = conclude(incident, *analysis.ruleset);
     analysis.verdict = std::move(conclusion.verdict);
     analysis.other_verdicts = std::move(conclusion.other_verdicts);
@@ -129,7 +133,7 @@ class Analyser::Sorted {
     }
     for (const std::size_t file : job.shared) summary.shared_files.push_back(set_.file_name(file));
     try {
-      const Analysis analysis = analyse(job, set_.take(job));
+      const Analysis analysis = analyse(job, set_.take(job), Use::listing);
       for (const Verdict& other : analysis.other_verdicts) summary.runs.push_back(summary_of(other));
       summary.default_run = static_cast<std::size_t>(std::max(analysis.verdict.workload.attempt - 1, 0));
       summary.runs.insert(summary.runs.begin() + static_cast<std::ptrdiff_t>(summary.default_run),

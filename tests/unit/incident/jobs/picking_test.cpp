@@ -1,3 +1,6 @@
+#include <set>
+
+#include "attribute/verdict/distant_repeats.hpp"
 #include "attribute/verdict/verdict_json.hpp"
 #include "base/json.hpp"
 #include "unit/incident/logs.hpp"
@@ -86,6 +89,45 @@ TEST_CASE("asking for a job shows that a short number is an id, and names a log 
             .incident.files.size() == 1);
   CHECK(analyse_texts({{"train.log", out_of_memory}}, {.job = "13"}).verdict.workload.id == "13");
   CHECK(analyse_texts({{"run_8811.log", out_of_memory}}).verdict.workload.id == "");
+}
+
+TEST_CASE(
+    "on a node that loses a GPU day after day, each listed job has the verdict that it has when picked") {
+  Files files;
+  for (int day = 10; day < 22; ++day) {
+    const auto on_that_day = [day](const std::string& text) {
+      return base::replace_all(text, "2026-03-04", fmt::format("2026-03-{}", day));
+    };
+    const std::string job = std::to_string(4100 + day);
+    files["slurm-" + job + ".out"] = on_that_day(failure_on("gpu07", job));
+    if (day % 4 != 0) files["gpu07/journal.log"] += on_that_day(lost_gpu_on("gpu07"));
+  }
+  const auto jobs = jobs_in(files);
+  REQUIRE(jobs.size() == 12);
+  std::set<std::string> summaries;
+  for (const JobSummary& job : jobs) {
+    const AttemptSummary picked = summary_of(analyse_texts(files, {.job = job.name}).verdict);
+    const AttemptSummary& listed = job.runs.front();
+    CHECK(listed.summary == picked.summary);
+    CHECK(listed.cause() == picked.cause());
+    CHECK(listed.confidence == picked.confidence);
+    CHECK(listed.proof.line == picked.proof.line);
+    summaries.insert(listed.summary);
+  }
+  CHECK(summaries.size() > 1);
+}
+
+TEST_CASE("of an event that a node repeats for days around a job, a listing keeps the first and last few") {
+  Files files{{"slurm-4104.out", base::replace_all(failure_on("gpu07", "4104"), "03-04", "03-15")}};
+  for (int day = 10; day <= 21; ++day)
+    files["gpu07/journal.log"] += base::replace_all(lost_gpu_on("gpu07"), "03-04", fmt::format("03-{}", day));
+  incident::Incident incident = analyse_texts(files).incident;
+  drop_distant_repeats(incident);
+  std::vector<std::uint64_t> lines;
+  for (const incident::PlacedEvent& event : incident.events) {
+    if (event.kind == "kernel.xid") lines.push_back(event.citation.line);
+  }
+  CHECK(lines == std::vector<std::uint64_t>{1, 2, 4, 5, 6, 7, 8, 11, 12});
 }
 
 TEST_CASE("like errors are counted together") {
