@@ -130,13 +130,14 @@ void Extractor::read_log(scan::LogText& text, const base::Limits& limits, base::
         ScannedBlock{.block = std::move(*block), .peeler = has_new_prefix ? &peeler_at_end : &text.peeler()});
     const auto scan_block = [this, scanned, &matches_ahead] {
       *scanned = matcher_->scan(std::move(scanned->block), *scanned->peeler);
+      MatchMemory memory;
       for (std::size_t i = 0; matches_ahead && i < scanned->hits.size(); ++i)
-        matcher_->match(*scanned, scanned->hits[i]);
+        matcher_->match(*scanned, scanned->hits[i], &memory);
     };
     return base::PipelineItem{scan_block, [&join, scanned, is_last] { join(scanned, is_last); }};
   });
 
-  picker.finish();
+  picker.finish(pool);
   reader.finish();
   sections.finish();
   findings.log.traces = traces.finish(findings.artifact.name);

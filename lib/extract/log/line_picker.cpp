@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/collections.hpp"
+#include "base/system/pipeline.hpp"
 #include "base/text.hpp"
 #include "extract/log/testimony.hpp"
 #include "scan/byte_counts.hpp"
@@ -51,10 +52,46 @@ void LinePicker::add(const std::shared_ptr<ScannedBlock>& block, bool is_last) {
   pick_from_ready_blocks();
 }
 
-void LinePicker::finish() {
+void LinePicker::finish(base::ThreadPool& pool) {
   repeats_.finish();
   pick_from_ready_blocks();
-  catch_up(depth_reaching_progress());
+  drop_all_but(depth_reaching_progress());
+  // With thousands of writers these lines are many, and the other threads have no block left to scan.
+  base::run_pipeline(pool, 2 * std::size_t{pool.threads()}, [this]() -> std::optional<base::PipelineItem> {
+    if (passed_.empty()) return std::nullopt;
+    const auto prepared = std::make_shared<PreparedSpan>(PreparedSpan{std::move(passed_.front())});
+    passed_.pop_front();
+    const auto read = [this, prepared] {
+      while (!prepared->span.text.empty()) read_first_line(prepared->span, false);
+    };
+    return base::PipelineItem{[this, prepared] { prepare(*prepared); }, read};
+  });
+}
+
+void LinePicker::prepare(PreparedSpan& prepared) const {
+  scan::FormMemory forms;
+  MatchMemory matches;
+  std::vector<scan::Line> pieces;
+  std::vector<std::size_t> counts;
+  prepared.pieces.reserve(prepared.span.line_feeds + 1);
+  for (Span rest = prepared.span; !rest.text.empty();) {
+    const std::string_view line = rest.text.substr(0, rest.text.find('\n'));
+    if (HitLine* hit = rest.first_hit()) {
+      if (hit->next_repeat == nullptr) matcher_.match(*rest.block, *hit, &matches);
+      rest.hits = rest.hits.subspan(1);
+    } else {
+      reader_.peeler().split_messages_near(line, {}, pieces, &forms);
+      prepared.pieces.insert(prepared.pieces.end(), pieces.begin(), pieces.end());
+      counts.push_back(pieces.size());
+    }
+    rest.text.remove_prefix(std::min(line.size() + 1, rest.text.size()));
+  }
+  std::span<const scan::Line> left = prepared.pieces;
+  for (const std::size_t count : counts) {
+    prepared.lines.push_back(left.first(count));
+    left = left.subspan(count);
+  }
+  prepared.span.split_lines = prepared.lines;
 }
 
 void LinePicker::pick_from_ready_blocks() {
@@ -164,11 +201,17 @@ void LinePicker::read_first_line(Span& span, bool even_if_repeat) {
     span.hits = span.hits.subspan(1);
     hit->next_repeat == nullptr || even_if_repeat ? read_hit(*span.block, *hit, span.first_line)
                                                   : count_if_repeat(*hit, span.first_line);
-  } else if (const TextType type = admitted_type(file_, span.first_line); may_show_job(type)) {
-    reader_.read(span.text.substr(0, end), span.first_line);
-  } else if (may_show_events(type)) {
-    std::vector<Message> messages = unmatched_messages(span.text.substr(0, end), reader_.peeler());
-    read_messages(messages, span.first_line, {});
+  } else {
+    const std::string_view text = span.text.substr(0, end);
+    const bool is_split = !span.split_lines.empty();
+    if (const TextType type = admitted_type(file_, span.first_line); may_show_job(type)) {
+      is_split ? reader_.read(span.split_lines.front(), span.first_line)
+               : reader_.read(text, span.first_line);
+    } else if (may_show_events(type)) {
+      std::vector<Message> messages = unmatched_messages(text, reader_.peeler());
+      read_messages(messages, span.first_line, {});
+    }
+    if (is_split) span.split_lines = span.split_lines.subspan(1);
   }
   if (end == std::string_view::npos) {
     span.text = {};
@@ -222,31 +265,36 @@ std::uint64_t LinePicker::depth_reaching_progress() const {
   return depth < passed_lines_ ? context_depth() : depth;
 }
 
+void LinePicker::drop_all_but(std::uint64_t depth) {
+  for (Span& span : passed_) {
+    const std::uint64_t later_lines = passed_lines_ - span.line_feeds;
+    const std::uint64_t wanted = depth - std::min(depth, later_lines);
+    if (wanted >= span.line_feeds && wanted > 0) return;
+    const std::string_view tail = last_lines(span.text, wanted);
+    const std::uint64_t skipped = span.line_feeds - scan::count_line_feeds(tail);
+    const auto tail_hits = std::partition_point(span.hits.begin(), span.hits.end(), [&](const HitLine& hit) {
+      return span.block->text_of(hit).data() < tail.data();
+    });
+    drop({span.block,
+          span.text.substr(0, span.text.size() - tail.size()),
+          span.first_line,
+          skipped,
+          {span.hits.begin(), tail_hits}});
+    span = {
+        span.block, tail, span.first_line + skipped, span.line_feeds - skipped, {tail_hits, span.hits.end()}};
+    passed_lines_ -= skipped;
+    if (wanted > 0) return;
+  }
+}
+
 void LinePicker::catch_up(std::uint64_t depth, std::uint64_t repeats_from) {
+  drop_all_but(depth);
   for (; !passed_.empty(); passed_.pop_front()) {
     Span& span = passed_.front();
-    passed_lines_ -= span.line_feeds;
-    const std::uint64_t wanted = depth - std::min(depth, passed_lines_);
-    if (wanted < span.line_feeds || wanted == 0) {
-      const std::string_view tail = last_lines(span.text, wanted);
-      const std::uint64_t skipped = span.line_feeds - scan::count_line_feeds(tail);
-      const auto tail_hits = std::partition_point(
-          span.hits.begin(), span.hits.end(),
-          [&](const HitLine& hit) { return span.block->text_of(hit).data() < tail.data(); });
-      drop({span.block,
-            span.text.substr(0, span.text.size() - tail.size()),
-            span.first_line,
-            skipped,
-            {span.hits.begin(), tail_hits}});
-      span = {span.block,
-              tail,
-              span.first_line + skipped,
-              span.line_feeds - skipped,
-              {tail_hits, span.hits.end()}};
-    }
     allowance_ -= static_cast<std::int64_t>(span.line_feeds);
     while (!span.text.empty()) read_first_line(span, span.first_line >= repeats_from);
   }
+  passed_lines_ = 0;
   passed_bytes_ = 0;
 }
 

@@ -5,6 +5,7 @@
 #include <span>
 #include <unordered_map>
 
+#include "base/system/threads.hpp"
 #include "extract/log/log_reader.hpp"
 #include "extract/log/matcher.hpp"
 #include "extract/log/repeat_finder.hpp"
@@ -22,7 +23,7 @@ class LinePicker {
 
   /// Blocks come in file order. A short file is read whole.
   void add(const std::shared_ptr<ScannedBlock>& block, bool is_last);
-  void finish();
+  void finish(base::ThreadPool& pool);
 
   /// Most hits of the latest block had to be matched, so matching the next ones ahead of time will pay.
   bool matches_most_hits() const { return matches_most_hits_; }
@@ -35,9 +36,18 @@ class LinePicker {
     std::uint64_t first_line = 0;
     std::uint64_t line_feeds = 0;
     std::span<HitLine> hits;
+    /// Empty, or else the messages of each line that is no hit.
+    std::span<const std::span<const scan::Line>> split_lines;
 
     /// Null unless its first line is a hit.
     HitLine* first_hit() const;
+  };
+
+  struct PreparedSpan {
+    Span span;
+    /// What its `split_lines` point into.
+    std::vector<scan::Line> pieces;
+    std::vector<std::span<const scan::Line>> lines;
   };
 
   void pick_from_ready_blocks();
@@ -57,7 +67,10 @@ class LinePicker {
   /// Reads the last `depth` lines that were passed over, and drops the rest. It reads repeats from the line
   /// `repeats_from` on.
   void catch_up(std::uint64_t depth, std::uint64_t repeats_from = UINT64_MAX);
+  void drop_all_but(std::uint64_t depth);
   std::uint64_t depth_reaching_progress() const;
+  /// Does all that needs no earlier line, for a span that is then read to its end. Any thread may call it.
+  void prepare(PreparedSpan& prepared) const;
 
   const Matcher& matcher_;
   const Classification& file_;

@@ -69,7 +69,11 @@ void LogReader::read(std::vector<Message>& messages, std::uint64_t line, const U
 
 void LogReader::read(std::string_view text, std::uint64_t line) {
   peeler_.split_messages_near(text, {}, pieces_, &forms_);
-  for (const scan::Line& piece : pieces_) {
+  read(pieces_, line);
+}
+
+void LogReader::read(std::span<const scan::Line> pieces, std::uint64_t line) {
+  for (const scan::Line& piece : pieces) {
     Message message{piece, {}};
     read_message(message, line);
   }

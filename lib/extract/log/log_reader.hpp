@@ -25,6 +25,8 @@ class LogReader {
   void read(std::vector<Message>& messages, std::uint64_t line, const UnreadRepeats& unread);
   /// Any other line.
   void read(std::string_view text, std::uint64_t line);
+  /// The same, for a line that `peeler()` has already split.
+  void read(std::span<const scan::Line> pieces, std::uint64_t line);
 
   /// Whether what was read so far needs this line too.
   bool needs(std::uint64_t line) const { return line <= needed_until_; }

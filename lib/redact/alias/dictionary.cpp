@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/collections.hpp"
+#include "base/cursor.hpp"
 #include "redact/policy/search.hpp"
 #include "redact/policy/spelling.hpp"
 
@@ -71,8 +72,9 @@ Dictionary::Occurrence grow_fragment(std::string_view text, std::size_t begin, c
 
 /// ":PID:TID [", which shows that what comes before is a host even where it is glued to a torn line.
 bool precedes_nccl_ids(std::string_view text, std::size_t at) {
-  static const base::Regex ids(R"(^:\d+:\d+ \[)");
-  return byte_at(text, at) == ':' && ids.occurs_in(text.substr(at, 24));
+  std::string_view rest = text.substr(std::min(at, text.size()), 24);
+  return base::take(rest, ":") && base::take_number(rest) && base::take(rest, ":") &&
+         base::take_number(rest) && base::take(rest, " [");
 }
 
 std::string in_groups(std::string_view digits, std::size_t size, char separator) {

@@ -78,12 +78,12 @@ const PlacedEdits& LineJudge::edits_of(std::string_view line, std::uint64_t numb
 void LineJudge::split_into_messages(std::string_view line) {
   if (!prefix_sample_.empty())
     peeler_.learn(scan::without_controls(std::exchange(prefix_sample_, {})), rules_.matcher().rule_finder());
-  // What looks like another message's start inside a record is a part of that record.
-  if (base::contains(line, "\"") && !base::contains(base::trim(line), "\r")) {
-    if (const scan::Line whole = scan::unwrap(line); is_record(whole.message))
-      return messages_.assign(1, whole);
-  }
   peeler_.split_messages(line, messages_);
+  const bool is_whole = messages_.size() == 1 && messages_.front().text.size() == line.size() &&
+                        messages_.front().carrier.empty();
+  if (is_whole || !base::contains(line, "\"") || base::contains(base::trim(line), "\r")) return;
+  // What looks like another message's start inside a record is a part of that record.
+  if (const scan::Line whole = scan::unwrap(line); is_record(whole.message)) messages_.assign(1, whole);
 }
 
 PlacedEdits LineJudge::judge_line(std::string_view line, MessageContext context, Reuse reuse) {
@@ -133,9 +133,10 @@ PlacedEdits LineJudge::judge_message(const scan::Line& message, MessageContext c
 
 /// Whether `line` is the source below a frame of its own writer's.
 bool LineJudge::follow_traceback(const scan::Line& line) {
-  if (source_lines_left_.empty() && !is_python_frame(line.message)) return false;
+  const bool is_frame = is_python_frame(line.message);
+  if (source_lines_left_.empty() && !is_frame) return false;
   const Writer writer{line.rank, line.local_rank, line.task, line.pid, line.source};
-  if (is_python_frame(line.message)) {
+  if (is_frame) {
     source_lines_left_[writer] = most_source_lines;
     last_frame_ = number_;
     return false;

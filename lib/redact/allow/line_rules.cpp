@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/cursor.hpp"
 #include "base/text.hpp"
 #include "extract/classify/line_forms.hpp"
 #include "extract/log/matcher.hpp"
@@ -319,8 +320,10 @@ bool LineRules::is_named_to_withhold(std::string_view text) const {
 }
 
 bool is_python_frame(std::string_view message) {
-  static const base::Regex frame(R"(^[\s|]*File "[^"]*", line \d+)");
-  return base::contains(message, "File \"") && frame.occurs_in(message);
+  base::take_while(message, [](char c) { return base::is_space(c) || c == '|'; });
+  if (!base::take(message, "File \"")) return false;
+  message.remove_prefix(std::min(message.find('"'), message.size()));
+  return base::take(message, "\", line ") && base::is_digit(byte_at(message, 0));
 }
 
 }  // namespace gpuforensics::redact

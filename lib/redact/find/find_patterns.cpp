@@ -11,28 +11,41 @@ namespace {
 /// How far before its anchor a pattern's match may begin. It keeps a very long line linear.
 constexpr std::size_t pattern_reach = 2048;
 
-/// False if no line can match that differs from this one only in its digits. Most anchors lead to nothing, on
-/// lines that a log prints again and again.
-bool may_match(SearchMemory& memory, const ValuePattern& pattern, std::string_view line) {
-  const auto [entry, is_new] =
-      memory.may_match.try_emplace(base::Hash{}(std::pair(&pattern, scan::hash_without_digits(line))));
-  if (is_new) entry.value() = pattern.with_any_digits.occurs_in(line);
-  return entry->second;
-}
+using Places = SearchMemory::Places;
 
-/// Sets `found` to the groups of the match `whole`. They depend on its text and on the byte at either side.
-void find_groups(SearchMemory& memory, const ValuePattern& pattern, std::string_view line,
-                 std::string_view whole, std::vector<std::string_view>& found) {
+/// The groups of the match `whole`, within it. They depend on its text and on the byte at either side.
+const Places& groups_of(SearchMemory& memory, const ValuePattern& pattern, std::string_view line,
+                        std::string_view whole) {
   const auto begin = static_cast<std::size_t>(whole.data() - line.data());
   const auto [entry, is_new] = memory.groups.try_emplace(base::Hash{}(
       std::tuple(&pattern, whole, byte_at(line, begin - 1), byte_at(line, begin + whole.size()))));
-  if (is_new) {
-    pattern.regex.find(line, begin, found);
+  if (std::vector<std::string_view> found; is_new && pattern.regex.find(line, begin, found)) {
     for (const std::string_view group : found)
       entry.value().emplace_back(group.empty() ? 0 : group.data() - whole.data(), group.size());
   }
-  found.clear();
-  for (const auto& [offset, size] : entry->second) found.push_back(whole.substr(offset, size));
+  return entry->second;
+}
+
+/// The groups of each match in turn.
+Places find_matches(SearchMemory& memory, const ValuePattern& pattern, std::string_view line) {
+  Places places;
+  for (std::size_t from = 0; const auto whole = pattern.regex.locate(line, from);) {
+    const auto begin = static_cast<std::size_t>(whole->data() - line.data());
+    for (const auto& [offset, size] : groups_of(memory, pattern, line, *whole))
+      places.emplace_back(begin + offset, size);
+    from = std::max(from + 1, begin + whole->size());
+  }
+  return places;
+}
+
+/// The matches of every line that differs from this one only in its digits, unless those decide.
+const std::optional<Places>& matches_in_wording(SearchMemory& memory, const ValuePattern& pattern,
+                                                std::string_view line) {
+  const auto [entry, is_new] =
+      memory.in_wording.try_emplace(base::Hash{}(std::pair(&pattern, scan::hash_without_digits(line))));
+  if (is_new && !pattern.with_any_digits) entry.value() = find_matches(memory, pattern, line);
+  if (is_new && pattern.with_any_digits && !pattern.with_any_digits->occurs_in(line)) entry.value().emplace();
+  return entry->second;
 }
 
 void accept_groups(SearchPass& search, const ValuePattern& pattern,
@@ -63,13 +76,17 @@ void accept_groups(SearchPass& search, const ValuePattern& pattern,
 std::size_t run_pattern(SearchPass& search, const ValuePattern& pattern, std::size_t at) {
   const std::size_t end = line_end(search.text, at - 1);
   const std::string_view line = search.slice(line_begin(search.text, at - 1, pattern_reach), end);
-  if (!may_match(search.memory, pattern, line)) return end;
-  std::vector<std::string_view> found;
+  const std::optional<Places>& known = matches_in_wording(search.memory, pattern, line);
+  if (known && known->empty()) return end;
   search.is_guessing = pattern.is_guess;
-  for (std::size_t from = 0; const auto whole = pattern.regex.locate(line, from);) {
-    find_groups(search.memory, pattern, line, *whole, found);
+  std::vector<std::string_view> found;
+  found.reserve(pattern.group_count);
+  const Places own = known ? Places() : find_matches(search.memory, pattern, line);
+  for (const auto& [offset, size] : known ? *known : own) {
+    found.push_back(line.substr(offset, size));
+    if (found.size() < pattern.group_count) continue;
     accept_groups(search, pattern, found);
-    from = std::max<std::size_t>(from + 1, whole->data() + whole->size() - line.data());
+    found.clear();
   }
   return end;
 }

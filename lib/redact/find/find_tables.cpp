@@ -7,6 +7,7 @@
 #include "base/encoding.hpp"
 #include "redact/policy/search.hpp"
 #include "redact/policy/spelling.hpp"
+#include "scan/digitless.hpp"
 
 namespace gpuforensics::redact {
 namespace {
@@ -88,7 +89,10 @@ std::size_t find_table(SearchPass& search, std::size_t at) {
   const std::size_t end = line_end(text, at);
   std::string_view heading = search.slice(line_begin(text, at), end);
   heading = base::without_bom(heading);
-  const char separator = heading.size() > longest_heading ? '\0' : separator_of_heading(heading);
+  if (heading.size() > longest_heading) return end;
+  const auto [entry, is_new] = search.memory.separators.try_emplace(scan::hash_without_digits(heading));
+  if (is_new) entry.value() = separator_of_heading(heading);
+  const char separator = entry->second;
   return separator == '\0' ? end : accept_rows(search, heading, separator, end);
 }
 

@@ -74,8 +74,10 @@ ValuePattern parse_pattern(const Yaml& node) {
                        .starts_word = node.boolean_or("starts_word", false),
                        .is_guess = node.boolean_or("guess", false)};
   pattern.regex = parse_regex(node.at("match"), pattern.any_case ? "(?i)" : "");
-  pattern.with_any_digits = base::Regex(scan::with_any_digits(pattern.regex.text()), pattern.regex.place());
+  if (std::string loose = scan::with_any_digits(pattern.regex.text()); loose != pattern.regex.text())
+    pattern.with_any_digits.emplace(std::move(loose), pattern.regex.place());
   const std::vector<std::string> names = pattern.regex.group_names();
+  pattern.group_count = names.size();
   for (std::size_t number = 1; number < names.size(); ++number) {
     const std::string name = names[number].substr(0, names[number].find_first_of("0123456789"));
     if (name.empty()) continue;

@@ -41,8 +41,10 @@ struct ValuePattern {
   std::vector<std::string> anchors;
   bool any_case = false;
   base::Regex regex;
-  /// See scan::with_any_digits.
-  base::Regex with_any_digits;
+  /// Set if the expression tells one digit from another. See scan::with_any_digits.
+  std::optional<base::Regex> with_any_digits;
+  /// The whole match counts as one.
+  std::size_t group_count = 1;
   std::vector<Group> groups;
   ValueCheck check = ValueCheck::any;
   bool starts_word = false;

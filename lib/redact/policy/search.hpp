@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,14 +19,22 @@ class Finder;
 /// Answers that are slow to work out and that a log asks for again and again, each by a hash of all that it
 /// depends on. They only save time, so a later pass may have them or not.
 struct SearchMemory {
+  /// Parts of a text, each as its offset and its size.
+  using Places = std::vector<std::pair<std::size_t, std::size_t>>;
+
   base::HashMap<std::uint64_t, const KeyRule*> rule_of_key;
-  base::HashMap<std::uint64_t, bool> may_match;
-  /// Each as its offset in the match and its size.
-  base::HashMap<std::uint64_t, std::vector<std::pair<std::size_t, std::size_t>>> groups;
+  /// What separates the columns if a wording is a table's heading, and otherwise NUL.
+  base::HashMap<std::uint64_t, char> separators;
+  /// The groups of a pattern's matches in a wording, one match after another. Nothing if its digits decide.
+  base::HashMap<std::uint64_t, std::optional<Places>> in_wording;
+  /// The groups of one match.
+  base::HashMap<std::uint64_t, Places> groups;
   /// What `accept_value` added, with offsets from the value's start.
   base::HashMap<std::uint64_t, std::vector<Match>> accepted;
 
-  std::size_t size() const { return rule_of_key.size() + may_match.size() + groups.size() + accepted.size(); }
+  std::size_t size() const {
+    return rule_of_key.size() + separators.size() + in_wording.size() + groups.size() + accepted.size();
+  }
 };
 
 /// One pass over one piece of text. Every `part` below is a view into `text`.

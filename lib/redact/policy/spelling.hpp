@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -21,8 +22,14 @@ constexpr char byte_at(std::string_view text, std::size_t at) { return at < text
   return is_found;
 }
 constexpr bool is_line_break(char c) { return c == '\n' || c == '\r' || c == '\0'; }
-/// What keys and host names are made of.
-constexpr bool is_name_char(char c) { return base::is_alnum(c) || c == '_' || c == '-' || c == '.'; }
+/// What keys and host names are made of. They mix these freely, so a test for each would be mispredicted.
+inline constexpr std::array<bool, 256> name_chars = [] {
+  std::array<bool, 256> members{};
+  for (char c = ' '; c <= 'z'; ++c)
+    members.at(static_cast<std::size_t>(c)) = base::is_alnum(c) || is_one_of(c, "_-.");
+  return members;
+}();
+constexpr bool is_name_char(char c) { return name_chars[static_cast<unsigned char>(c)]; }
 
 /// Where the run of bytes that `accepts` begins, looking back from `at` by at most `most`.
 template <typename Predicate>
