@@ -130,9 +130,8 @@ void Extractor::read_log(scan::LogText& text, const base::Limits& limits, base::
         ScannedBlock{.block = std::move(*block), .peeler = has_new_prefix ? &peeler_at_end : &text.peeler()});
     const auto scan_block = [this, scanned, &matches_ahead] {
       *scanned = matcher_->scan(std::move(scanned->block), *scanned->peeler);
-      MatchMemory memory;
       for (std::size_t i = 0; matches_ahead && i < scanned->hits.size(); ++i)
-        matcher_->match(*scanned, scanned->hits[i], &memory);
+        matcher_->match(*scanned, scanned->hits[i]);
     };
     return base::PipelineItem{scan_block, [&join, scanned, is_last] { join(scanned, is_last); }};
   });

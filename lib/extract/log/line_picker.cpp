@@ -70,14 +70,13 @@ void LinePicker::finish(base::ThreadPool& pool) {
 
 void LinePicker::prepare(PreparedSpan& prepared) const {
   scan::FormMemory forms;
-  MatchMemory matches;
   std::vector<scan::Line> pieces;
   std::vector<std::size_t> counts;
   prepared.pieces.reserve(prepared.span.line_feeds + 1);
   for (Span rest = prepared.span; !rest.text.empty();) {
     const std::string_view line = rest.text.substr(0, rest.text.find('\n'));
     if (HitLine* hit = rest.first_hit()) {
-      if (hit->next_repeat == nullptr) matcher_.match(*rest.block, *hit, &matches);
+      if (hit->next_repeat == nullptr) matcher_.match(*rest.block, *hit);
       rest.hits = rest.hits.subspan(1);
     } else {
       reader_.peeler().split_messages_near(line, {}, pieces, &forms);
@@ -111,7 +110,7 @@ void LinePicker::pick_from(const std::shared_ptr<ScannedBlock>& block) {
     const std::uint64_t line = first_line + hit.index;
     matched += hit.can_match && hit.next_repeat == nullptr ? 1 : 0;
     if (!must_read(*block, hit, line)) continue;
-    matcher_.match(*block, hit, &matches_);
+    matcher_.match(*block, hit);
     pass_over({block,
                text.substr(offset, hit.begin - offset),
                first_line + index,
@@ -153,7 +152,7 @@ bool LinePicker::must_read(ScannedBlock& block, HitLine& hit, std::uint64_t line
     return true;
   if (hit.has_patterns_literal && ++hits_read_ <= hits_read_anyway) return true;
   if (!hit.can_match) return false;
-  matcher_.match(block, hit, &matches_);
+  matcher_.match(block, hit);
   return std::any_of(hit.messages.begin(), hit.messages.end(),
                      [](const Message& message) { return !message.matches.empty(); });
 }
@@ -165,7 +164,7 @@ void LinePicker::read_messages(std::vector<Message>& messages, std::uint64_t lin
 }
 
 void LinePicker::read_hit(ScannedBlock& block, HitLine& hit, std::uint64_t line) {
-  matcher_.match(block, hit, &matches_);
+  matcher_.match(block, hit);
   read_messages(hit.messages, line, hit.unread);
   base::release(hit.messages);
 }

@@ -76,7 +76,6 @@ class LinePicker {
   const Classification& file_;
   LogReader& reader_;
   RepeatFinder repeats_;
-  MatchMemory matches_;
   std::deque<Span> passed_;
   std::uint64_t passed_lines_ = 0;
   std::uint64_t passed_bytes_ = 0;

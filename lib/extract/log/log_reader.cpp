@@ -85,7 +85,7 @@ void LogReader::read_message(Message& message, std::uint64_t line) {
   kernel_messages_ += source.from_kernel ? 1 : 0;
   const bool is_plain =
       !source.from_kernel && std::none_of(message.matches.begin(), message.matches.end(), is_abnormal);
-  if (is_plain) matcher_.match_routine(message, &routine_matches_);
+  if (is_plain) matcher_.match_routine(message);
 
   WriterState& writer = writers_.writer_of(source, line);
   // A copy of dmesg in a job's output can be days old, so it does not date the lines that follow it.

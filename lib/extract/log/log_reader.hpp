@@ -77,7 +77,6 @@ class LogReader {
   std::uint64_t kernel_messages_ = 0;
   std::vector<scan::Line> pieces_;
   scan::FormMemory forms_;
-  MatchMemory routine_matches_;
 };
 
 }  // namespace gpuforensics::extract

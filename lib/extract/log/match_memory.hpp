@@ -10,7 +10,7 @@
 
 namespace gpuforensics::extract {
 
-/// What expressions captured in one log's messages, by offset, so that it fits any message that differs only
+/// What expressions captured in messages, by offset, so that it fits any message that differs only
 /// in its digits. It saves time and changes no result. It is for one thread at a time.
 class MatchMemory {
  public:

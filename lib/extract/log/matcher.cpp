@@ -1,6 +1,7 @@
 #include "extract/log/matcher.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <map>
 #include <tuple>
 
@@ -8,6 +9,7 @@
 #include "base/cursor.hpp"
 #include "base/error.hpp"
 #include "extract/log/collective_trace.hpp"
+#include "extract/log/match_memory.hpp"
 #include "extract/log/quotation.hpp"
 #include "extract/log/traceback.hpp"
 #include "extract/vocabulary.hpp"
@@ -34,10 +36,17 @@ bool is_quoted(const Pattern& pattern, const scan::Line& line, std::string_view 
 }
 
 /// All that a match and `is_quoted` depend on, but for the digits.
-std::uint64_t hash_of_wording(const scan::Line& line) {
-  return base::Hash{}(std::tuple(scan::hash_without_digits(line.text), line.message.size(), line.label.size(),
-                                 line.from_kernel));
+std::uint64_t hash_of_wording(const scan::Line& line, std::uint64_t matcher) {
+  const auto offset_of = [&line](std::string_view part) {
+    const bool is_own = part.data() >= line.text.data() && part.data() < line.text.data() + line.text.size();
+    return is_own ? part.data() - line.text.data() : -1;
+  };
+  return base::Hash{}(std::tuple(scan::hash_without_digits(line.text), offset_of(line.message),
+                                 line.message.size(), offset_of(line.label), line.label.size(),
+                                 line.from_kernel, matcher));
 }
+
+std::atomic<std::uint64_t> matchers_made = 0;
 
 /// What every frame of a Python traceback holds.
 constexpr std::string_view frame_marker = "\", line ";
@@ -115,7 +124,7 @@ void add_candidates(std::vector<std::uint32_t>& candidates, const std::vector<st
 
 Matcher::Matcher(const Catalogue& catalogue, const std::vector<SectionReader>& sections,
                  std::string_view prepared_scanner)
-    : catalogue_(catalogue) {
+    : catalogue_(catalogue), serial_(++matchers_made) {
   // Among equals, a site's pattern wins over a built-in one.
   std::vector<const Pattern*> patterns;
   for (const auto& pattern : catalogue.patterns()) patterns.push_back(pattern.get());
@@ -208,7 +217,7 @@ bool Matcher::scan_into(ScannedBlock& scanned, bool records_decoded) const {
   return true;
 }
 
-void Matcher::match(const ScannedBlock& block, HitLine& hit, MatchMemory* memory) const {
+void Matcher::match(const ScannedBlock& block, HitLine& hit) const {
   if (std::exchange(hit.is_matched, true)) return;
   const auto found = std::span(block.literals).subspan(hit.first_literal, hit.literal_count);
   const char* const start = block.block.text().data();
@@ -227,7 +236,7 @@ void Matcher::match(const ScannedBlock& block, HitLine& hit, MatchMemory* memory
     for (; next != found.end() && start + next->end <= text.data() + text.size(); ++next)
       add_candidates(candidates, rare_.triggers[next->literal].candidates);
     base::sort_unique(candidates);
-    match(message, candidates, memory);
+    match(message, candidates);
   }
 }
 
@@ -251,15 +260,18 @@ std::vector<const Pattern*> Matcher::candidates_if_digits_decide(const ScannedBl
   return patterns;
 }
 
-void Matcher::match(Message& message, const std::vector<std::uint32_t>& candidates,
-                    MatchMemory* memory) const {
+void Matcher::match(Message& message, const std::vector<std::uint32_t>& candidates) const {
   const scan::Line& line = message.line;
-  const std::uint64_t wording = memory != nullptr && !candidates.empty() ? hash_of_wording(line) : 0;
+  if (candidates.empty()) return;
+  // A job's files share their wordings.
+  thread_local MatchMemory memory;
+  const std::uint64_t wording = hash_of_wording(line, serial_);
   bool explained = false;
   bool is_told = false;
   for (const std::uint32_t index : candidates) {
     const Pattern* pattern = candidates_[index].pattern;
     const base::Regex* expression = candidates_[index].expression;
+    const bool digits_decide = candidates_[index].with_any_digits.has_value();
     const bool exclusive = pattern->kind.role != Role::fact || pattern->fallback > 0;
     const bool is_catch_all = pattern->kind.role == Role::notice && pattern->fallback > 0;
     if ((exclusive && explained) || (is_catch_all && is_told) ||
@@ -270,8 +282,7 @@ void Matcher::match(Message& message, const std::vector<std::uint32_t>& candidat
       if (captured && is_quoted(*pattern, line, captured->whole)) captured.reset();
       return captured;
     };
-    const bool can_recall = memory != nullptr && !candidates_[index].with_any_digits;
-    if (auto captured = can_recall ? memory->recall(wording + index, line.text, capture) : capture()) {
+    if (auto captured = digits_decide ? capture() : memory.recall(wording + index, line.text, capture)) {
       message.matches.push_back({pattern, std::move(*captured)});
       explained |= exclusive;
       is_told |= !pattern->kind.says.empty();
@@ -279,19 +290,19 @@ void Matcher::match(Message& message, const std::vector<std::uint32_t>& candidat
   }
 }
 
-void Matcher::match(Message& message, const Prefilter& prefilter, MatchMemory* memory) const {
+void Matcher::match(Message& message, const Prefilter& prefilter) const {
   std::vector<std::uint32_t> candidates;
   prefilter.scanner->scan(message.line.text, [&](std::size_t literal, std::size_t) {
     add_candidates(candidates, prefilter.triggers[literal].candidates);
     return true;
   });
   base::sort_unique(candidates);
-  match(message, candidates, memory);
+  match(message, candidates);
 }
 
-void Matcher::match_rare(Message& message) const { match(message, rare_, nullptr); }
+void Matcher::match_rare(Message& message) const { match(message, rare_); }
 
-void Matcher::match_routine(Message& message, MatchMemory* memory) const { match(message, routine_, memory); }
+void Matcher::match_routine(Message& message) const { match(message, routine_); }
 
 bool Matcher::may_hold_routine(std::string_view text) const {
   return !routine_.scanner->scan(text, [](std::size_t, std::size_t) { return false; });
@@ -327,7 +338,7 @@ std::vector<Message> Matcher::match_slowly(std::string_view line) const {
   scan::Peeler(catalogue_.formats()).split_messages(line, pieces);
   join_quoted_messages(pieces);
   std::vector<Message> messages = messages_of(pieces);
-  for (Message& message : messages) match(message, all, nullptr);
+  for (Message& message : messages) match(message, all);
   return messages;
 }
 

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "extract/catalogue.hpp"
-#include "extract/log/match_memory.hpp"
 #include "extract/log/scanned_block.hpp"
 #include "extract/reader.hpp"
 #include "scan/scanner.hpp"
@@ -30,7 +29,7 @@ class Matcher {
   /// in any order. `peeler` must outlive the result.
   ScannedBlock scan(scan::Block block, const scan::Peeler& peeler) const;
   /// Splits a line that `scan` found into messages and matches those, unless that has been done.
-  void match(const ScannedBlock& block, HitLine& hit, MatchMemory* memory = nullptr) const;
+  void match(const ScannedBlock& block, HitLine& hit) const;
   /// The patterns whose literals the line holds, if other digits could change which of them match.
   std::vector<const Pattern*> candidates_if_digits_decide(const ScannedBlock& block,
                                                           const HitLine& hit) const;
@@ -38,7 +37,7 @@ class Matcher {
   /// Adds the matches of all patterns but the routine ones to a single message.
   void match_rare(Message& message) const;
   /// Adds the routine patterns' matches. Those fit most lines of a log, so only chosen lines are tried.
-  void match_routine(Message& message, MatchMemory* memory = nullptr) const;
+  void match_routine(Message& message) const;
   bool may_hold_routine(std::string_view text) const;
 
   /// It finds where the first pattern of any kind matches a message. It is valid while this object lives.
@@ -73,10 +72,12 @@ class Matcher {
 
   bool scan_into(ScannedBlock& scanned, bool records_decoded) const;
   /// `candidates` are positions in `candidates_`, in order.
-  void match(Message& message, const std::vector<std::uint32_t>& candidates, MatchMemory* memory) const;
-  void match(Message& message, const Prefilter& prefilter, MatchMemory* memory) const;
+  void match(Message& message, const std::vector<std::uint32_t>& candidates) const;
+  void match(Message& message, const Prefilter& prefilter) const;
 
   const Catalogue& catalogue_;
+  /// No other matcher of this process has it.
+  std::uint64_t serial_;
   std::vector<Candidate> candidates_;  // best first
   Prefilter rare_;
   Prefilter routine_;

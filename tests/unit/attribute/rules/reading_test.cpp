@@ -1,4 +1,5 @@
 #include <filesystem>
+#include <future>
 
 #include "attribute/rule_tests.hpp"
 #include "attribute/verdict/verdict_json.hpp"
@@ -101,13 +102,15 @@ TEST_CASE("a line's matches are the same when those of a line with other digits 
   }
   const extract::Matcher& matcher = ruleset->extractor->matcher();
   const scan::Peeler peeler(scan::built_in_formats());
-  const auto captures = [&](extract::MatchMemory* memory) {
+  const auto captures = [&](std::launch where) {
     std::vector<std::string> told;
     extract::ScannedBlock scanned = matcher.scan(scan::Block(text), peeler);
     for (extract::HitLine& hit : scanned.hits) {
-      matcher.match(scanned, hit, memory);
-      for (extract::Message& message : hit.messages) {
-        matcher.match_routine(message, memory);
+      std::async(where, [&] {
+        matcher.match(scanned, hit);
+        for (extract::Message& message : hit.messages) matcher.match_routine(message);
+      }).get();
+      for (const extract::Message& message : hit.messages) {
         for (const extract::PatternMatch& match : message.matches) {
           told.push_back(fmt::format("{} {} {}", hit.index, match.pattern->kind.id, match.captured.whole));
           for (const auto& [name, value] : match.captured.captures)
@@ -117,10 +120,10 @@ TEST_CASE("a line's matches are the same when those of a line with other digits 
     }
     return told;
   };
-  extract::MatchMemory memory;
-  const std::vector<std::string> expected = captures(nullptr);
+  // A new thread remembers nothing.
+  const std::vector<std::string> expected = captures(std::launch::async);
   CHECK(expected.size() > 1000);
-  CHECK((captures(&memory) == expected));
+  CHECK((captures(std::launch::deferred) == expected));
 }
 
 TEST_CASE("the lines that make up most of a log never get past the prefilter") {
