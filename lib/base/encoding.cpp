@@ -3,6 +3,7 @@
 #include <unicode/ucnv.h>
 #include <unicode/unistr.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <new>
@@ -19,13 +20,14 @@ constexpr std::string_view big_endian_mark = "\xfe\xff";
 
 bool looks_binary(std::string_view bytes) {
   if (bytes.starts_with(little_endian_mark) || bytes.starts_with(big_endian_mark)) return false;
-  std::size_t controls = 0;
-  std::size_t others = 0;
-  for (const char c : bytes) {
-    const bool in_text = static_cast<unsigned char>(c) >= ' ' || (c >= '\a' && c <= '\r') || c == '\x1b';
-    // NULs count for neither side: UTF-16 text is full of them, and so are holes in a log.
-    if (c != '\0') ++(in_text ? others : controls);
-  }
+  const auto is_control = [](char c) {
+    return (c > '\0' && c < '\a') || (c > '\r' && c < ' ' && c != '\x1b');
+  };
+  const auto controls = static_cast<std::size_t>(std::ranges::count_if(bytes, is_control));
+  if (controls == 0) return false;
+  // NULs count for neither side: UTF-16 text is full of them, and so are holes in a log.
+  const std::size_t others =
+      bytes.size() - controls - static_cast<std::size_t>(std::ranges::count(bytes, '\0'));
   // A tenth of random bytes are controls.
   constexpr std::size_t others_for_each_control = 22;
   return controls * others_for_each_control > others;
