@@ -9,13 +9,13 @@
 #include "base/cursor.hpp"
 #include "base/error.hpp"
 #include "extract/log/collective_trace.hpp"
-#include "extract/log/match_memory.hpp"
 #include "extract/log/quotation.hpp"
 #include "extract/log/traceback.hpp"
 #include "extract/vocabulary.hpp"
 #include "scan/byte_counts.hpp"
 #include "scan/controls.hpp"
 #include "scan/digitless.hpp"
+#include "scan/match_memory.hpp"
 #include "scan/records.hpp"
 #include "scan/required_literals.hpp"
 
@@ -264,7 +264,7 @@ void Matcher::match(Message& message, const std::vector<std::uint32_t>& candidat
   const scan::Line& line = message.line;
   if (candidates.empty()) return;
   // A job's files share their wordings.
-  thread_local MatchMemory memory;
+  thread_local scan::MatchMemory memory;
   const std::uint64_t wording = hash_of_wording(line, serial_);
   bool explained = false;
   bool is_told = false;

@@ -8,7 +8,7 @@
 #include "base/hash_map.hpp"
 #include "base/regex.hpp"
 
-namespace gpuforensics::extract {
+namespace gpuforensics::scan {
 
 /// What expressions captured in messages, by offset, so that it fits any message that differs only
 /// in its digits. It saves time and changes no result. It is for one thread at a time.
@@ -37,4 +37,4 @@ class MatchMemory {
   base::HashMap<std::uint64_t, std::vector<Part>> parts_;
 };
 
-}  // namespace gpuforensics::extract
+}  // namespace gpuforensics::scan

@@ -1,8 +1,8 @@
-#include "extract/log/match_memory.hpp"
+#include "scan/match_memory.hpp"
 
 #include <span>
 
-namespace gpuforensics::extract {
+namespace gpuforensics::scan {
 
 std::optional<base::Captured> MatchMemory::placed_in(std::string_view text, const std::vector<Part>& parts) {
   if (parts.empty()) return std::nullopt;
@@ -27,4 +27,4 @@ void MatchMemory::remember(std::uint64_t key, std::string_view text,
   for (const auto& [name, value] : captured->captures) add(name, value);
 }
 
-}  // namespace gpuforensics::extract
+}  // namespace gpuforensics::scan
