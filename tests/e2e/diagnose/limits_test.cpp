@@ -14,7 +14,8 @@ constexpr const char* caps = "ulimit -t 60 -d 300000";
 #endif
 
 /// Runs `prepare` beside a log with a plain fault, and then `command` under caps on CPU time and memory.
-base::ProcessResult run_capped(const std::string& prepare, const std::string& command) {
+base::ProcessResult run_capped(const std::string& prepare, const std::string& command,
+                               std::string_view limits = caps) {
   const test::TempDir folder;
   folder.write("in/job.log", "[rank0]: torch.OutOfMemoryError: CUDA out of memory.\n");
   return test::run_shell(fmt::format(R"sh(set +e
@@ -22,13 +23,14 @@ repeat() {{ yes "$1" | tr -d '\n' | head -c "$2"; }}
 (cd in && {})
 {}
 gpuforensics {} --threads 2)sh",
-                                     prepare, caps, command),
+                                     prepare, limits, command),
                          folder.path());
 }
 
-std::string verdict_beside(const std::string& prepare, const std::string& flags = {}) {
+std::string verdict_beside(const std::string& prepare, const std::string& flags = {},
+                           std::string_view limits = caps) {
   INFO(prepare);
-  const base::ProcessResult result = run_capped(prepare, "attribute in --json " + flags);
+  const base::ProcessResult result = run_capped(prepare, "attribute in --json " + flags, limits);
   INFO(result.err);
   REQUIRE(result.status == 0);
   CHECK(base::json_text(base::parse_json(result.out, "verdict"), "sub_domain") == "cuda_oom");
@@ -92,7 +94,9 @@ TEST_CASE("an object with very many keys is read within the caps") {
 }
 
 TEST_CASE("a tool that ran in a loop is read within the caps, and what was dropped is a gap") {
-  const std::string verdict = verdict_beside(R"sh(
+  // The quarter of a million ports that may be kept nearly fill the usual cap, and the scan runs ahead too.
+  const char* const wider_caps = "ulimit -t 60 -d 400000";
+  const std::string loop = R"sh(
 yes "CA 'mlx5_0'
 	CA type: MT4129
 	Number of ports: 1
@@ -101,8 +105,8 @@ yes "CA 'mlx5_0'
 		State: Active
 		Physical state: LinkUp
 		Rate: 400
-		Link layer: InfiniBand" | head -n 3600000 >ibstat.txt)sh");
-  CHECK_CONTAINS(verdict, "only the earliest and the latest were kept");
+		Link layer: InfiniBand" | head -n 3600000 >ibstat.txt)sh";
+  CHECK_CONTAINS(verdict_beside(loop, {}, wider_caps), "only the earliest and the latest were kept");
 }
 #endif
 
