@@ -24,8 +24,8 @@
 namespace gpuforensics::extract {
 namespace {
 
-/// So far the scan may run ahead, 16 MiB. A log's start, where every line is new, takes long to read closely.
-constexpr std::size_t most_blocks_under_way = 64;
+/// So far the scan may run ahead of the join. A block in which every line matches takes 3 MiB.
+constexpr std::size_t blocks_ahead_for_each_thread = 8;
 
 /// False if the reader could not make sense of it. `bytes` then holds all that was taken from `rest`.
 bool read_document(const DocumentReader& reader, std::string& bytes, bundle::ByteSource& rest, bool is_text,
@@ -119,7 +119,8 @@ void Extractor::read_log(scan::LogText& text, const base::Limits& limits, base::
   // Prefixes are learned from a file's start, but a new one may begin later. The end matters most, so they
   // are learned again there.
   scan::Peeler peeler_at_end = text.peeler();
-  base::run_pipeline(pool, most_blocks_under_way, [&]() -> std::optional<base::PipelineItem> {
+  const std::size_t blocks_ahead = blocks_ahead_for_each_thread * pool.threads();
+  base::run_pipeline(pool, blocks_ahead, [&]() -> std::optional<base::PipelineItem> {
     std::optional<scan::Block> block = blocks.next();
     if (!block) return std::nullopt;
     bytes += block->text().size();
